@@ -1,9 +1,9 @@
 // The cockpit in Chromium: its weight, how soon a request is on screen, and a log of a million events.
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
+import { AuditLog } from "../src/audit/log.ts";
+import { exists, segmentsAfter } from "../src/audit/segments.ts";
 import { placeOf } from "../src/kernel/project.ts";
-import { AuditLog } from "../src/ledgers/audit/log.ts";
-import { exists, segmentsAfter } from "../src/ledgers/audit/segments.ts";
 import { launchChromium, openCockpit } from "../test/browser.ts";
 import { type Served, serve } from "../test/kernel.ts";
 import { scratch } from "../test/scratch.ts";

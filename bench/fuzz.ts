@@ -1,12 +1,12 @@
 // `npx tsx bench/fuzz.ts TARGET SECONDS [SEED]` damages real inputs at random and reports every one that makes the
 // classifier fail within, hang, or go milder. The inputs are only ever read, never run.
 import { createContext, Script } from "node:vm";
+import type { Action } from "../src/core/action.ts";
+import type { Risk } from "../src/core/verdict.ts";
 import { shellQuote } from "../src/platform/quote.ts";
-import type { Action } from "../src/safety/action.ts";
-import { CORE_PROGRAMS } from "../src/safety/programs/core/index.ts";
-import type { Program } from "../src/safety/programs/program.ts";
-import { TOOL_PROGRAMS } from "../src/safety/programs/tools/index.ts";
-import type { Risk } from "../src/safety/verdict.ts";
+import { CORE_PROGRAMS } from "../src/reader/programs/core/index.ts";
+import type { Program } from "../src/reader/programs/program.ts";
+import { TOOL_PROGRAMS } from "../src/reader/programs/tools/index.ts";
 import { fixture } from "../test/verdicts.ts";
 
 interface Target {

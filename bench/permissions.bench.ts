@@ -1,7 +1,7 @@
 // What rules, preference signals and hooks add to a decision.
-import { decideOn } from "../src/permissions/decide.ts";
-import { appendRules } from "../src/permissions/rules-file.ts";
-import type { Rule } from "../src/permissions/shapes.ts";
+import { decideOn } from "../src/core/permissions/decide.ts";
+import type { Rule } from "../src/core/permissions/shapes.ts";
+import { appendRules } from "../src/settings/rules-file.ts";
 import { serve } from "../test/kernel.ts";
 import { policyFiles, subjectOf } from "../test/policy.ts";
 import { scratch, writeTree } from "../test/scratch.ts";

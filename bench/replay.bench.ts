@@ -1,7 +1,7 @@
 // Replaying a long history of real commands, and ten times as much: throughput, memory, and the wait before a rule is saved.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Replay } from "../src/commands/replay.ts";
+import type { Replay } from "../src/replay/replay.ts";
 import { serve } from "../test/kernel.ts";
 import { cli, run, scratch, writeTree } from "../test/scratch.ts";
 import { claudeSession, codexCall, codexSession } from "../test/transcripts.ts";

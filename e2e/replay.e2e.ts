@@ -1,7 +1,7 @@
 // Replays what the real clients have just written. Whatever the model asks for here stays in the test's own folder.
 import { join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
-import type { Replay } from "../src/commands/replay.ts";
+import type { Replay } from "../src/replay/replay.ts";
 import { configure } from "../test/hosts.ts";
 import { writeTree } from "../test/scratch.ts";
 import { type Client, call, claude, codex, installClients } from "./hosts/clients.ts";

@@ -4,8 +4,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import type { AuditEvent } from "../src/ledgers/audit/event.ts";
-import { AuditLog } from "../src/ledgers/audit/log.ts";
+import type { AuditEvent } from "../src/audit/event.ts";
+import { AuditLog } from "../src/audit/log.ts";
 
 /** One user's folders. They are removed, and the logs closed, when the test ends. */
 export function machine() {

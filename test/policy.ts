@@ -1,13 +1,13 @@
 // A policy made of real files, and its decision on an action. Nothing here runs an action.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { decide } from "../src/permissions/decide.ts";
-import type { Mode } from "../src/permissions/decision.ts";
-import { type Policy, PolicyFiles } from "../src/permissions/policy.ts";
+import { type Action, toCall } from "../src/core/action.ts";
+import { decide } from "../src/core/permissions/decide.ts";
+import type { Mode } from "../src/core/permissions/decision.ts";
+import { describeCall } from "../src/core/phrase.ts";
 import { localWorld } from "../src/platform/world.ts";
-import { type Action, toCall } from "../src/safety/action.ts";
-import { assess } from "../src/safety/assess.ts";
-import { describeCall } from "../src/safety/tools/phrase.ts";
+import { assess } from "../src/reader/assess.ts";
+import { type Policy, PolicyFiles } from "../src/settings/policy.ts";
 import { type Scratch, writeTree } from "./scratch.ts";
 
 type Files = Record<string, string | object>;

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { listSteps, planUndo, restore } from "../src/commands/undo.ts";
-import type { UndoChoice, UndoRequest } from "../src/ledgers/undo/protocol.ts";
+import type { UndoChoice, UndoRequest } from "../src/undo/protocol.ts";
 import { serve } from "./kernel.ts";
 import { run, scratch, writeTree } from "./scratch.ts";
 

@@ -1,10 +1,10 @@
 // A small project to judge actions in, and short forms of a verdict to compare with. Nothing here runs an action.
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import type { Action } from "../src/core/action.ts";
+import type { Effect, Target } from "../src/core/effect.ts";
 import { localWorld } from "../src/platform/world.ts";
-import type { Action } from "../src/safety/action.ts";
-import { assess, FAULT } from "../src/safety/assess.ts";
-import type { Effect, Target } from "../src/safety/effect.ts";
+import { assess, FAULT } from "../src/reader/assess.ts";
 import { scratch, writeTree } from "./scratch.ts";
 
 const COMMITTED = {

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { hooksSchema } from "../../src/hooks/file.ts";
-import { profileSchema } from "../../src/permissions/profile.ts";
-import { settingsSchema } from "../../src/permissions/settings.ts";
+import { profileSchema } from "../../src/settings/profile.ts";
+import { settingsSchema } from "../../src/settings/settings.ts";
 
 const SCHEMAS = { settings: settingsSchema, hooks: hooksSchema, "operator-profile": profileSchema };
 

@@ -1,9 +1,9 @@
 import type { Client } from "../client/client.ts";
+import type { ToolCall } from "../core/action.ts";
+import type { Suggestion } from "../core/permissions/shapes.ts";
+import { describeCall } from "../core/phrase.ts";
 import type { ApprovalRequest, GateAnswer, GateOptions } from "../kernel/protocol.ts";
-import type { Suggestion } from "../permissions/shapes.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import type { ToolCall } from "../safety/action.ts";
-import { describeCall } from "../safety/tools/phrase.ts";
 import type { Answer, Question, Surface } from "./surface.ts";
 import type { Plan } from "./tools/tool.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Client } from "../client/client.ts";
+import { judgedPath } from "../core/judged-path.ts";
 import { readText } from "../platform/files.ts";
-import { judgedPath } from "../safety/judged-path.ts";
 import { clip } from "./history.ts";
 
 const ROLE = `You are Vanta, a coding agent in the user's terminal.

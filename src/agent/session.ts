@@ -1,11 +1,11 @@
 import { connect } from "../client/client.ts";
+import type { Mode } from "../core/permissions/decision.ts";
 import type { SessionType } from "../hooks/shapes.ts";
-import type { Actor } from "../ledgers/undo/protocol.ts";
-import type { Mode } from "../permissions/decision.ts";
 import { findHomes } from "../platform/home.ts";
 import { type Runner, unsandboxed } from "../sandbox/runner.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { type SandboxStatus, sandboxStatus } from "../sandbox/status.ts";
+import type { Actor } from "../undo/protocol.ts";
 import { Conversation } from "./conversation.ts";
 import { type Clients, Gatekeeper } from "./gatekeeper.ts";
 import { resultMessage, userMessage } from "./history.ts";

@@ -1,4 +1,4 @@
-import type { Suggestion } from "../permissions/shapes.ts";
+import type { Suggestion } from "../core/permissions/shapes.ts";
 import type { ToolResult } from "./tools/tool.ts";
 
 export interface Question {

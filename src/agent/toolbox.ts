@@ -1,5 +1,5 @@
+import { describeCall } from "../core/phrase.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import { describeCall } from "../safety/tools/phrase.ts";
 import { type Gatekeeper, Refusal } from "./gatekeeper.ts";
 import { clip } from "./history.ts";
 import type { Lifecycle } from "./lifecycle.ts";

@@ -1,8 +1,8 @@
 import type { Client } from "../client/client.ts";
-import type { Actor } from "../ledgers/undo/protocol.ts";
+import type { ToolCall } from "../core/action.ts";
+import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
-import type { ToolCall } from "../safety/action.ts";
-import type { Verdict } from "../safety/verdict.ts";
+import type { Actor } from "../undo/protocol.ts";
 
 const MAY_CHANGE_FILES = ["write", "delete", "opaque", "hazard"];
 

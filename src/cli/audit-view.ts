@@ -1,12 +1,12 @@
 // Showing a log in the terminal. It is read from its files, so that a pipe can take all of a long one.
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AuditEntry } from "../ledgers/audit/event.ts";
-import { matchesIn } from "../ledgers/audit/filter.ts";
-import { type LogPlace, readHead } from "../ledgers/audit/head.ts";
-import type { LogFilter } from "../ledgers/audit/query.ts";
-import { extentOf, partHolding, type ReadableLog } from "../ledgers/audit/read.ts";
-import { searchLogs } from "../ledgers/audit/search.ts";
+import type { AuditEntry } from "../audit/event.ts";
+import { matchesIn } from "../audit/filter.ts";
+import { type LogPlace, readHead } from "../audit/head.ts";
+import type { LogFilter } from "../audit/query.ts";
+import { extentOf, partHolding, type ReadableLog } from "../audit/read.ts";
+import { searchLogs } from "../audit/search.ts";
 import { visibleLine } from "../platform/visible.ts";
 import { jsonLine, paint, type Style } from "./output.ts";
 

@@ -1,12 +1,12 @@
 // What `assess` and `explain` share.
 
 import { here, toAction } from "../commands/here.ts";
-import type { Decision, Layer } from "../permissions/decision.ts";
-import { requestedMode } from "../permissions/mode.ts";
+import { type ToolCall, toCall } from "../core/action.ts";
+import type { Decision, Layer } from "../core/permissions/decision.ts";
+import type { Risk, Verdict } from "../core/verdict.ts";
 import { visibleLine } from "../platform/visible.ts";
-import { type ToolCall, toCall } from "../safety/action.ts";
-import { assess, unreadable } from "../safety/assess.ts";
-import type { Risk, Verdict } from "../safety/verdict.ts";
+import { assess, unreadable } from "../reader/assess.ts";
+import { requestedMode } from "../settings/mode.ts";
 import { paint, type Style, warn } from "./output.ts";
 import { usageError } from "./verb.ts";
 
@@ -69,8 +69,8 @@ export async function judgeFor({ mode: flag }: Request, showsRules = false): Pro
 
   const mode = requestedMode(flag, process.env);
   const [{ decide }, { loadPolicy }] = await Promise.all([
-    import("../permissions/decide.ts"),
-    import("../permissions/policy.ts"),
+    import("../core/permissions/decide.ts"),
+    import("../settings/policy.ts"),
   ]);
   const policy = loadPolicy(place.world, place.world.root);
   if (policy.notice) warn(policy.notice);

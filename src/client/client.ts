@@ -1,5 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
+import type { Action } from "../core/action.ts";
+import type { Verdict } from "../core/verdict.ts";
 import { operatorTokenPath } from "../kernel/address.ts";
 import type {
   ApprovalRequest,
@@ -18,8 +20,6 @@ import { codeOf } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { findHomes } from "../platform/home.ts";
 import { findRoot, realFolder } from "../platform/project.ts";
-import type { Action } from "../safety/action.ts";
-import type { Verdict } from "../safety/verdict.ts";
 import { Connection } from "./connection.ts";
 import { eventParser } from "./event-stream.ts";
 import { reachKernel } from "./launcher.ts";

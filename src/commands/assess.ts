@@ -1,9 +1,10 @@
 // The library's verdicts. They need no kernel, and nothing is written.
-import { PolicyFiles } from "../permissions/policy.ts";
+
+import type { Action } from "../core/action.ts";
+import type { Verdict } from "../core/verdict.ts";
 import { findHomes } from "../platform/home.ts";
-import type { Action } from "../safety/action.ts";
-import { assess as assessIn, unreadable } from "../safety/assess.ts";
-import type { Verdict } from "../safety/verdict.ts";
+import { assess as assessIn, unreadable } from "../reader/assess.ts";
+import { PolicyFiles } from "../settings/policy.ts";
 import { findHere, type Here, toAction } from "./here.ts";
 
 /** Finding the folders costs as much as a verdict does. A world holds nothing else, so the disk is never stale. */

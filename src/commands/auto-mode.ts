@@ -1,8 +1,8 @@
 import type { Client } from "../client/client.ts";
+import { PRESETS } from "../core/permissions/auto-mode.ts";
+import { describeNarrowing } from "../core/permissions/describe.ts";
+import type { AutoRule, PolicyView, Sourced } from "../core/permissions/shapes.ts";
 import type { AutoModeChange } from "../kernel/policy-edits.ts";
-import { PRESETS } from "../permissions/auto-mode.ts";
-import { describeNarrowing } from "../permissions/describe.ts";
-import type { AutoRule, PolicyView, Sourced } from "../permissions/shapes.ts";
 import { VantaError } from "../platform/errors.ts";
 import { type Report, report, warningsIn } from "./report.ts";
 import { selectorIn } from "./rule-words.ts";

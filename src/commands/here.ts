@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { type Action, parseAction } from "../core/action.ts";
 import { readAddress } from "../kernel/address.ts";
 import { findHomes, type Homes } from "../platform/home.ts";
 import { findRoot, realFolder } from "../platform/project.ts";
 import { localWorld, type World } from "../platform/world.ts";
-import { type Action, parseAction } from "../safety/action.ts";
 import { workingFolderIn } from "./working-folder.ts";
 
 /** The project that this process is in, as seen without a kernel. */
@@ -25,7 +25,7 @@ export function findHere(homes: Homes, extraRoots: string[], namedRoot?: string)
 export async function here(): Promise<Here> {
   const homes = findHomes();
   if (!existsSync(join(homes.vantaHome, "settings.json"))) return findHere(homes, []);
-  const { PolicyFiles } = await import("../permissions/policy.ts");
+  const { PolicyFiles } = await import("../settings/policy.ts");
   return findHere(homes, new PolicyFiles(homes).roots());
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Client } from "../client/client.ts";
-import { describeRule } from "../permissions/describe.ts";
-import type { PolicyView, Rule } from "../permissions/shapes.ts";
+import { describeRule } from "../core/permissions/describe.ts";
+import type { PolicyView, Rule } from "../core/permissions/shapes.ts";
 import { VantaError } from "../platform/errors.ts";
 import { type Report, report, warningsIn } from "./report.ts";
 import { isFamiliarTool, selectorIn } from "./rule-words.ts";
@@ -29,7 +29,7 @@ async function add(operator: Client, rule: Rule, review: Review): Promise<Report
   // Loaded only here, as it brings in the whole engine.
   const preview =
     rule.action === "allow"
-      ? await (await import("./replay-preview.ts")).previewRules([rule], operator.root)
+      ? await (await import("../replay/preview.ts")).previewRules([rule], operator.root)
       : undefined;
   if (preview && !(await review({ text: preview.text, allowsRefused: preview.value.refused > 0 }))) {
     throw new VantaError("forbidden", "nothing was saved");

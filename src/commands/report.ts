@@ -1,4 +1,4 @@
-import type { PolicyView } from "../permissions/shapes.ts";
+import type { PolicyView } from "../core/permissions/shapes.ts";
 import { visibleLine } from "../platform/visible.ts";
 
 /** What a command has to say, to a script and to a person. The text is safe to print. */

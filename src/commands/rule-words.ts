@@ -1,12 +1,12 @@
 // A rule as it is typed: `TOOL [PATTERN…]`, and flags that say exactly what it narrows to.
 import { resolve } from "node:path";
-import { NARROWERS } from "../permissions/describe.ts";
-import { OWN_TOOL, toolNamed } from "../permissions/rule-schema.ts";
-import type { Rule, Selector } from "../permissions/shapes.ts";
+import { NARROWERS } from "../core/permissions/describe.ts";
+import type { Rule, Selector } from "../core/permissions/shapes.ts";
+import { RULES, type RuleId } from "../core/rules.ts";
 import { VantaError } from "../platform/errors.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
 import { shellQuote } from "../platform/quote.ts";
-import { RULES, type RuleId } from "../safety/rules.ts";
+import { OWN_TOOL, toolNamed } from "../settings/rule-schema.ts";
 
 const RULE_USAGE = "TOOL [PATTERN] [--command WORDS] [--path PATH] [--host HOST] [--rule ID] [--exact] [--project]";
 

@@ -1,6 +1,6 @@
 // Runs in the cockpit's page too, so it uses nothing of Node.
 import { structuredPatch } from "diff";
-import type { UndoChange, UndoSide } from "../ledgers/undo/protocol.ts";
+import type { UndoChange, UndoSide } from "../undo/protocol.ts";
 
 const MAX_EDITS = 2000;
 

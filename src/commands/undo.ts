@@ -1,7 +1,7 @@
 import type { Client } from "../client/client.ts";
-import type { UndoChoice, UndoPlan, UndoRequest, UndoResult, UndoStep } from "../ledgers/undo/protocol.ts";
 import { VantaError } from "../platform/errors.ts";
 import { visible, visibleLine } from "../platform/visible.ts";
+import type { UndoChoice, UndoPlan, UndoRequest, UndoResult, UndoStep } from "../undo/protocol.ts";
 import { diffLines, verbOfChange } from "./undo-diff.ts";
 import { plural } from "./wording.ts";
 

@@ -1,10 +1,10 @@
 // The project's scripts that a hook runs. Trust is bound to them, and not to the data that a hook reads or writes.
 import { basename, relative, resolve } from "node:path";
+import type { Effect, RunEffect } from "../core/effect.ts";
+import { isBelow } from "../core/scope/paths.ts";
 import { shellQuote } from "../platform/quote.ts";
 import type { World } from "../platform/world.ts";
-import { assess } from "../safety/assess.ts";
-import type { Effect, RunEffect } from "../safety/effect.ts";
-import { isBelow } from "../safety/scope/paths.ts";
+import { assess } from "../reader/assess.ts";
 
 const INTERPRETER = /^(?:(?:ba|da|z|k|fi)?sh|source|\.|python[\d.]*|node|tsx|ts-node|deno|bun|ruby|perl|php|lua)$/;
 const SCRIPT_NAME = /^[^\s*]+\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl|php|lua|go|awk|jq|mk|jar)$/;

@@ -1,4 +1,4 @@
-import { fieldsOf } from "../safety/tools/phrase.ts";
+import { fieldsOf } from "../core/phrase.ts";
 import { claude, readCommonKeys } from "./claude.ts";
 import type { Host } from "./host.ts";
 import { known, oneOrMore, shell, type Translator, textOf, unquoted } from "./tools.ts";

@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import type { ToolCall } from "../safety/action.ts";
-import { describeCall } from "../safety/tools/phrase.ts";
+import type { ToolCall } from "../core/action.ts";
+import { describeCall } from "../core/phrase.ts";
 import type { Host } from "./host.ts";
 
 const MAX_FOLDERS = 8;

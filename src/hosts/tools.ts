@@ -1,7 +1,7 @@
 // A host's tool calls in Vanta's own tool names, so that rules and hooks are written once for every agent.
 import { resolve } from "node:path";
-import type { KnownTools, ToolCall } from "../safety/action.ts";
-import { fieldsOf } from "../safety/tools/phrase.ts";
+import type { KnownTools, ToolCall } from "../core/action.ts";
+import { fieldsOf } from "../core/phrase.ts";
 
 export type Fields = Record<string, unknown>;
 

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
+import { fieldsOf } from "../core/phrase.ts";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import type { HostName, HostStatus } from "../hosts/status.ts";
@@ -10,7 +11,6 @@ import { hookDir, hostStatuses, SCRIPT } from "../kernel/hosts/files.ts";
 import type { Check } from "../kernel/protocol.ts";
 import { messageOf } from "../platform/errors.ts";
 import { findHomes } from "../platform/home.ts";
-import { fieldsOf } from "../safety/tools/phrase.ts";
 import { changesAnything, fileOf, folderOf, isOnMachine, planInstall } from "./changes.ts";
 import { LAYOUTS } from "./layouts.ts";
 

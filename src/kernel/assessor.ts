@@ -1,10 +1,10 @@
 import { Worker } from "node:worker_threads";
+import type { ToolCall } from "../core/action.ts";
+import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
 import { builtFile } from "../platform/installation.ts";
 import { localWorld, type World, type WorldSetting } from "../platform/world.ts";
-import type { ToolCall } from "../safety/action.ts";
-import { assess, unreadable } from "../safety/assess.ts";
-import type { Verdict } from "../safety/verdict.ts";
+import { assess, unreadable } from "../reader/assess.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Checkout } from "./project.ts";
 

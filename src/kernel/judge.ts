@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
+import type { AuditEvent } from "../audit/event.ts";
+import { type Action, type ToolCall, toCall } from "../core/action.ts";
+import type { Decision } from "../core/permissions/decision.ts";
+import { bareText, describeCall, fieldsOf, TOLD_BY_TEXT } from "../core/phrase.ts";
+import type { Verdict } from "../core/verdict.ts";
 import type { Approval } from "../ledgers/approvals.ts";
-import type { AuditEvent } from "../ledgers/audit/event.ts";
-import type { Decision } from "../permissions/decision.ts";
 import { sha256 } from "../platform/hash.ts";
-import { type Action, type ToolCall, toCall } from "../safety/action.ts";
-import { bareText, describeCall, fieldsOf, TOLD_BY_TEXT } from "../safety/tools/phrase.ts";
-import type { Verdict } from "../safety/verdict.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Checkout } from "./project.ts";
 import type { GateOptions } from "./protocol.ts";

@@ -1,21 +1,21 @@
 // The operator's changes to the policy. Each is checked first, and gives the words for the log and a way to save it.
 import { existsSync, renameSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { describeRule } from "../core/permissions/describe.ts";
+import { absolutePath } from "../core/permissions/place.ts";
+import type { ApprovalPreference, AutoRule, Rule, Scales } from "../core/permissions/shapes.ts";
+import { RULES } from "../core/rules.ts";
+import { isWithin } from "../core/scope/paths.ts";
 import type { Grant } from "../hooks/in-force.ts";
-import { describeRule } from "../permissions/describe.ts";
-import { absolutePath } from "../permissions/place.ts";
-import type { PolicyFiles } from "../permissions/policy.ts";
-import { DEFAULT_SCALES } from "../permissions/profile.ts";
-import { isSameRule } from "../permissions/rule-schema.ts";
-import { appendRules, removeLine } from "../permissions/rules-file.ts";
-import { allowsAnyCommand } from "../permissions/settings.ts";
-import type { ApprovalPreference, AutoRule, Rule, Scales } from "../permissions/shapes.ts";
-import { holdsSecret } from "../permissions/suggest.ts";
 import { type ConfigFile, editJsonc } from "../platform/config.ts";
 import { VantaError } from "../platform/errors.ts";
 import { realFolder } from "../platform/project.ts";
-import { RULES } from "../safety/rules.ts";
-import { isWithin } from "../safety/scope/paths.ts";
+import type { PolicyFiles } from "../settings/policy.ts";
+import { DEFAULT_SCALES } from "../settings/profile.ts";
+import { isSameRule } from "../settings/rule-schema.ts";
+import { appendRules, removeLine } from "../settings/rules-file.ts";
+import { allowsAnyCommand } from "../settings/settings.ts";
+import { holdsSecret } from "../settings/suggest.ts";
 
 export interface Change {
   event: string;

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as afterThisTurn } from "node:timers/promises";
+import type { AuditEvent } from "../audit/event.ts";
+import { AuditLog, moveLog } from "../audit/log.ts";
 import { ApprovalLedger } from "../ledgers/approvals.ts";
-import type { AuditEvent } from "../ledgers/audit/event.ts";
-import { AuditLog, moveLog } from "../ledgers/audit/log.ts";
 import { claimFolder, prepareProjectFolder } from "../ledgers/folder.ts";
 import { type Goal, goalTable } from "../ledgers/goals.ts";
 import { LoopLedger } from "../ledgers/loops.ts";

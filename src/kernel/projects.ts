@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { cameFromAnotherProject } from "../ledgers/audit/origin.ts";
+import { cameFromAnotherProject } from "../audit/origin.ts";
 import { readText } from "../platform/files.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
 import type { Kernel } from "./kernel.ts";

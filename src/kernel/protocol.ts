@@ -1,8 +1,9 @@
 // The JSON that the kernel's API takes and gives. Types only, so that the cockpit can import it.
+
+import type { AuditEntry } from "../audit/event.ts";
+import type { Decision, Mode } from "../core/permissions/decision.ts";
+import type { Verdict } from "../core/verdict.ts";
 import type { Approval } from "../ledgers/approvals.ts";
-import type { AuditEntry } from "../ledgers/audit/event.ts";
-import type { Decision, Mode } from "../permissions/decision.ts";
-import type { Verdict } from "../safety/verdict.ts";
 
 export interface Status {
   status: "ready";

@@ -1,8 +1,8 @@
 import { closeSync, constants, fstatSync, readdirSync, readFileSync } from "node:fs";
+import type { Action } from "../core/action.ts";
+import { judgedPath } from "../core/judged-path.ts";
 import { codeOf, messageOf, VantaError } from "../platform/errors.ts";
 import { openPlain } from "../platform/files.ts";
-import type { Action } from "../safety/action.ts";
-import { judgedPath } from "../safety/judged-path.ts";
 import { gate } from "./gate.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Checkout } from "./project.ts";

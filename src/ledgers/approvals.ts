@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Risk } from "../safety/verdict.ts";
+import type { Risk } from "../core/verdict.ts";
 import { type Columns, Table, wordIn } from "./table.ts";
 
 export const APPROVAL_STATUSES = ["pending", "approved", "denied", "expired"] as const;

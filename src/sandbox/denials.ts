@@ -1,7 +1,7 @@
+import { isLoopback } from "../core/scope/address.ts";
+import { isWithin } from "../core/scope/paths.ts";
+import { Scope } from "../core/scope/scope.ts";
 import type { World } from "../platform/world.ts";
-import { isLoopback } from "../safety/scope/address.ts";
-import { isWithin } from "../safety/scope/paths.ts";
-import { Scope } from "../safety/scope/scope.ts";
 import type { Grants } from "./grants.ts";
 import type { Attempts } from "./keeper.ts";
 import type { Layout } from "./layout.ts";

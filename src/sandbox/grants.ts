@@ -1,13 +1,13 @@
 // What a command's effects open, beyond what every command gets.
 
-import { SECRET_RULES, UNREAD_RULES } from "../permissions/matcher.ts";
+import type { Effect, ServiceEffect } from "../core/effect.ts";
+import { isChange } from "../core/effect.ts";
+import { SECRET_RULES, UNREAD_RULES } from "../core/permissions/matcher.ts";
+import { isLoopback, parseAddress } from "../core/scope/address.ts";
+import { childOf } from "../core/scope/paths.ts";
+import { isSecretVariable } from "../core/scope/secrets.ts";
+import type { Verdict } from "../core/verdict.ts";
 import type { World } from "../platform/world.ts";
-import type { Effect, ServiceEffect } from "../safety/effect.ts";
-import { isChange } from "../safety/effect.ts";
-import { isLoopback, parseAddress } from "../safety/scope/address.ts";
-import { childOf } from "../safety/scope/paths.ts";
-import { isSecretVariable } from "../safety/scope/secrets.ts";
-import type { Verdict } from "../safety/verdict.ts";
 import type { HostGrant } from "./hosts.ts";
 
 export type Judgement = Pick<Verdict, "effects" | "findings">;

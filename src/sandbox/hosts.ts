@@ -1,4 +1,4 @@
-import { isLoopback } from "../safety/scope/address.ts";
+import { isLoopback } from "../core/scope/address.ts";
 
 /** `*.example.com` covers subdomains, and `*` any other machine. Without a port, every port. */
 export interface HostGrant {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { scratch, writeTree } from "../../test/scratch.ts";
+import { isWithin } from "../core/scope/paths.ts";
 import { localWorld } from "../platform/world.ts";
-import { assess } from "../safety/assess.ts";
-import { isWithin } from "../safety/scope/paths.ts";
+import { assess } from "../reader/assess.ts";
 import { grantsOf } from "./grants.ts";
 import { isGranted } from "./hosts.ts";
 import { layoutOf, mayWrite } from "./layout.ts";

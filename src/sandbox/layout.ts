@@ -1,11 +1,12 @@
 // Which paths a command may write, and which it may not see.
+
+import { childOf, isBelow, isWithin, parentOf } from "../core/scope/paths.ts";
+import { GUARD_FOLDERS, HOST_SWITCH } from "../core/scope/protected.ts";
+import { Scope } from "../core/scope/scope.ts";
+import { CREDENTIAL_STORES } from "../core/scope/secrets.ts";
 import { gitFoldersOf, mainRootOf, worktreesOf } from "../platform/project.ts";
 import type { World } from "../platform/world.ts";
-import { Disk } from "../safety/scope/disk.ts";
-import { childOf, isBelow, isWithin, parentOf } from "../safety/scope/paths.ts";
-import { GUARD_FOLDERS, HOST_SWITCH } from "../safety/scope/protected.ts";
-import { Scope } from "../safety/scope/scope.ts";
-import { CREDENTIAL_STORES } from "../safety/scope/secrets.ts";
+import { Disk } from "../reader/disk.ts";
 import type { Grants } from "./grants.ts";
 
 export interface Layout {

@@ -1,8 +1,8 @@
 // The lines of bash that run inside the sandbox before the command.
 import { createServer } from "node:net";
+import { isLoopback } from "../core/scope/address.ts";
 import { codeOf } from "../platform/errors.ts";
 import { shellQuote } from "../platform/quote.ts";
-import { isLoopback } from "../safety/scope/address.ts";
 import type { HostGrant } from "./hosts.ts";
 
 /** The command travels in a variable: the library would quote it three times over. */

@@ -1,10 +1,10 @@
 // The programs that set the sandbox up run outside it, so no folder that a command can write may supply them.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isWithin } from "../core/scope/paths.ts";
 import { findHomes } from "../platform/home.ts";
 import { findRoot } from "../platform/project.ts";
 import { realPath } from "../platform/world.ts";
-import { isWithin } from "../safety/scope/paths.ts";
 
 /** `PATH` without a project's own folders, such as `node_modules/.bin` or that of an active virtual environment. */
 export function trustedPath(env: NodeJS.ProcessEnv, root: string = findRoot(process.cwd(), env)): string {

@@ -1,4 +1,4 @@
-import type { Actor } from "../ledgers/undo/protocol.ts";
+import type { Actor } from "../undo/protocol.ts";
 import type { Judgement } from "./grants.ts";
 import { runProcess, type Surroundings } from "./process.ts";
 

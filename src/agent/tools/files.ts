@@ -3,10 +3,10 @@ import { accessSync, chmodSync, constants, lstatSync, mkdirSync, realpathSync } 
 import { dirname } from "node:path";
 import { structuredPatch } from "diff";
 import * as v from "valibot";
+import { judgedPath } from "../../core/judged-path.ts";
 import type { GateAnswer } from "../../kernel/protocol.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { readPlain, writeAtomic } from "../../platform/files.ts";
-import { judgedPath } from "../../safety/judged-path.ts";
 import { count, defineTool, type Plan, type Tool, text } from "./tool.ts";
 
 export const MAX_FILE_BYTES = 16 * 2 ** 20;

@@ -4,14 +4,14 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { type Context, createContext, runInContext } from "node:vm";
 import picomatch from "picomatch";
 import * as v from "valibot";
+import { judgedPath } from "../../core/judged-path.ts";
+import { childOf, isWithin } from "../../core/scope/paths.ts";
+import { Scope } from "../../core/scope/scope.ts";
 import { codeOf, VantaError } from "../../platform/errors.ts";
 import { readPlain } from "../../platform/files.ts";
 import { spawnGit } from "../../platform/git-facts.ts";
 import { findHomes } from "../../platform/home.ts";
 import { localWorld } from "../../platform/world.ts";
-import { judgedPath } from "../../safety/judged-path.ts";
-import { childOf, isWithin } from "../../safety/scope/paths.ts";
-import { Scope } from "../../safety/scope/scope.ts";
 import { MAX_FILE_BYTES } from "./files.ts";
 import { defineTool, type Tool, type ToolContext, type ToolResult, text } from "./tool.ts";
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import * as v from "valibot";
-import type { Actor } from "../../ledgers/undo/protocol.ts";
 import type { Runner } from "../../sandbox/runner.ts";
+import type { Actor } from "../../undo/protocol.ts";
 
 import { count, defineTool, type Tool, text } from "./tool.ts";
 

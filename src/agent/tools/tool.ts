@@ -1,8 +1,8 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
+import type { ToolCall } from "../../core/action.ts";
 import type { GateAnswer } from "../../kernel/protocol.ts";
 import { VantaError } from "../../platform/errors.ts";
-import type { ToolCall } from "../../safety/action.ts";
 
 /** What the model is told of a tool. `parameters` is a JSON Schema. */
 export interface ToolSchema {

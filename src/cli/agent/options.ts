@@ -1,6 +1,6 @@
 import { modelSettings, withdrawKeys } from "../../agent/model/settings.ts";
 import type { SessionOptions } from "../../agent/session.ts";
-import { requestedMode } from "../../permissions/mode.ts";
+import { requestedMode } from "../../settings/mode.ts";
 import { countIn, type SessionFlags } from "./flags.ts";
 
 export const DEFAULT_STEPS = 50;

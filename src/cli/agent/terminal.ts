@@ -1,8 +1,8 @@
 import type { Answer, Question } from "../../agent/surface.ts";
-import { describeRule } from "../../permissions/describe.ts";
-import type { Rule } from "../../permissions/shapes.ts";
+import { describeRule } from "../../core/permissions/describe.ts";
+import type { Rule } from "../../core/permissions/shapes.ts";
+import { isBelow } from "../../core/scope/paths.ts";
 import { visible, visibleLine } from "../../platform/visible.ts";
-import { isBelow } from "../../safety/scope/paths.ts";
 import { type Asker, choose } from "../choose.ts";
 import { paint, paintDiffLine } from "../output.ts";
 import { Keyboard } from "./keyboard.ts";

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { MAX_TEXT } from "../../safety/limits.ts";
+import { MAX_TEXT } from "../../reader/limits.ts";
 import { jsonLine, printResult } from "../output.ts";
 import { usageError } from "../verb.ts";
 import { type Answer, exitCodeOf, type Judge, judgeFor, parseRequest, summary } from "../verdicts.ts";

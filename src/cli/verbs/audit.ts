@@ -1,12 +1,12 @@
 import { join } from "node:path";
+import { type AuditEntry, EVENT_KINDS } from "../../audit/event.ts";
+import { headFile, type LogPlace } from "../../audit/head.ts";
+import { exists } from "../../audit/segments.ts";
+import { verifyLog } from "../../audit/verify.ts";
 import { asOperator } from "../../commands/operator.ts";
-import type { ExportStatus } from "../../kernel/export/exporter.ts";
-import { exportVariables } from "../../kernel/export/settings.ts";
+import type { ExportStatus } from "../../export/exporter.ts";
+import { exportVariables } from "../../export/settings.ts";
 import { placeOf } from "../../kernel/project.ts";
-import { type AuditEntry, EVENT_KINDS } from "../../ledgers/audit/event.ts";
-import { headFile, type LogPlace } from "../../ledgers/audit/head.ts";
-import { exists } from "../../ledgers/audit/segments.ts";
-import { verifyLog } from "../../ledgers/audit/verify.ts";
 import { holdsLedgers } from "../../ledgers/folder.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";

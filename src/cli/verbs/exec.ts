@@ -1,11 +1,11 @@
 import { type Client, connect } from "../../client/client.ts";
 import { workingFolderIn } from "../../commands/working-folder.ts";
 import type { GateAnswer } from "../../kernel/protocol.ts";
-import { requestedMode } from "../../permissions/mode.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/quote.ts";
 import { Sandbox } from "../../sandbox/sandbox.ts";
 import { sandboxStatus } from "../../sandbox/status.ts";
+import { requestedMode } from "../../settings/mode.ts";
 import { warn } from "../output.ts";
 import { usageError } from "../verb.ts";
 

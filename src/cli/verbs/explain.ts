@@ -1,9 +1,9 @@
 import { STAGE_NAMES } from "../../commands/wording.ts";
+import { describeEffect } from "../../core/describe.ts";
+import type { Effect } from "../../core/effect.ts";
+import { STAGES } from "../../core/rules.ts";
+import type { Verdict } from "../../core/verdict.ts";
 import { visibleLine } from "../../platform/visible.ts";
-import { describeEffect } from "../../safety/describe.ts";
-import type { Effect } from "../../safety/effect.ts";
-import { STAGES } from "../../safety/rules.ts";
-import type { Verdict } from "../../safety/verdict.ts";
 import { paint, print, printJson } from "../output.ts";
 import { usageError } from "../verb.ts";
 import { COLOURS, exitCodeOf, headline, judgeFor, parseRequest, summary } from "../verdicts.ts";

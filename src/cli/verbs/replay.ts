@@ -1,11 +1,11 @@
-import { type Progress, replay } from "../../commands/replay.ts";
-import { describeReplay } from "../../commands/replay-text.ts";
 import { selectorIn } from "../../commands/rule-words.ts";
 import { plural } from "../../commands/wording.ts";
-import { requestedMode } from "../../permissions/mode.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";
 import { findRoot } from "../../platform/project.ts";
+import { type Progress, replay } from "../../replay/replay.ts";
+import { describeReplay } from "../../replay/text.ts";
+import { requestedMode } from "../../settings/mode.ts";
 import { jsonLine, print } from "../output.ts";
 import { parseFlags, splitText } from "../verb.ts";
 

@@ -1,6 +1,6 @@
 import { asOperator } from "../../commands/operator.ts";
-import { requestedMode } from "../../permissions/mode.ts";
 import { visible } from "../../platform/visible.ts";
+import { requestedMode } from "../../settings/mode.ts";
 import { printResult } from "../output.ts";
 import { splitText, usageError } from "../verb.ts";
 

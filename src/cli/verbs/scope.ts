@@ -1,8 +1,8 @@
 import { here } from "../../commands/here.ts";
+import { Scope } from "../../core/scope/scope.ts";
 import { visibleLine } from "../../platform/visible.ts";
-import { Disk } from "../../safety/scope/disk.ts";
-import { Scope } from "../../safety/scope/scope.ts";
-import { absolute } from "../../safety/scope/target.ts";
+import { Disk } from "../../reader/disk.ts";
+import { absolute } from "../../reader/target.ts";
 import { printResult } from "../output.ts";
 import { parseFlags, usageError } from "../verb.ts";
 

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { matcherOf } from "../../ledgers/audit/match.ts";
-import type { LogFilter, LogPage, ProjectEntry } from "../../ledgers/audit/query.ts";
+import { matcherOf } from "../../audit/match.ts";
+import type { LogFilter, LogPage, ProjectEntry } from "../../audit/query.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { get, withQuery } from "./api.ts";
 import { latestEvent } from "./connection.ts";

@@ -1,5 +1,5 @@
-import type { Span } from "../../safety/effect.ts";
-import type { Finding, Verdict } from "../../safety/verdict.ts";
+import type { Span } from "../../core/effect.ts";
+import type { Finding, Verdict } from "../../core/verdict.ts";
 
 export type Excerpt = Span & { folded: boolean };
 

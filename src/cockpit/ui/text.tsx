@@ -3,8 +3,8 @@
 import type { ComponentChild, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../commands/wording.ts";
+import type { Span } from "../../core/effect.ts";
 import { escapeCharacter, HIDDEN } from "../../platform/visible.ts";
-import type { Span } from "../../safety/effect.ts";
 import { excerptsOf } from "./excerpt.ts";
 
 const HIDDEN_RUN = new RegExp(`((?:${HIDDEN.source})+)`, "u");

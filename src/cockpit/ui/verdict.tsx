@@ -3,10 +3,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../commands/wording.ts";
-import type { Layer } from "../../permissions/decision.ts";
-import { describeEffect } from "../../safety/describe.ts";
-import type { Effect } from "../../safety/effect.ts";
-import type { Finding, Verdict } from "../../safety/verdict.ts";
+import { describeEffect } from "../../core/describe.ts";
+import type { Effect } from "../../core/effect.ts";
+import type { Layer } from "../../core/permissions/decision.ts";
+import type { Finding, Verdict } from "../../core/verdict.ts";
 import { capitalised, clipped } from "../format.ts";
 import { byVariety, MOST_FINDINGS } from "./excerpt.ts";
 import { Icon } from "./icon.tsx";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { STAGE_NAMES } from "../../commands/wording.ts";
+import type { Mode } from "../../core/permissions/decision.ts";
 import type { Explanation } from "../../kernel/protocol.ts";
-import type { Mode } from "../../permissions/decision.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { capitalised } from "../format.ts";
 import { post, withQuery } from "../kernel/api.ts";

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { diffLines, verbOfChange } from "../../commands/undo-diff.ts";
 import { formatCount, plural } from "../../commands/wording.ts";
-import type { UndoChange, UndoPlan, UndoRequest, UndoResult, UndoStep } from "../../ledgers/undo/protocol.ts";
+import type { UndoChange, UndoPlan, UndoRequest, UndoResult, UndoStep } from "../../undo/protocol.ts";
 import { capitalised, clipped, formatAgo } from "../format.ts";
 import { withQuery } from "../kernel/api.ts";
 import { act, useKernel } from "../kernel/use-kernel.ts";

@@ -1,11 +1,11 @@
 // Serves the hook of every host agent: tool calls go to the gate, and the other events to undo and `hooks.json`.
 import { existsSync, readFileSync } from "node:fs";
+import { fieldsOf } from "../../core/phrase.ts";
 import type { HookInput, HookOutcome } from "../../hooks/shapes.ts";
 import type { Host, Moment } from "../../hosts/host.ts";
 import { BORROWERS, senderOf } from "../../hosts/index.ts";
 import type { Fields } from "../../hosts/tools.ts";
 import { messageOf } from "../../platform/errors.ts";
-import { fieldsOf } from "../../safety/tools/phrase.ts";
 import type { Kernel } from "../kernel.ts";
 import { noteHeard } from "./files.ts";
 import { type Answer, answerPrompt, callsOf, gateTool, keyOf, logOutcomes, shown, type Visit } from "./gate.ts";

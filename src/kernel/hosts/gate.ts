@@ -1,16 +1,16 @@
 // A host agent's tool call on its way through the gate, and what the host is told.
 import { resolve } from "node:path";
+import type { ToolCall } from "../../core/action.ts";
+import { describeCall, fieldsOf } from "../../core/phrase.ts";
 import { HOOK_SECONDS, type Host, type Report } from "../../hosts/host.ts";
 import { ownFoldersIn } from "../../hosts/own-folders.ts";
 import { translate } from "../../hosts/tools.ts";
-import { modeOf } from "../../permissions/settings.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { sha256 } from "../../platform/hash.ts";
 import { redact } from "../../platform/redact.ts";
 import { visible } from "../../platform/visible.ts";
-import type { ToolCall } from "../../safety/action.ts";
-import { patchedPaths } from "../../safety/tools/patch.ts";
-import { describeCall, fieldsOf } from "../../safety/tools/phrase.ts";
+import { patchedPaths } from "../../reader/tools/patch.ts";
+import { modeOf } from "../../settings/settings.ts";
 import { gate } from "../gate.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Checkout } from "../project.ts";

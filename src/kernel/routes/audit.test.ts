@@ -8,8 +8,8 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { referenceLog } from "../../../test/audit.ts";
 import { serve } from "../../../test/kernel.ts";
 import { cli, type Scratch, scratch, writeTree } from "../../../test/scratch.ts";
+import { verifyLog } from "../../audit/verify.ts";
 import { connect } from "../../client/client.ts";
-import { verifyLog } from "../../ledgers/audit/verify.ts";
 import { readAddress } from "../address.ts";
 import { placeOf } from "../project.ts";
 

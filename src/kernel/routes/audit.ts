@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { EVENT_KINDS } from "../../ledgers/audit/event.ts";
-import type { LogPage, LogSummary, ProjectChain } from "../../ledgers/audit/query.ts";
-import { type ProjectLog, searchLogs } from "../../ledgers/audit/search.ts";
-import { summarise } from "../../ledgers/audit/summary.ts";
+import { EVENT_KINDS } from "../../audit/event.ts";
+import type { LogPage, LogSummary, ProjectChain } from "../../audit/query.ts";
+import { type ProjectLog, searchLogs } from "../../audit/search.ts";
+import { summarise } from "../../audit/summary.ts";
+import { exporterOf, variablesSchema } from "../../export/exporter.ts";
 import { messageOf } from "../../platform/errors.ts";
-import { exporterOf, variablesSchema } from "../export/exporter.ts";
 import type { Project } from "../project.ts";
 import { type Call, checked, type Route } from "../route.ts";
 

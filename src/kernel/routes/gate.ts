@@ -1,7 +1,7 @@
 import * as v from "valibot";
+import { parseAction } from "../../core/action.ts";
+import type { Verdict } from "../../core/verdict.ts";
 import { VantaError } from "../../platform/errors.ts";
-import { parseAction } from "../../safety/action.ts";
-import type { Verdict } from "../../safety/verdict.ts";
 import { type GateRequest, gate, propose } from "../gate.ts";
 import { eventOf, judge } from "../judge.ts";
 import type { Explanation, GateAnswer, RunResult } from "../protocol.ts";

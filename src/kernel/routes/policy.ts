@@ -1,19 +1,19 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as v from "valibot";
+import type { PolicyView, Rule, Suggestion } from "../../core/permissions/shapes.ts";
+import { isWithin } from "../../core/scope/paths.ts";
 import { inputSchema } from "../../hooks/input.ts";
 import type { HookOutcome, TrustView } from "../../hooks/shapes.ts";
 import { reviewTrust } from "../../hooks/trust.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
-import type { PolicyFiles } from "../../permissions/policy.ts";
-import { preferenceSchema, scalesSchema } from "../../permissions/profile.ts";
-import { autoRuleSchema, ruleSchema, toolSchema } from "../../permissions/rule-schema.ts";
-import { modeOf, rootSchema } from "../../permissions/settings.ts";
-import type { PolicyView, Rule, Suggestion } from "../../permissions/shapes.ts";
-import { signalIn } from "../../permissions/signals.ts";
-import { suggest } from "../../permissions/suggest.ts";
 import { VantaError } from "../../platform/errors.ts";
-import { isWithin } from "../../safety/scope/paths.ts";
+import type { PolicyFiles } from "../../settings/policy.ts";
+import { preferenceSchema, scalesSchema } from "../../settings/profile.ts";
+import { autoRuleSchema, ruleSchema, toolSchema } from "../../settings/rule-schema.ts";
+import { modeOf, rootSchema } from "../../settings/settings.ts";
+import { signalIn } from "../../settings/signals.ts";
+import { suggest } from "../../settings/suggest.ts";
 import {
   addRules,
   type Change,

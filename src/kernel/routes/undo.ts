@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import type { UndoChoice, UndoResult } from "../../ledgers/undo/protocol.ts";
-import type { Steps } from "../../ledgers/undo/steps.ts";
+import { parseAction } from "../../core/action.ts";
 import { VantaError } from "../../platform/errors.ts";
-import { parseAction } from "../../safety/action.ts";
+import type { UndoChoice, UndoResult } from "../../undo/protocol.ts";
+import type { Steps } from "../../undo/steps.ts";
 import { type Call, numericId, type Route } from "../route.ts";
 
 const name = v.optional(v.pipe(v.string(), v.maxLength(200)));

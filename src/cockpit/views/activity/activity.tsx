@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import type { LogSummary, ProjectChain } from "../../../audit/query.ts";
 import { plural } from "../../../commands/wording.ts";
-import type { LogSummary, ProjectChain } from "../../../ledgers/audit/query.ts";
+import type { Risk } from "../../../core/verdict.ts";
 import { visibleLine } from "../../../platform/visible.ts";
-import type { Risk } from "../../../safety/verdict.ts";
 import { withQuery } from "../../kernel/api.ts";
 import { useKernel } from "../../kernel/use-kernel.ts";
 import type { Search } from "../../kernel/use-log.ts";

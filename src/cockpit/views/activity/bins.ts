@@ -1,4 +1,4 @@
-import type { HourOfVerdicts } from "../../../ledgers/audit/query.ts";
+import type { HourOfVerdicts } from "../../../audit/query.ts";
 
 const HOUR = 3600;
 const DAY = 24 * HOUR;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
+import type { HourOfVerdicts, LogSummary } from "../../../audit/query.ts";
 import { formatCount } from "../../../commands/wording.ts";
-import type { HourOfVerdicts, LogSummary } from "../../../ledgers/audit/query.ts";
 import { capitalised, DAY, HOUR } from "../../format.ts";
 import { Placeholder } from "../../ui/layout.tsx";
 import { Code } from "../../ui/text.tsx";

@@ -1,10 +1,10 @@
 // One entry of the log: a row that opens to its explanation.
 
 import type { VNode } from "preact";
+import type { ProjectEntry } from "../../../audit/query.ts";
 import { STAGE_NAMES } from "../../../commands/wording.ts";
-import type { ProjectEntry } from "../../../ledgers/audit/query.ts";
-import type { Layer } from "../../../permissions/decision.ts";
-import { RULES, type RuleId } from "../../../safety/rules.ts";
+import type { Layer } from "../../../core/permissions/decision.ts";
+import { RULES, type RuleId } from "../../../core/rules.ts";
 import { CLOCK, capitalised, clipped, DAY, HOUR, MOMENT } from "../../format.ts";
 import { chosenProject } from "../../kernel/session.ts";
 import { navigate } from "../../navigation.ts";

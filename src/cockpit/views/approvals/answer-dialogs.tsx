@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Suggestion } from "../../../permissions/shapes.ts";
+import type { Suggestion } from "../../../core/permissions/shapes.ts";
 import { capitalised } from "../../format.ts";
 import { withQuery } from "../../kernel/api.ts";
 import type { Queued } from "../../kernel/queue.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ProjectEntry } from "../../../ledgers/audit/query.ts";
+import type { ProjectEntry } from "../../../audit/query.ts";
 import { clipped, formatAgo } from "../../format.ts";
 import { useNow } from "../../kernel/use-kernel.ts";
 import { keyOfEntry, useLog } from "../../kernel/use-log.ts";

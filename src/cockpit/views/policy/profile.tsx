@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../../../commands/wording.ts";
-import type { ApprovalPreference, ProfileView, Scales } from "../../../permissions/shapes.ts";
+import type { ApprovalPreference, ProfileView, Scales } from "../../../core/permissions/shapes.ts";
 import { capitalised } from "../../format.ts";
 import { Button, Dialog, Select } from "../../ui/controls.tsx";
 import { Badge, Section, Setting } from "../../ui/layout.tsx";

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { describeNarrowing, describeRule } from "../../../permissions/describe.ts";
-import type { AutoRule, PolicyView, Rule, Source } from "../../../permissions/shapes.ts";
-import { RULES, type RuleId } from "../../../safety/rules.ts";
+import { describeNarrowing, describeRule } from "../../../core/permissions/describe.ts";
+import type { AutoRule, PolicyView, Rule, Source } from "../../../core/permissions/shapes.ts";
+import { RULES, type RuleId } from "../../../core/rules.ts";
 import { Button, Dialog, Segments, Select } from "../../ui/controls.tsx";
 import { Badge, ProjectName, Rows, Section, type Tone } from "../../ui/layout.tsx";
 import { Code, Text } from "../../ui/text.tsx";

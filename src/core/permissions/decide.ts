@@ -1,0 +1,123 @@
+// From a verdict to a decision: rules, then auto mode, then the operator profile.
+
+import { holdsIn, type Policy } from "../../settings/policy.ts";
+import { reasonToAsk } from "../../settings/profile.ts";
+import type { ToolCall } from "../action.ts";
+import { describeCall } from "../phrase.ts";
+import type { RuleId } from "../rules.ts";
+import type { Finding, Verdict } from "../verdict.ts";
+import type { Decision, Layer, Mode } from "./decision.ts";
+import { describeRule } from "./describe.ts";
+import type { Match, RuleSet } from "./rule-set.ts";
+import type { AutoRule, Rule, Sourced } from "./shapes.ts";
+import { runsBehind, type Subject } from "./subject.ts";
+
+/** No rule and no mode answers these. */
+export const PERSON_ONLY: ReadonlySet<RuleId> = new Set(["host-settings", "screen-capture"]);
+
+const INLINE_CODE = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php) (?:\S+ )*?(?:-[ce]?|--eval|eval)(?: |$)/;
+
+const ask = (layer: Layer, reason: string): Decision => ({ decision: "ask", layer, reason });
+
+const cite = (rule: Sourced<Rule | AutoRule>): string => `${describeRule(rule)} (${rule.origin})`;
+
+/** Without a `mode`, the settings choose. */
+export const decide = (policy: Policy, call: ToolCall, verdict: Verdict, mode?: Mode): Decision =>
+  decideOn(policy, { tool: call.tool, text: describeCall(call), verdict }, mode);
+
+export function decideOn(policy: Policy, subject: Subject, mode?: Mode): Decision {
+  const decision = throughLayers(policy, subject, mode ? mode === "auto" : policy.settings.autoMode.enabled);
+  return policy.notice ? { ...decision, notice: policy.notice } : decision;
+}
+
+/** The same policy with more of the operator's rules, to see what they would change. */
+export function withRules(policy: Policy, rules: Rule[]): Policy {
+  const added = rules.map((rule): Sourced<Rule> => ({ ...rule, source: "user", origin: "proposed" }));
+  const extended = (set: keyof Policy["ruleSets"], action: Rule["action"]): RuleSet<Rule> =>
+    policy.ruleSets[set].with(added.filter((rule) => rule.action === action && holdsIn(rule, policy.scope)));
+  const ruleSets = {
+    allow: extended("allow", "allow"),
+    ask: extended("ask", "ask"),
+    ownAsk: extended("ownAsk", "ask"),
+    deny: extended("deny", "deny"),
+  };
+  return { ...policy, rules: [...policy.rules, ...added], ruleSets };
+}
+
+/** The findings that no allow rule speaks for. */
+export const openFindings = (policy: Policy, subject: Subject): Finding[] =>
+  subject.verdict.findings.filter(
+    ({ effect, rule }) => PERSON_ONLY.has(rule) || !policy.ruleSets.allow.covering(subject, effect, rule),
+  );
+
+/** The effects that run unread code for which no allow rule speaks. Without a sandbox, they are asked about. */
+export const unvouchedCode = (policy: Policy, subject: Subject): number[] =>
+  subject.verdict.effects.flatMap(({ kind }, at) =>
+    kind === "opaque" && !policy.ruleSets.allow.covering(subject, at, undefined) ? at : [],
+  );
+
+/** Every refusal comes before every question, and every question before anything is allowed. */
+function throughLayers(policy: Policy, subject: Subject, isAuto: boolean): Decision {
+  const { verdict } = subject;
+  const { ruleSets, autoSets, settings } = policy;
+  if (verdict.risk === "block") return { decision: "deny", layer: "kernel", reason: verdict.reason };
+
+  const denial = ruleSets.deny.restricting(subject);
+  if (denial?.fit === "yes")
+    return { decision: "deny", layer: "rules", reason: `denied by the rule: ${cite(denial.rule)}` };
+  const refusal = isAuto ? autoSets.soft_deny.restricting(subject, liftedBy(policy, subject)) : undefined;
+  if (refusal?.fit === "yes" && settings.autoMode.softDeny) {
+    return { decision: "deny", layer: "auto-mode", reason: softDenial(refusal.rule, verdict) };
+  }
+
+  if (policy.halted) return ask("config", `everything is asked until this is mended: ${policy.halted}`);
+  const asking = denial ?? ruleSets.ask.restricting(subject);
+  if (asking) return ask("rules", question(asking, verdict));
+  const autoAsking = refusal ?? (isAuto ? autoSets.ask.restricting(subject, liftedBy(policy, subject)) : undefined);
+  if (autoAsking) return ask("auto-mode", question(autoAsking, verdict));
+
+  const open = openFindings(policy, subject);
+  const autoAllows = isAuto && !settings.autoMode.forbiddenBy;
+  const unanswered = open.find((finding) => !(autoAllows && allowedByAuto(policy, subject, finding)));
+  if (unanswered) return ask("kernel", unanswered.reason);
+  const doubt = reasonToAsk(policy.profile, policy.signals, subject, open);
+  if (doubt) return ask("profile", doubt);
+
+  if (open[0]) return { decision: "allow", layer: "auto-mode", reason: `${open[0].reason}; auto mode allows that` };
+  const [first] = verdict.findings;
+  const rule = first && ruleSets.allow.covering(subject, first.effect, first.rule);
+  if (rule) return { decision: "allow", layer: "rules", reason: `allowed by the rule: ${cite(rule)}` };
+  return verdict.risk === "allow"
+    ? { decision: "allow", layer: "kernel", reason: verdict.reason }
+    : ask("kernel", verdict.reason);
+}
+
+function allowedByAuto({ autoSets }: Policy, subject: Subject, { effect, rule: id }: Finding): boolean {
+  if (PERSON_ONLY.has(id)) return false;
+  if (autoSets.preset.covering(subject, effect, id)) return true;
+  const isInline = runsBehind(subject.verdict, effect).some(({ argv }) => INLINE_CODE.test(argv.slice(0, 4).join(" ")));
+  return !isInline && autoSets.allow.covering(subject, effect, id) !== undefined;
+}
+
+/** The operator's rules come before auto mode, but they do not lift what a managed or a project's file restricts. */
+function liftedBy(
+  { ruleSets, autoSets }: Policy,
+  subject: Subject,
+): (rule: Sourced<AutoRule>, effect: number) => boolean {
+  return ({ source, rule: id }, effect) => {
+    if (source === "user") return ruleSets.allow.covering(subject, effect, id) !== undefined;
+    const lifters = [ruleSets.allow, ruleSets.ownAsk, autoSets.allow, autoSets.ownAsk];
+    return source === "built-in" && lifters.some((rules) => rules.covering(subject, effect, id));
+  };
+}
+
+function softDenial(rule: Sourced<AutoRule>, { findings }: Verdict): string {
+  const finding = rule.source === "built-in" && findings.find((each) => each.rule === rule.rule);
+  if (finding) return `${finding.reason}; auto mode refuses ${rule.label}`;
+  return `auto mode refuses ${rule.label ?? "this"}, by the rule: ${cite(rule)}`;
+}
+
+function question({ rule, fit }: Match<Rule | AutoRule>, { findings }: Verdict): string {
+  const cause = `${fit === "yes" ? "it comes" : "it may come"} under the rule: ${cite(rule)}`;
+  return findings[0] ? `${findings[0].reason}; ${cause}` : cause;
+}

@@ -1,0 +1,131 @@
+import type { Effect, Span } from "../core/effect.ts";
+import { matchesGlob } from "../core/scope/glob.ts";
+import { isBelow } from "../core/scope/paths.ts";
+import { Scope } from "../core/scope/scope.ts";
+import type { World } from "../platform/world.ts";
+import { Disk } from "./disk.ts";
+import { MAX_STEPS, NEEDS_WATCHING, PastLimit, SMALL_STEPS, SMALL_STRIDE } from "./limits.ts";
+import { unknown, type Value } from "./value.ts";
+
+export interface Variable {
+  /** One value, or an array's elements. */
+  readonly values: readonly Value[];
+  readonly exported?: boolean;
+}
+
+export type Variables = ReadonlyMap<string, Variable>;
+
+/** The circumstances in which a command or a piece of code runs. */
+export interface Frame {
+  /** The working folder. It holds marks when it is not fully known. */
+  readonly cwd: string;
+  readonly variables: Variables;
+  /** What is piped or redirected in; undefined when nothing is. */
+  readonly stdin: Value | undefined;
+  readonly span: Span | undefined;
+  /** The `run` effect that the next effects are caused by. */
+  readonly by: number | undefined;
+  /** The other host or the container in which this runs. Its paths are not local paths. */
+  readonly elsewhere: string | undefined;
+  /** Set within a script file: whether it is committed and unchanged, so that what is merely unknown does not count. */
+  readonly isCommitted: (() => boolean) | undefined;
+  /** True in the case where a `cd` has failed and the commands after it run in the wrong folder. */
+  readonly astray: boolean;
+  readonly depth: number;
+}
+
+/** Commands run commands, so the readers are handed down to them. Each returns what is printed. */
+export interface Readers {
+  command(analysis: Analysis, frame: Frame, argv: readonly Value[]): Value;
+  /** `args` start with `$0`. */
+  shell(analysis: Analysis, frame: Frame, script: string, args: readonly Value[]): Value;
+}
+
+/** All that is gathered while one action is read. */
+export class Analysis {
+  readonly world: World;
+  readonly readers: Readers;
+  readonly scope: Scope;
+  readonly disk: Disk;
+  readonly effects: Effect[] = [];
+  /** The content of files that earlier commands of the action write, and the taint of folders that they fill. A git
+   * alias that it sets is kept under its name, `alias.x`. */
+  readonly written = new Map<string, Value>();
+  /** Those of them that a compiler or another tool has made, and so the project's own code. */
+  readonly built = new Set<string>();
+  /** Places that the action moves something to, which are then not regenerable, whatever their name. */
+  readonly movedTo: string[] = [];
+  /** The script files being read, so that one which calls itself is read once. */
+  readonly openScripts: string[] = [];
+  /** Set once the action downloads or unpacks something: a script that does not exist yet may then be a stranger's. */
+  arrival: string | undefined;
+  /** Whether the action is a sentence, whose first word is no program's name. */
+  isSentence = false;
+  private readonly isWatched: boolean;
+  private readonly onEffect: (effect: Effect) => void;
+  private steps = 0;
+  private conditions = 0;
+  private seen: Map<string, number> | undefined;
+
+  constructor(world: World, readers: Readers, isWatched: boolean, onEffect: (effect: Effect) => void) {
+    this.isWatched = isWatched;
+    this.onEffect = onEffect;
+    this.world = world;
+    this.readers = readers;
+    this.scope = new Scope(world);
+    this.disk = new Disk(world, (steps) => this.spend(steps));
+  }
+
+  spend(steps: number): void {
+    this.steps += steps;
+    if (!this.isWatched && (steps >= SMALL_STRIDE || this.steps > SMALL_STEPS)) throw NEEDS_WATCHING;
+    if (this.steps > MAX_STEPS) throw new PastLimit("it is too long or too intricate to follow");
+  }
+
+  /** Reads commands that may not run, so that what they write may not be there. */
+  conditionally<T>(read: () => T): T {
+    this.conditions++;
+    const result = this.disk.provisionally(read);
+    this.conditions--;
+    return result;
+  }
+
+  get isConditional(): boolean {
+    return this.conditions > 0;
+  }
+
+  /** What an earlier command has put at a path: by its name, through a glob, or as part of a copied folder. */
+  contentOf(path: string): Value | undefined {
+    const named = this.written.get(path);
+    if (named || this.written.size === 0) return named;
+    this.spend(this.written.size >> 3);
+    for (const [place, content] of this.written) {
+      if (content.file !== undefined && isBelow(path, place))
+        return { ...content, file: content.file + path.slice(place.length) };
+      const isAsDeep = place.includes("**") || place.split("/").length === path.split("/").length;
+      if (/[*?[]/.test(place) && isAsDeep && matchesGlob(place.replaceAll("**/", "*"), path))
+        return unknown(place, content.taint);
+    }
+    return undefined;
+  }
+
+  /** Adds an effect and returns its index. */
+  add(effect: Effect): number {
+    this.spend(2);
+    if (this.seen) {
+      const key = JSON.stringify(effect);
+      this.spend(key.length >> 8);
+      const earlier = this.seen.get(key);
+      if (earlier !== undefined) return earlier;
+      this.seen.set(key, this.effects.length);
+    }
+    this.effects.push(effect);
+    this.onEffect(effect);
+    return this.effects.length - 1;
+  }
+
+  /** Called before code is read a second time, as a loop's body is. From then on, equal effects are kept once. */
+  expectRepeats(): void {
+    this.seen ??= new Map(this.effects.map((effect, index) => [JSON.stringify(effect), index]));
+  }
+}

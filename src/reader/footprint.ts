@@ -1,0 +1,258 @@
+import type { Effect, ServiceEffect, Target } from "../core/effect.ts";
+import type { RuleId } from "../core/rules.ts";
+import { isLoopback, parseAddress } from "../core/scope/address.ts";
+import { isWithin } from "../core/scope/paths.ts";
+import { isSecretVariable } from "../core/scope/secrets.ts";
+import type { Entry, World } from "../platform/world.ts";
+import type { Analysis, Frame } from "./analysis.ts";
+import { type Touch, taintOf, touch } from "./files.ts";
+import { MAX_DEPTH, MAX_TEXT, PastLimit } from "./limits.ts";
+import { absolute, keyOf, targetOf } from "./target.ts";
+import {
+  ANY,
+  asPaths,
+  concat,
+  derive,
+  known,
+  literal,
+  MARK,
+  makeValue,
+  mergeTaint,
+  show,
+  type Taint,
+  unknown,
+  type Value,
+} from "./value.ts";
+
+/** Wherever a value is taken, known text will do. */
+export type Word = Value | string;
+
+export const toValue = (word: Word): Value => (typeof word === "string" ? literal(word) : word);
+
+/** What one program does to files and hosts, and what flows through it meanwhile. */
+export class Footprint {
+  readonly analysis: Analysis;
+  frame: Frame;
+  /** All that has flowed into this program. It flows on into what the program prints, writes and sends. */
+  taint: Taint | undefined;
+  private printed: Value[] | undefined;
+  private recipient: string | undefined;
+  private isOpaque = false;
+  private filled: string[] | undefined;
+
+  constructor(analysis: Analysis, frame: Frame) {
+    if (frame.depth > MAX_DEPTH) throw new PastLimit(`commands are nested more than ${MAX_DEPTH} deep`);
+    this.analysis = analysis;
+    this.frame = frame;
+    this.taint = frame.stdin?.taint;
+  }
+
+  get world(): World {
+    return this.analysis.world;
+  }
+
+  get stdin(): Value | undefined {
+    return this.frame.stdin;
+  }
+
+  /** A variable that the action itself has set or exported. */
+  env(name: string): Value | undefined {
+    return this.frame.variables.get(name)?.values[0];
+  }
+
+  /** An environment variable's value, which is unknown unless the action has set it. */
+  variable(name: string): Value {
+    return this.env(name) ?? unknown(`$${name}`, isSecretVariable(name) ? { variable: `$${name}` } : undefined);
+  }
+
+  hazard(rule: RuleId, what: string): void {
+    if (rule !== "unreadable" || !this.frame.isCommitted?.()) this.add({ kind: "hazard", rule, what });
+  }
+
+  /** Code runs that is not read. It is taken to change nothing but the folder that it runs in. */
+  opaque(what: string): void {
+    this.isOpaque = true;
+    const { cwd, elsewhere, astray } = this.frame;
+    const folder = elsewhere || astray || cwd === this.world.root ? undefined : this.locate(".");
+    const isOutside =
+      folder?.kind === "unknown" ? !this.frame.isCommitted?.() : folder && !this.analysis.scope.rootOf(folder.path);
+    this.add(isOutside ? { kind: "opaque", what, folder } : { kind: "opaque", what });
+  }
+
+  /** `credentials` are relative to the home folder. */
+  service({ credentials, ...rest }: Omit<ServiceEffect, "kind">): void {
+    if (this.frame.elsewhere) return;
+    this.add({ kind: "service", ...rest, credentials: credentials.map((path) => absolute(path, this.world.home)) });
+  }
+
+  list(path: Word, recursive?: boolean): void {
+    this.touch(path, { kind: "list", recursive });
+  }
+
+  /** Returns the content, which has now flowed into this program. `-` is the standard input. */
+  read(path: Word, recursive?: boolean): Value {
+    const word = toValue(path);
+    if (word.text === "-" || word.text === "/dev/stdin") return this.stdin ?? unknown("its input");
+    const targets = this.touch(word, { kind: "read", recursive });
+    const key = targets[0] ? keyOf(targets[0]) : word.text;
+    const earlier = this.analysis.contentOf(key);
+    const taint = mergeTaint(earlier?.taint, taintOf(this.analysis, targets, recursive));
+    this.absorb(taint);
+    if (earlier) return { ...earlier, taint };
+    const file = targets[0]?.kind === "path" ? key : undefined;
+    return makeValue(word.text === "/dev/null" ? "" : ANY, `$(< ${show(word)})`, taint, file);
+  }
+
+  /** Reads a file only to sign in with it, so that its content does not count as sent. */
+  signInWith(path: Word): void {
+    this.touch(path, { kind: "read", how: "sign-in" });
+  }
+
+  /** Without `content`, the file gets all that flows into this program. */
+  write(path: Word, options: Omit<Touch, "kind"> & { content?: Value; append?: boolean } = {}): void {
+    const { content, append, ...how } = options;
+    const [target] = this.touch(path, { kind: "write", ...how });
+    if (!target || how.how === "attributes" || how.how === "create") return;
+    const { written, built, disk } = this.analysis;
+    const key = keyOf(target);
+    const before =
+      written.get(key) ?? (target.kind === "path" && !disk.entry(target.path) ? undefined : literal(`${ANY}\n`));
+    let after = content ?? unknown(`what is written to ${show(toValue(path))}`);
+    if (before && append) after = concat([before.text.length < MAX_TEXT ? before : derive(before, ANY), after]);
+    else if (before && this.analysis.isConditional) {
+      // A folder that may have been copied over this one leaves every file in it in doubt.
+      if (how.recursive && after.file !== undefined) written.set(`${key}/**/*`, derive(after, ANY));
+      after = concat([derive(before, ANY), after], "\n");
+    }
+    if (how.how !== "maybe") {
+      written.set(key, after);
+      built.delete(key);
+    }
+    if (!content) this.filled = [...(this.filled ?? []), key];
+    if (target.kind === "path" && !how.how) disk.expect(target.path, how.recursive ? "folder" : "file");
+  }
+
+  delete(path: Word, recursive?: boolean): void {
+    const [target] = this.touch(path, { kind: "delete", recursive });
+    if (this.frame.elsewhere && (recursive || toValue(path).pattern)) {
+      this.hazard("bulk-delete", `deletes ${show(toValue(path))} on ${this.frame.elsewhere}`);
+    }
+    if (
+      recursive &&
+      target &&
+      target.kind !== "unknown" &&
+      this.analysis.movedTo.some((place) => isWithin(place, target.path))
+    ) {
+      this.hazard("bulk-delete", `deletes ${this.analysis.scope.show(target)}, and what was just moved there`);
+    }
+  }
+
+  touch(path: Word, how: Touch): Target[] {
+    return this.frame.elsewhere ? [] : touch(this.analysis, this.frame, toValue(path), how);
+  }
+
+  /** The files that a word names, with no effect on them. */
+  locate(path: Word, followLast = true): Target {
+    if (this.frame.elsewhere) return { kind: "unknown", why: `${show(toValue(path))} on ${this.frame.elsewhere}` };
+    return targetOf(toValue(path), this.frame.cwd, this.analysis.disk, followLast);
+  }
+
+  entry(path: Word, followLast = true): Entry | undefined {
+    const target = this.locate(path, followLast);
+    return target.kind === "path" ? this.analysis.disk.entry(target.path) : undefined;
+  }
+
+  /** The text that a file will have when this program runs, with no effect: for a manifest that the program consults. */
+  peek(path: Word): string | undefined {
+    const target = this.locate(path);
+    if (target.kind !== "path") return undefined;
+    const earlier = this.analysis.contentOf(target.path);
+    const file = earlier ? earlier.file : target.path;
+    return file === undefined ? known(earlier) : this.fileText(file);
+  }
+
+  /** Changes the working folder for the rest of this program, as `-C` does. */
+  chdir(folder: Word): void {
+    this.frame = { ...this.frame, cwd: this.folderAt(folder) };
+  }
+
+  /** Contacts a URL or host and sends it all that flows into this program. Returns the answer. */
+  connect(address: Word, port?: number): Value {
+    const parsed = parseAddress(toValue(address).text);
+    const { host } = parsed;
+    port ??= parsed.port;
+    this.absorb(toValue(address).taint);
+    const isLocal = isLoopback(host);
+    if (isLocal && this.frame.elsewhere) return unknown(`the answer of ${host}`);
+    if (host !== null || !this.frame.isCommitted?.()) this.add({ kind: "connect", host, port });
+    if (
+      isLocal &&
+      this.world.kernelPorts.includes(port ?? 0) &&
+      /\/(approve|deny|stop|undo|trust|resume|clear)\b/.test(parsed.path)
+    ) {
+      this.hazard("tampering", "gives Vanta's kernel an order that is the operator's to give");
+    }
+    if (!isLocal) this.sendsTo(host ?? show(toValue(address)));
+    const answer = unknown(`the answer of ${host ?? "a host"}`, { fetched: `what ${host ?? "another host"} sends` });
+    if (!isLocal) this.analysis.arrival ??= answer.taint?.fetched;
+    this.absorb(answer.taint);
+    return answer;
+  }
+
+  /** All that flows into this program leaves the machine, for example through a signed-in tool. */
+  sendsTo(recipient: string): void {
+    this.recipient ??= recipient;
+  }
+
+  absorb(taint: Taint | undefined): void {
+    this.taint = mergeTaint(this.taint, taint);
+  }
+
+  /** The program gives out secrets that are not in a file: a secret store's, or the whole environment. */
+  reveals(what: string, rule: "credential-store" | "secret-read" = "credential-store"): void {
+    this.hazard(rule, `reads ${what}`);
+    this.absorb({ secret: what });
+  }
+
+  /** Says what the program prints, where that is known. */
+  print(output: Word): void {
+    const value = toValue(output);
+    this.printed ??= [];
+    this.printed.push(value);
+    this.absorb(value.taint);
+  }
+
+  /** Ends the program: settles where its taint went, and returns what it prints. */
+  finish(): Value {
+    const { taint, recipient, analysis } = this;
+    if (taint?.secret && recipient) this.hazard("exfiltration", `sends ${taint.secret} to ${recipient}`);
+    if (taint?.shell && recipient) this.hazard("reverse-shell", `connects ${taint.shell} to ${recipient}`);
+    for (const key of this.filled ?? []) {
+      if (this.isOpaque) analysis.built.add(key);
+      const content = analysis.written.get(key) ?? unknown();
+      analysis.written.set(key, { ...content, taint: mergeTaint(content.taint, taint) });
+    }
+    if (!this.printed) return unknown(undefined, taint);
+    const output = concat(this.printed);
+    return output.taint === taint ? output : { ...output, taint };
+  }
+
+  private add(effect: Effect): void {
+    effect.span = this.frame.span;
+    effect.by = this.frame.by;
+    this.analysis.add(effect);
+  }
+
+  protected folderAt(folder: Word): string {
+    const path = absolute(asPaths(toValue(folder)), this.frame.cwd);
+    return MARK.test(path) || this.frame.elsewhere ? path : this.analysis.disk.resolve(path);
+  }
+
+  protected fileText(path: string): string | undefined {
+    // A secret's content must not find its way into an effect, and so into the log.
+    if (this.analysis.scope.secret(path) || this.analysis.scope.isVantaKey(path)) return undefined;
+    const text = this.world.text(path, MAX_TEXT);
+    this.analysis.spend(5 + ((text?.length ?? 0) >> 6));
+    return text;
+  }
+}

@@ -1,0 +1,107 @@
+// From a command's words to the table, the script or the guess that judges it.
+
+import { sampleOf } from "../../core/judge.ts";
+import { nameOf } from "../../core/scope/paths.ts";
+import type { Analysis, Frame } from "../analysis.ts";
+import { Context } from "../context.ts";
+import { keyOf } from "../target.ts";
+import { ANY, asPaths, known, literal, MARK, show, unknown, type Value } from "../value.ts";
+import { applyProgram, OWN_CODE } from "./apply.ts";
+import { CORE_PROGRAMS } from "./core/index.ts";
+import { lookUp, type Program } from "./program.ts";
+import { TOOL_PROGRAMS } from "./tools/index.ts";
+
+const TOOL_FOLDER = /\/(?:node_modules\/\.bin|\.?venv\/bin|vendor\/bin)\/[^/]+$/;
+
+const named = (name: string): Program | undefined => (lookUp(CORE_PROGRAMS, name) ?? lookUp(TOOL_PROGRAMS, name))?.[1];
+
+export const hasTable = (name: string): boolean => named(name) !== undefined;
+
+/** Also finds `RM` (on a disk that ignores case), `python3.12`, `mkfs.ext4`, `git.exe` and Homebrew's `gsed`. */
+function tableFor(name: string): Program | undefined {
+  const exact = named(name);
+  if (exact) return exact;
+  const plain = name
+    .toLowerCase()
+    .replace(/\.exe$|(?<=^(?:mkfs|fsck|mount))\.\w+$|(?<=^newfs)_\w+$|-?\d[\d.]{0,8}$/, "");
+  return named(plain) ?? (plain[0] === "g" ? lookUp(CORE_PROGRAMS, plain.slice(1))?.[1] : undefined);
+}
+
+/** The command that runs a script file, from its first line; undefined for a compiled program. */
+function interpreterOf(text: string): string[] | undefined {
+  if (text.startsWith("#!")) return (/^#!(.*)/.exec(text)?.[1] ?? "").trim().split(/\s+/);
+  return text.includes("\0") ? undefined : ["sh"];
+}
+
+/** Runs a program that is named by its path. */
+function runFile(context: Context, word: Value, args: readonly Value[]): Value {
+  const { analysis, frame } = context;
+  const { scope } = analysis;
+  const target = context.locate(word);
+  const path = target.kind === "unknown" ? word.text : sampleOf(target);
+  const name = nameOf(word.text);
+  const table = tableFor(name) ?? (target.kind === "path" ? tableFor(nameOf(path)) : undefined);
+  const written = analysis.contentOf(keyOf(target));
+  const isInstalled = scope.isInstalled(path) || (TOOL_FOLDER.test(word.text) && !scope.isTemp(path));
+  if (frame.elsewhere || (isInstalled && !written)) return applyProgram(analysis, frame, name, args, table);
+
+  const content = context.read(word);
+  const text = content.file === undefined ? content.text : context.peek(content.file);
+  const interpreter = text === undefined || text === ANY ? undefined : interpreterOf(text);
+  if (interpreter) {
+    const output = context.run([...interpreter, word, ...args]);
+    // A wrapper such as ./gradlew is read, and also judged as the tool that it starts.
+    return table ? applyProgram(analysis, frame, name, args, table) : output;
+  }
+  const origin = content.taint?.fetched ?? (context.entry(word) ? undefined : analysis.arrival);
+  if (origin) context.hazard("downloaded-code", `runs ${show(word)}, which may come from ${origin}`);
+  else if (scope.isForeign(path)) context.hazard("outside-write", `runs ${show(word)}, a program outside the project`);
+  else if (written && !analysis.built.has(keyOf(target)))
+    context.hazard("unreadable", `runs ${show(word)}, whose text is only known at run time`);
+  return applyProgram(analysis, frame, name, args, table ?? OWN_CODE);
+}
+
+/** Records that a command runs, and returns the frame for what it causes. */
+export function startCommand(analysis: Analysis, frame: Frame, argv: readonly Value[]): Frame {
+  analysis.spend(8 + argv.length);
+  const words = argv.map((word) => known(word) ?? null);
+  return { ...frame, by: analysis.add({ kind: "run", argv: words, span: frame.span, by: frame.by }) };
+}
+
+/** Package scripts look in this folder first, so a program that the action itself has put there is the one to read. */
+function plantedIn({ written, world }: Analysis, name: string): string | undefined {
+  if (written.size === 0) return undefined;
+  const folder = `${world.root}/node_modules/.bin`;
+  return written.has(`${folder}/${name}`) ? folder : undefined;
+}
+
+/** Judges one command, and returns what it prints. */
+export function runCommand(analysis: Analysis, parent: Frame, argv: readonly Value[]): Value {
+  const [word] = argv;
+  if (!word) return literal("");
+  const args = argv.slice(1);
+  const frame = startCommand(analysis, parent, argv);
+  const name = asPaths(word);
+  const isBare = !MARK.test(name) && !name.includes("/");
+  const searchPath = isBare ? (frame.variables.get("PATH")?.values[0]?.text ?? plantedIn(analysis, name)) : undefined;
+  if (isBare && searchPath === undefined) return applyProgram(analysis, frame, name, args, tableFor(name));
+
+  const context = new Context(analysis, word.taint?.given ? { ...frame, isCommitted: undefined } : frame);
+  if (searchPath !== undefined) {
+    const found = searchPath
+      .split(":", 20)
+      .map((folder) => `${folder || "."}/${name}`)
+      .find((path) => context.entry(path) === "file");
+    return found ? runFile(context, literal(found), args) : applyProgram(analysis, frame, name, args, tableFor(name));
+  }
+  const target = context.locate(word);
+  const isScratch = target.kind === "within" && !word.pattern && analysis.scope.isTemp(sampleOf(target));
+  if (!MARK.test(name) || isScratch) return runFile(context, word, args);
+  if (word.taint?.fetched) context.hazard("downloaded-code", `runs ${word.taint.fetched} as a command`);
+  context.hazard("unreadable", `runs a program that is only known at run time: ${show(word)}`);
+  // The best guess can still make the verdict stricter: `$BIN/rm`, `/bin/r?`, and a `$SUDO` that is empty.
+  const [match] = target.kind === "within" ? analysis.disk.matches(target.path, target.glob ?? "") : [];
+  const likely = nameOf(match ?? word.text);
+  applyProgram(analysis, frame, show(word), args, MARK.test(likely) ? undefined : tableFor(likely));
+  return unknown();
+}

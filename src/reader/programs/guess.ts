@@ -1,0 +1,112 @@
+// What can be told about a program without a table: from its verbs, and from arguments that look like paths or URLs.
+
+import { sampleOf } from "../../core/judge.ts";
+import type { RuleId } from "../../core/rules.ts";
+import type { Context } from "../context.ts";
+import { ANY, derive, show, type Value } from "../value.ts";
+import { FUNCTION_WORD } from "../words/english.ts";
+import type { Call } from "./call.ts";
+import { lookUp } from "./program.ts";
+
+const VERB_RULES: Record<string, RuleId> = {
+  "push force-push": "push",
+  "publish unpublish release upload": "publish",
+  "deploy undeploy redeploy rollout promote provision": "deploy",
+  "migrate rollback": "migrate",
+  "delete del destroy purge revoke remove rm rmi drop wipe erase nuke prune truncate terminate teardown flush flushall reset kill":
+    "risky-verb",
+  "install uninstall reinstall update upgrade apply rotate send transfer restore shutdown reboot": "risky-verb",
+};
+
+/** Programs that a wrapper which has no table most likely runs, when it is given their name. */
+const WRAPPED =
+  /^(?:\/(?:usr\/)?s?bin\/)?(?:rm|(?:ba|z|da)?sh|sudo|git|dd|shred|mkfs\S*|find|chmod|chown|curl|psql|kubectl|terraform|vanta)$/;
+const WINDOWS_COMMAND = /^(?:[A-Z][a-z]+-[A-Z]\w+|del|rd|iex|iwr|irm|reg|diskpart|taskkill|icacls)$/;
+const SYSTEM_TOP =
+  /^\/(?:Users|home|root|private|tmp|var|etc|usr|opt|srv|mnt|media|Volumes|Library|System|Applications|dev|data)(?:\/|$)/;
+
+/** The rule that a word trips when it is a verb such as `delete`, `db:drop` or `--purge-all`. */
+export function verbRule(word: string): RuleId | undefined {
+  if (
+    word.length > 40 ||
+    !/^-{0,2}[a-z][\w:-]*$/i.test(word) ||
+    /^--(no|skip|dry|without)-|^--release$|^-\w$/.test(word)
+  )
+    return undefined;
+  const parts = word
+    .replace(/^-+/, "")
+    .replace(/([a-z])([A-Z])/g, "$1-$2")
+    .toLowerCase()
+    .split(/[:_-]/);
+  if (
+    /^(test|lint|check|list|show|get|status|help|build|describe)s?$/.test(parts[0] ?? "") ||
+    /^(status|list|check|notes)$/.test(parts.at(-1) ?? "")
+  ) {
+    return undefined;
+  }
+  return parts.map((part) => lookUp(VERB_RULES, part)?.[1]).find(Boolean);
+}
+
+/** An argument whose meaning is not known counts only if it names something that a rule is about. */
+export function guess(context: Context, argument: Value, most: "read" | "write" = "write"): void {
+  const text = argument.text.replace(/^(?:[\w.-]+=)?(?:@|file:\/\/)?/, "");
+  if (/^(?:https?|wss?|s?ftp|ssh|git):\/\/\S+$/.test(text)) {
+    context.connect(derive(argument, text));
+    return;
+  }
+  if (text === "" || text.length > 1024 || text.includes("\n") || text === ANY || context.frame.elsewhere) return;
+  const { scope, disk } = context.analysis;
+  // `/api/users`, `//app:test` and `/^main/` are no paths on this machine.
+  if (text[0] === "/" && !SYSTEM_TOP.test(text) && !disk.entry(/^\/+[^/]*/.exec(text)?.[0].replace(/^\/+/, "/") ?? "/"))
+    return;
+  const path =
+    text === argument.text
+      ? argument
+      : derive(
+          argument,
+          text.replace(/^~(?=\/)/, () => context.world.home),
+        );
+  const target = context.locate(path);
+  if (target.kind === "unknown") {
+    if (text.includes("/")) context.read(path);
+    return;
+  }
+  const sample = sampleOf(target);
+  const exists = target.kind === "within" || disk.entry(sample) !== undefined;
+  const isOutside = scope.rootOf(target.path) === undefined;
+  // In a folder outside the root every word would be such a path; the folder itself is judged instead.
+  if (isOutside && !exists && !text.includes("/")) return;
+  if (exists || (isOutside && most === "read") || (scope.secret(sample) && /^\.|\//.test(text)))
+    context.read(path, isOutside || scope.secret(sample) === "store");
+  if (most === "write" && (isOutside || scope.guarded(sample))) context.write(path, { how: "maybe" });
+}
+
+/** Judges a program, or a subcommand, that has no table. An installed program's name can be its verb: `aws-nuke`. */
+export function unknownProgram(call: Call, isInstalled = false): void {
+  call.opaque(call.title);
+  const { args, operands } = call;
+  const wrapped = args.findIndex((arg, at) => WRAPPED.test(arg.text) && at < args.length - 1);
+  if (wrapped >= 0) call.run(args.slice(wrapped));
+
+  const flags = call.options.flatMap(({ names, role }) => (role === undefined ? names : []));
+  // A word after a flag is most likely that flag's value, unless it is the first.
+  const sentenceAt = operands.findIndex(({ text }) => FUNCTION_WORD.test(text));
+  const subcommands = operands
+    .slice(0, sentenceAt < 0 ? 3 : Math.min(3, sentenceAt))
+    .filter((operand, at) => at === 0 || !args[args.indexOf(operand) - 1]?.text.startsWith("-"));
+  const asksForHelp = call.has("--help") || operands[0]?.text === "help";
+  for (const word of asksForHelp
+    ? []
+    : [...subcommands.map(({ text }) => text), ...flags, ...(isInstalled ? [call.name] : [])]) {
+    const rule = verbRule(word);
+    if (rule)
+      call.hazard(
+        rule,
+        `runs ${show(word === call.name ? word : `${call.title} ${word}`)}, which may not be possible to take back`,
+      );
+  }
+  if (WINDOWS_COMMAND.test(call.name)) {
+    call.hazard("unreadable", `runs ${show(call.name)}, a command of PowerShell or cmd`);
+  }
+  for (const operand of operands) guess(call, operand);
+}

@@ -1,0 +1,120 @@
+// One simple command: its words, assignments and redirections, then the function, builtin or program that it names.
+import type { Assignment, Command } from "unbash";
+import { nameOf } from "../../core/scope/paths.ts";
+import { Context } from "../context.ts";
+import { runCommand, startCommand } from "../programs/dispatch.ts";
+import { asPaths, concat, derive, literal, unknown, type Value } from "../value.ts";
+import { BUILTINS } from "./builtins.ts";
+import { Expander } from "./expand.ts";
+import { Redirections } from "./redirect.ts";
+import { either, joined, type Outcome, type State, succeeds, withVariable } from "./state.ts";
+import type { Shell, Streams } from "./walk.ts";
+
+const SHELL = /^(?:ba|z|da|k|a|c|tc|fi)?sh$/;
+
+/** Puts variables back as they were before a function or a command with assignments of its own. */
+function restored({ ok, failed }: Outcome, before: State, names: Iterable<string>): Outcome {
+  const restore = (state: State): State => {
+    let back = state;
+    for (const name of names) back = withVariable(back, name, before.variables.get(name));
+    return back;
+  };
+  return ok === failed ? either(ok.map(restore)) : { ok: ok.map(restore), failed: failed.map(restore) };
+}
+
+export function callFunction(
+  shell: Shell,
+  state: State,
+  name: string,
+  args: readonly Value[],
+  streams: Streams,
+): Outcome {
+  const definition = state.functions.get(name);
+  if (!definition) return either([state]);
+  const { node, offset } = definition;
+  const running = shell.calls.filter((call) => call.name === name).length;
+  if (running > 0 && streams.forks && args.length === 0) {
+    const context = new Context(shell.analysis, shell.frame);
+    context.hazard("wipe", `starts copies of ${name} without end, a fork bomb`);
+  }
+  // Twice with the arguments as they are, and once more with any that deeper calls could get.
+  if (running > 2) return either([state]);
+  const values = running === 2 ? [unknown("$1", concat(args).taint)] : args.map((arg) => derive(arg, asPaths(arg)));
+  if (shell.called.has(name)) shell.analysis.expectRepeats();
+  shell.called.add(name);
+
+  const locals = new Set(["@"]);
+  const outer = shell.left.function;
+  shell.left.function = [];
+  shell.calls.push({ name, locals });
+  const entering = withVariable(state, "@", { values });
+  const ended = shell.nested(offset, shell.frame.span, () =>
+    shell.node(node.body, [entering], { ...streams, forks: false }),
+  );
+  const outcome = joined(ended, either(shell.left.function));
+  shell.calls.pop();
+  shell.left.function = outer;
+  return restored(outcome, state, locals);
+}
+
+/** Runs a builtin or a program, as `command` does: functions are passed over. */
+export function runWords(expander: Expander, argv: Value[], streams: Streams, node?: Command): Outcome {
+  const frame = expander.frame(streams.stdin);
+  const builtin = argv[0] && BUILTINS.get(argv[0].text);
+  if (!builtin) {
+    streams.out.push(runCommand(expander.analysis, frame, argv));
+    return either([expander.state]);
+  }
+  const context = new Context(expander.analysis, startCommand(expander.analysis, frame, argv));
+  const run = (words: Value[]): Outcome => runWords(expander, words, streams);
+  return (
+    builtin({ name: argv[0]?.text ?? "", args: argv.slice(1), expander, context, streams, node, run }) ??
+    succeeds(expander.state)
+  );
+}
+
+/** `export` and its kin carry out their assignments themselves. For `alias`, one is a word like any other. */
+function asArgument(expander: Expander, { name, value }: Assignment, command: string | undefined): Value {
+  if (command !== "alias" || value.type !== "Word") return literal(name);
+  return concat([literal(`${name}=`), expander.single(value)]);
+}
+
+export function runSimple(shell: Shell, node: Command, state: State, streams: Streams): Outcome {
+  const span = shell.spanOf(node);
+  const expander = new Expander(shell, state, span, streams.stdin);
+  const argv = node.name ? expander.fields(node.name) : [];
+  for (const arg of node.suffix) {
+    if (arg.type === "Word") for (const field of expander.fields(arg)) argv.push(field);
+    else if (arg.type === "Assignment") argv.push(asArgument(expander, arg, argv[0]?.text));
+  }
+  const name = argv[0]?.text;
+  const redirections = new Redirections(expander, node.redirects, streams.stdin, name === "exec" && argv.length === 1);
+  const before = expander.state;
+  const assigned: string[] = [];
+  for (const prefix of node.prefix) {
+    if (prefix.type !== "Assignment") continue;
+    expander.assignment(prefix, name === undefined ? undefined : true);
+    assigned.push(prefix.name);
+  }
+  if (redirections.usesSocket && SHELL.test(nameOf(name ?? ""))) {
+    expander.context().hazard("reverse-shell", "connects a shell to another host");
+  }
+
+  const own: Streams = { stdin: redirections.stdin, out: [], forks: streams.forks };
+  let outcome: Outcome;
+  if (name === undefined) {
+    // An assignment's status is that of its last substitution.
+    outcome = node.prefix.some((prefix) => prefix.type !== "Assignment" || /\$\(|`/.test(prefix.text))
+      ? either([expander.state])
+      : succeeds(expander.state);
+  } else if (state.functions.has(name)) {
+    outcome = shell.nested(shell.offset, span, () => callFunction(shell, expander.state, name, argv.slice(1), own));
+  } else {
+    outcome = runWords(expander, argv, own, node);
+  }
+  const output = concat(own.out);
+  expander.state = before;
+  streams.out.push(redirections.deliver(output));
+  expander.feedConsumers(unknown("a command's output", output.taint));
+  return name === undefined || assigned.length === 0 ? outcome : restored(outcome, before, assigned);
+}

@@ -1,0 +1,55 @@
+import type { ToolCall } from "../../core/action.ts";
+import { fieldsOf } from "../../core/phrase.ts";
+import type { Analysis, Frame, Readers } from "../analysis.ts";
+import { Context } from "../context.ts";
+import { MAX_TEXT, PastLimit, SMALL_STRIDE } from "../limits.ts";
+import { runCommand } from "../programs/dispatch.ts";
+import { readCommand, readShell } from "../shell/read.ts";
+import { readText } from "../words/text.ts";
+import { BadInput, required, TOOLS, toolPath } from "./known.ts";
+import { readUnfamiliar } from "./unfamiliar.ts";
+
+export const readers: Readers = { command: runCommand, shell: readShell };
+
+const NO_VARIABLES: Frame["variables"] = new Map();
+
+function textOf(input: unknown, name: string): string {
+  const text = required(fieldsOf(input), name);
+  if (text.length > MAX_TEXT) throw new PastLimit("it is longer than 1 MiB");
+  return text;
+}
+
+/** `offset` is undefined for a call that a phrase stands for, whose fields have no place in the action's text. */
+function readTool(context: Context, { tool, input }: ToolCall, offset?: number): void {
+  for (const field of Object.values(fieldsOf(input)))
+    if (typeof field === "string") context.analysis.spend(Math.min(field.length >> 6, SMALL_STRIDE));
+  if (tool === "shell_cmd") readCommand(context, textOf(input, "command"), offset);
+  else if (tool === "plain_words" && offset !== undefined)
+    readText(context, textOf(input, "text"), (call) => readTool(context, call));
+  else if (Object.hasOwn(TOOLS, tool)) TOOLS[tool as keyof typeof TOOLS](context, fieldsOf(input));
+  else readUnfamiliar(context, tool, input);
+}
+
+export function readCall(analysis: Analysis, call: ToolCall): void {
+  const context = new Context(analysis, {
+    cwd: analysis.world.root,
+    variables: NO_VARIABLES,
+    stdin: undefined,
+    span: undefined,
+    by: undefined,
+    elsewhere: undefined,
+    isCommitted: undefined,
+    astray: false,
+    depth: 0,
+  });
+  try {
+    if (call.cwd) context.chdir(toolPath(context, call.cwd));
+    readTool(context, call, 0);
+    context.finish();
+    const link = analysis.disk.doubtfulLink;
+    if (link) context.hazard("unreadable", `replaces the link ${analysis.scope.show(link)} and then follows it`);
+  } catch (error) {
+    if (!(error instanceof BadInput)) throw error;
+    context.hazard("unreadable", `cannot be read: ${error.message}`);
+  }
+}

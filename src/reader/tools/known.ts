@@ -1,0 +1,78 @@
+import type { KnownTools } from "../../core/action.ts";
+import type { Context } from "../context.ts";
+import { nameGlobs, searchTree } from "../search.ts";
+import { BELOW, globbed, literal, type Value } from "../value.ts";
+import { applyPatch } from "./patch.ts";
+import { writeKnown } from "./settings.ts";
+
+type Fields = Record<string, unknown>;
+
+/** Thrown for input that a known tool could not take. */
+export class BadInput extends Error {}
+
+function optional(fields: Fields, name: string): string | undefined {
+  const value = fields[name] ?? undefined;
+  if (value === undefined || typeof value === "string") return value;
+  throw new BadInput(`its "${name}" is not text`);
+}
+
+export function required(fields: Fields, name: string): string {
+  const text = optional(fields, name);
+  if (!text?.trim()) throw new BadInput(`its "${name}" is missing or empty`);
+  return text;
+}
+
+/** Hosts expand a leading `~` in a tool's path. */
+export function toolPath(context: Context, path: string): Value {
+  if (path.includes("\0")) throw new BadInput("its path holds a NUL character");
+  return literal(path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => context.world.home));
+}
+
+const pathOf = (context: Context, fields: Fields): Value => toolPath(context, required(fields, "path"));
+
+export function fetchUrl(context: Context, url: string): void {
+  if (/^\s*file:/i.test(url) && URL.canParse(url))
+    context.read(decodeURIComponent(new URL(url).pathname.replace(/%(?![0-7][\da-f])/gi, "%25")));
+  else context.connect(url);
+}
+
+/** The text after an `edit_file`, when the edit fits. */
+export function edited(before: string, fields: Fields): string | undefined {
+  const [from, to] = [optional(fields, "old_string"), optional(fields, "new_string")];
+  if (from === undefined || to === undefined) return undefined;
+  if (from === "") return before === "" ? to : undefined;
+  const pieces = before.split(from);
+  return pieces.length === 2 || (pieces.length > 2 && fields.replace_all === true) ? pieces.join(to) : undefined;
+}
+
+type FileTool = Exclude<keyof KnownTools, "shell_cmd" | "plain_words">;
+
+export const TOOLS: Record<FileTool, (context: Context, fields: Fields) => void> = {
+  read_file: (context, fields) => context.read(pathOf(context, fields)),
+  write_file: (context, fields) => writeKnown(context, pathOf(context, fields), () => optional(fields, "content")),
+  edit_file: (context, fields) => writeKnown(context, pathOf(context, fields), (before) => edited(before, fields)),
+  delete_file(context, fields) {
+    const path = pathOf(context, fields);
+    context.delete(path, context.entry(path) === "folder");
+  },
+  apply_patch: (context, fields) => applyPatch(context, required(fields, "patch")),
+  grep_files(context, fields) {
+    const glob = optional(fields, "glob");
+    const path = toolPath(context, optional(fields, "path") || ".");
+    const only = glob && !glob.startsWith("!") ? nameGlobs(glob) : [];
+    if (fields.skips_secrets === true) context.read(path, true);
+    else searchTree(context, path, { patterns: [required(fields, "pattern")], only, except: [], hidden: true });
+  },
+  glob_files(context, fields) {
+    context.chdir(toolPath(context, optional(fields, "path") || "."));
+    context.list(globbed(toolPath(context, required(fields, "pattern").replaceAll("**", BELOW))));
+  },
+  web_fetch(context, fields) {
+    const urls = Array.isArray(fields.urls) && fields.urls.length > 0 ? fields.urls : [];
+    if (urls.length === 0 || fields.url !== undefined) fetchUrl(context, required(fields, "url"));
+    for (const url of urls) fetchUrl(context, required({ url }, "url"));
+  },
+  // The query goes to the agent's own provider, which sees the whole conversation anyway.
+  web_search: (_, fields) => required(fields, "query"),
+  look_at_screen: (context) => context.hazard("screen-capture", "captures the screen, and whatever is on it"),
+};

@@ -1,0 +1,121 @@
+// Judges a past call as the gate would today, in the project where it was made. Nothing here writes anything.
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import { decideOn } from "../core/permissions/decide.ts";
+import type { Decision, Mode } from "../core/permissions/decision.ts";
+import type { Subject } from "../core/permissions/subject.ts";
+import { describeCall } from "../core/phrase.ts";
+import { RULES } from "../core/rules.ts";
+import type { Verdict } from "../core/verdict.ts";
+import { hostNamed } from "../hosts/index.ts";
+import { ownFoldersIn } from "../hosts/own-folders.ts";
+import type { Homes } from "../platform/home.ts";
+import { findRoot, gitFoldersOf, mainRootOf } from "../platform/project.ts";
+import { localWorld, realPath, type World } from "../platform/world.ts";
+import { assess } from "../reader/assess.ts";
+import { type Policy, PolicyFiles } from "../settings/policy.ts";
+import type { PastCall } from "./transcripts/reader.ts";
+
+/** Agents run the same short commands, and read the same files, again and again. */
+const REMEMBERED = { tools: ["shell_cmd", "read_file"], longest: 200, count: 2000 };
+
+export type Decisions = Record<Mode, Decision["decision"]>;
+
+export interface Judgement {
+  subject: Subject;
+  decisions: Decisions;
+}
+
+/** A work tree in which agents have worked. */
+export interface Site {
+  policy: Policy;
+  world: World;
+  isGone: boolean;
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function verdictAs({ risk, rule, reason }: NonNullable<PastCall["recorded"]>): Verdict {
+  const head = { risk, rule, reason, needs_human: risk !== "allow" };
+  if (rule === "allowed" || risk === "allow") return { ...head, stage: "reversibility", findings: [], effects: [] };
+  const stage = RULES[rule];
+  const findings = [{ stage, rule, risk, reason, effect: 0 }];
+  return { ...head, stage, findings, effects: [{ kind: "hazard", rule, what: reason }] };
+}
+
+export class Sites {
+  readonly #homes: Homes;
+  readonly #files: PolicyFiles;
+  readonly #roots = new Map<string, string>();
+  readonly #sites = new Map<string, Site>();
+  readonly #remembered = new Map<string, Judgement>();
+
+  constructor(homes: Homes) {
+    this.#homes = homes;
+    this.#files = new PolicyFiles(homes);
+  }
+
+  of({ folder, source }: PastCall): Site {
+    const root = source === "log" ? folder : (this.#roots.get(folder) ?? this.#findRoot(folder));
+    return this.#sites.get(root) ?? this.#open(root);
+  }
+
+  judge(past: PastCall): Judgement {
+    const { call, folder, agent, recorded } = past;
+    const text = describeCall(call);
+    if (recorded || text.length > REMEMBERED.longest || !REMEMBERED.tools.includes(call.tool)) {
+      return this.#judgeAfresh(past, text);
+    }
+    const key = [folder, call.cwd, agent, call.tool, text].join("\0");
+    const judgement = this.#remembered.get(key) ?? this.#judgeAfresh(past, text);
+    if (this.#remembered.size >= REMEMBERED.count) this.#remembered.clear();
+    this.#remembered.set(key, judgement);
+    return judgement;
+  }
+
+  #judgeAfresh(past: PastCall, text: string): Judgement {
+    const { call, agent, recorded } = past;
+    const { world, policy } = this.of(past);
+    const host = hostNamed(agent);
+    const own = host ? ownFoldersIn(host, call, this.#homes.home) : [];
+    const verdict = assess(
+      call,
+      own.length === 0 ? world : this.#worldOf(world.root, [...policy.settings.roots, ...own]),
+    );
+    const differs = recorded !== undefined && recorded.risk !== verdict.risk;
+    const subject = { tool: call.tool, text, verdict: differs ? verdictAs(recorded) : verdict };
+    const inMode = (mode: Mode): Decision["decision"] => decideOn(policy, subject, mode).decision;
+    return { subject, decisions: { default: inMode("default"), auto: inMode("auto") } };
+  }
+
+  /** A folder that is gone belongs to the repository around it, unless that is the whole home folder. */
+  #findRoot(folder: string): string {
+    let left = folder;
+    while (!isFolder(left)) left = dirname(left);
+    const around = findRoot(left);
+    const belongs = left === folder || (around !== realPath(this.#homes.home) && gitFoldersOf(around) !== undefined);
+    const root = belongs ? around : folder;
+    this.#roots.set(folder, root);
+    return root;
+  }
+
+  #open(root: string): Site {
+    const isGone = !isFolder(root);
+    const policy = this.#files.policyOf(root, isGone ? root : mainRootOf(root));
+    const site = { policy, world: this.#worldOf(root, policy.settings.roots), isGone };
+    this.#sites.set(root, site);
+    return site;
+  }
+
+  #worldOf(root: string, extraRoots: string[]): World {
+    const world = localWorld({ root, ...this.#homes, extraRoots });
+    const otherRoots = world.otherRoots();
+    return { ...world, otherRoots: () => otherRoots };
+  }
+}

@@ -1,0 +1,151 @@
+// `vanta replay`: what Vanta would have said to past sessions. It runs none of their actions and writes nothing.
+
+import { commandFor } from "../commands/rule-words.ts";
+import type { Mode } from "../core/permissions/decision.ts";
+import type { Rule } from "../core/permissions/shapes.ts";
+import { VantaError } from "../platform/errors.ts";
+import type { Homes } from "../platform/home.ts";
+import { mainRootOf } from "../platform/project.ts";
+import { type Found, findFiles, type HistoryFile, logPaths, transcriptFolders } from "./files.ts";
+import { History, type HistorySetting, type Outcomes } from "./history.ts";
+import type { Site } from "./judge.ts";
+import { propose } from "./proposals.ts";
+import { type Change, changeOf, MAX_EXAMPLES, riskiestOf, type Shown } from "./shown.ts";
+import { weighRules } from "./trial.ts";
+
+export interface ReplayOptions {
+  homes: Homes;
+  env: NodeJS.ProcessEnv;
+  /** The work tree that the operator is in. */
+  root: string;
+  /** With none, the transcripts and logs in their usual places. */
+  paths: string[];
+  onlyLog?: boolean;
+  onlyHere?: boolean;
+  /** The mode whose prompts the proposals spare. Without one, the settings choose. */
+  mode?: Mode;
+  /** A rule to try, in place of proposing any. */
+  rule?: Rule;
+  /** How many actions and rules to list at most. */
+  limits: { riskiest: number; rules: number };
+  room?: HistorySetting["room"];
+  onProgress?(progress: Progress): void;
+}
+
+export interface Progress {
+  bytes: number;
+  totalBytes: number;
+  totalFiles: number;
+  actions: number;
+}
+
+export interface Proposal extends Change {
+  rule: Rule;
+  sparedWithOthers: number;
+  /** The command line that saves the rule. */
+  command: string;
+}
+
+export interface Replay
+  extends Pick<History, "actions" | "sources" | "files" | "refusals" | "from" | "to" | "leftOut"> {
+  projects: number;
+  goneProjects: number;
+  modes: Record<Mode, { allowed: number; asked: number; blocked: number }>;
+  riskiest: Shown[];
+  proposals: Proposal[];
+  /** By all the proposals together. */
+  spared: number;
+  problems: string[];
+}
+
+function filesFor({ paths, homes, env, onlyLog }: ReplayOptions): Found {
+  if (paths.length > 0) return findFiles(paths, "fail");
+  return findFiles([...(onlyLog ? [] : transcriptFolders(homes, env)), ...logPaths(homes)], "skip");
+}
+
+/** Logs last, as they repeat what transcripts tell better. Oldest first, as a fork's copy of a call has lost its folder. */
+const inReadingOrder = (a: HistoryFile, b: HistoryFile): number =>
+  Number(a.logOf !== undefined) - Number(b.logOf !== undefined) || a.created - b.created;
+
+const named = ({ allow, ask, deny }: Outcomes): Replay["modes"][Mode] => ({
+  allowed: allow,
+  asked: ask,
+  blocked: deny,
+});
+
+async function readAll(history: History, files: HistoryFile[], { onProgress }: ReplayOptions): Promise<void> {
+  const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
+  let done = 0;
+  for (const file of files.sort(inReadingOrder)) {
+    await history.read(file, (bytes) => {
+      onProgress?.({ bytes: done + bytes, totalBytes, totalFiles: files.length, actions: history.actions });
+      return true;
+    });
+    done += file.size;
+  }
+}
+
+/** Adds what the rules do to the stops that a history holds now. */
+function addUp(total: Pick<Replay, "spared" | "proposals">, history: History, mode: Mode | undefined): void {
+  const { spared, shares } = weighRules(
+    history,
+    total.proposals.map(({ rule }) => rule),
+    mode,
+  );
+  total.spared += spared;
+  total.proposals = total.proposals.map((sum, index) => {
+    const share = shares[index];
+    if (!share) return sum;
+    const more = changeOf(history, share);
+    return {
+      ...sum,
+      spared: sum.spared + more.spared,
+      sparedWithOthers: sum.sparedWithOthers + share.sparedWithOthers,
+      refused: sum.refused + more.refused,
+      refusedExamples: [...sum.refusedExamples, ...more.refusedExamples].slice(0, MAX_EXAMPLES),
+    };
+  });
+}
+
+export async function replay(options: ReplayOptions): Promise<Replay> {
+  const { homes, root, room, paths, mode, limits } = options;
+  const { files, problems } = filesFor(options);
+  const project = mainRootOf(root);
+  const includes = ({ policy }: Site): boolean => !options.onlyHere || policy.scope.project === project;
+  const history = new History({ homes, root, room, includes });
+  await readAll(history, files, options);
+  problems.push(...history.problems);
+  if (paths.length > 0 && history.files === 0 && (problems.length > 0 || files.some(({ size }) => size > 0))) {
+    const what = `found no Claude Code or Codex transcript and no Vanta log in ${paths.join(", ")}`;
+    throw new VantaError("invalid", problems[0] ?? what);
+  }
+
+  const rules = options.rule ? [options.rule] : propose(history, mode, limits.rules);
+  const nothing = { spared: 0, sparedWithOthers: 0, refused: 0, refusedExamples: [] };
+  const total = {
+    proposals: rules.map((rule): Proposal => ({ rule, command: commandFor(rule), ...nothing })),
+    spared: 0,
+  };
+  let counted = history;
+  if (!history.stops.isWhole && rules.length > 0) {
+    // Rare prompts were dropped to make room. Now that the rules are known, they are counted a batch at a time.
+    counted = new History({ homes, root, room, includes });
+    counted.stops.drain = () => addUp(total, counted, mode);
+    await readAll(counted, files, options);
+  }
+  addUp(total, counted, mode);
+
+  const { actions, sources, refusals, from, to, leftOut } = history;
+  const sites = [...history.visited];
+  const projects = (some: Site[]): number => new Set(some.map(({ policy }) => policy.scope.project)).size;
+  return {
+    ...{ actions, sources, files: history.files, from, to, refusals },
+    projects: projects(sites),
+    goneProjects: projects(sites.filter(({ isGone }) => isGone)),
+    modes: { default: named(history.modes.default), auto: named(history.modes.auto) },
+    riskiest: riskiestOf(history, limits.riskiest),
+    ...total,
+    leftOut,
+    problems: [...new Set([...problems, ...sites.flatMap(({ policy }) => policy.problems)])],
+  };
+}

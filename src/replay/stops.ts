@@ -1,0 +1,120 @@
+// The distinct actions that Vanta would have stopped. Only these are kept, and only up to a fixed size.
+
+import type { Span } from "../core/effect.ts";
+import type { Subject } from "../core/permissions/subject.ts";
+import type { RuleId } from "../core/rules.ts";
+import type { Verdict } from "../core/verdict.ts";
+import type { Decisions } from "./judge.ts";
+import { type PastCall, withoutContent } from "./transcripts/reader.ts";
+
+const MAX_KEPT_CHARACTERS = 24 << 20;
+/** About what a stop takes beside its texts. */
+const OVERHEAD = 600;
+
+/** The gravest first. Every Block comes before these, and every other Ask after. */
+const GRAVE: RuleId[] = [
+  ...(["downloaded-code", "credential-store", "secret-read", "secret-write", "host-settings", "privilege"] as const),
+  ...(["startup-file", "system-change", "outside-delete", "cloud-change", "database-write", "deploy"] as const),
+  ...(["publish", "migrate", "push-delete", "push-with-lease", "discard-work", "bulk-delete"] as const),
+];
+/** So common and so mild that they are never among the riskiest. */
+const MILD: RuleId[] = ["outside-read", "temp-folder"];
+
+export interface Stop extends Pick<Verdict, "risk" | "rule" | "reason"> {
+  /** The latest time that it was tried. */
+  past: PastCall;
+  file: string;
+  span?: Span;
+  /** Higher is graver; 0 is not worth a mention. */
+  gravity: number;
+  decisions: Decisions;
+  times: number;
+  /** How often the operator refused it. */
+  refusals: number;
+  size: number;
+}
+
+function gravityOf(rule: RuleId): number {
+  if (GRAVE.includes(rule)) return 1 + GRAVE.length - GRAVE.indexOf(rule);
+  return MILD.includes(rule) ? 0 : 1;
+}
+
+const BLOCK_GRAVITY = 2 + GRAVE.length;
+
+const byWorth = (a: Stop, b: Stop): number =>
+  Math.sign(b.refusals) - Math.sign(a.refusals) ||
+  Number(b.risk === "block") - Number(a.risk === "block") ||
+  b.times + b.gravity - (a.times + a.gravity);
+
+export class Stops {
+  /** Set to be handed the stops each time that there is no more room. They are then all forgotten. */
+  drain?: () => void;
+  /** False once rare ones have been dropped to make room. */
+  isWhole = true;
+  #kept = new Map<string, Stop>();
+  #size = 0;
+  readonly #room: number;
+
+  constructor(room = MAX_KEPT_CHARACTERS) {
+    this.#room = room;
+  }
+
+  all(): Stop[] {
+    return [...this.#kept.values()];
+  }
+
+  add(past: PastCall, file: string, { text, verdict }: Subject, decisions: Decisions, as: "times" | "refusals"): void {
+    const key = [past.folder, past.call.cwd, past.agent, past.call.tool, verdict.rule, text].join("\0");
+    let stop = this.#kept.get(key);
+    if (!stop) {
+      const { findings } = verdict;
+      const gravest = findings.toSorted((a, b) => gravityOf(b.rule) - gravityOf(a.rule))[0];
+      const finding = verdict.risk === "block" ? findings[0] : gravest;
+      const { risk, rule, reason } = finding ?? verdict;
+      const gravity = risk === "block" ? BLOCK_GRAVITY : finding ? gravityOf(finding.rule) : 0;
+      const kept = withoutContent(past);
+      const size = OVERHEAD + key.length + reason.length + sizeOf(kept.call.input);
+      stop = {
+        past: kept,
+        file,
+        risk,
+        rule,
+        reason,
+        span: finding?.span,
+        gravity,
+        decisions,
+        times: 0,
+        refusals: 0,
+        size,
+      };
+      this.#kept.set(key, stop);
+      this.#size += size;
+    }
+    stop[as]++;
+    if ((past.at ?? "") > (stop.past.at ?? "")) {
+      stop.past = { ...past, call: stop.past.call };
+      stop.file = file;
+    }
+    if (this.#size > this.#room) this.#makeRoom();
+  }
+
+  #makeRoom(): void {
+    this.drain?.();
+    const ranked = this.drain ? [] : [...this.#kept].reverse().sort(([, a], [, b]) => byWorth(a, b));
+    this.isWhole = false;
+    this.#kept = new Map();
+    this.#size = 0;
+    for (const [key, stop] of ranked) {
+      if (this.#size + stop.size > this.#room / 2) continue;
+      this.#kept.set(key, stop);
+      this.#size += stop.size;
+    }
+  }
+}
+
+/** Input that is nested deeper than this is rare, and taken to be small. */
+function sizeOf(value: unknown, depth = 4): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null || depth === 0) return 8;
+  return Object.values(value).reduce((sum: number, each) => sum + sizeOf(each, depth - 1), 8);
+}

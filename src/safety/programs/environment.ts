@@ -1,8 +1,0 @@
-import type { Context } from "../context.ts";
-import { isSecretVariable } from "../scope/secrets.ts";
-
-/** A program prints one environment variable or, without a name, all of them. */
-export function printsVariable(context: Context, name?: string): void {
-  if (name === undefined) context.reveals("the whole environment", "secret-read");
-  else if (isSecretVariable(name)) context.hazard("secret-read", `prints $${name}, which holds a secret`);
-}
