@@ -2,7 +2,7 @@ import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import { makePrivateFolder, readText, writeAtomic } from "../platform/files.ts";
+import { makePrivateFolder, readEditedText, writeAtomic } from "../platform/files.ts";
 import { isAlive } from "../platform/process.ts";
 
 const ID = /^[a-z0-9-]{1,64}$/;
@@ -231,7 +231,7 @@ export class LoopLedger {
   #read<Schema extends v.GenericSchema>(name: string, schema: Schema): v.InferOutput<Schema> {
     const path = join(makePrivateFolder(this.#dir), name);
     try {
-      return v.parse(schema, JSON.parse(readText(path) ?? "{}"));
+      return v.parse(schema, JSON.parse(readEditedText(path) ?? "{}"));
     } catch (error) {
       throw new VantaError("conflict", `${path} cannot be read: ${messageOf(error)}`);
     }

@@ -73,8 +73,14 @@ export class Table<Row extends { id: number }> {
   }
 
   replace(row: Row): Row {
-    this.#save(this.#load().map((line) => (line.row?.id === row.id ? this.#lineOf(row) : line)));
+    this.replaceAll([row]);
     return row;
+  }
+
+  /** One rewrite for any number of rows. */
+  replaceAll(rows: Row[]): void {
+    const changed = new Map(rows.map((row) => [row.id, this.#lineOf(row)]));
+    this.#save(this.#load().map((line) => (line.row && changed.get(line.row.id)) ?? line));
   }
 
   /** Moves rows to the end of another file. They are on disk there before they leave this one. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   closeSync,
   constants,
@@ -42,6 +43,24 @@ export function readPlain(path: string): Buffer | undefined {
 export function readText(path: string): string | undefined {
   const bytes = readPlain(path);
   return bytes && new TextDecoder().decode(bytes);
+}
+
+/**
+ * As `readText`, for a file that people edit. Saved as Windows-1252, a rule about `café/` would otherwise be read
+ * with another name, and never match.
+ */
+export function readEditedText(path: string): string | undefined {
+  const bytes = readPlain(path);
+  return bytes && decodeStrictly(bytes, path);
+}
+
+export function decodeStrictly(bytes: Buffer, path: string): string {
+  if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
+  const isWide = bytes.includes(0) || /^(?:fffe|feff)/.test(bytes.toString("hex", 0, 2));
+  const lines = bytes.toString("latin1").split("\n");
+  const line = isWide ? 1 : lines.findIndex((each) => !isUtf8(Buffer.from(each, "latin1"))) + 1;
+  const encoding = isWide ? "UTF-16" : "Windows-1252 or Latin-1";
+  throw new VantaError("invalid", `${path}:${line}: not UTF-8 text (it looks like ${encoding}); save it as UTF-8`);
 }
 
 /** Replaces a file so that a crash leaves the old content or the new, and returns once the new is on disk. */

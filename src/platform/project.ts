@@ -1,15 +1,24 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { VantaError } from "./errors.ts";
+import { findHomes } from "./home.ts";
 
-/** A project's root: `VANTA_ROOT`, else the enclosing git work tree, else the folder itself. */
+/**
+ * A project's root: `VANTA_ROOT`, else the enclosing git work tree, else the folder itself. People keep their dotfiles
+ * in a repository at home, and that does not make one project of every folder they have.
+ */
 export function findRoot(folder: string, env: NodeJS.ProcessEnv = {}): string {
   if (env.VANTA_ROOT) return realFolder(resolve(folder, env.VANTA_ROOT));
   const start = realFolder(folder);
   for (let candidate = start; ; candidate = dirname(candidate)) {
-    if (existsSync(join(candidate, ".git"))) return candidate;
+    if (existsSync(join(candidate, ".git"))) return holdsHome(candidate, env) ? start : candidate;
     if (candidate === dirname(candidate)) return start;
   }
+}
+
+function holdsHome(folder: string, env: NodeJS.ProcessEnv): boolean {
+  const { home } = findHomes(env);
+  return existsSync(home) && join(realpathSync.native(home), "/").startsWith(join(folder, "/"));
 }
 
 export function realFolder(path: string): string {
