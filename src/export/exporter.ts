@@ -176,7 +176,7 @@ function backlogOf(project: Project, to: Destination): { sent: number; waiting: 
 /** Sends what is left of one of the log's files, and says whether later files wait. */
 async function sendPart(project: Project, to: Destination, signal: AbortSignal): Promise<boolean> {
   if (backlogOf(project, to).waiting === 0) return false;
-  const { audit } = project.ledgers;
+  const { audit } = project.openLedgers();
   const first = backlogOf(project, to).sent + 1;
   const part = partHolding(audit, first);
   // Only what is synced: after a power cut, the number of an event that was lost is given out again.

@@ -1,10 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { VantaError } from "../platform/errors.ts";
-import type { Kernel } from "./kernel.ts";
-import type { Route } from "./route.ts";
-import type { Caller } from "./tokens.ts";
+import type { Access, Caller, Tokens } from "./tokens.ts";
 
-const RANKS: Record<Route["access"], number> = { open: 0, hook: 1, project: 2, operator: 3 };
+const RANKS: Record<Access, number> = { open: 0, hook: 1, project: 2, operator: 3 };
 
 const LOOPBACK = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::(\d+))?$/i;
 
@@ -21,9 +19,9 @@ export function refuseForeign({ headers }: IncomingMessage, port: number, isApi:
   }
 }
 
-export function admit(kernel: Kernel, { headers }: IncomingMessage, access: Route["access"]): Caller | undefined {
+export function admit(tokens: Tokens, { headers }: IncomingMessage, access: Access): Caller | undefined {
   const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? headers["x-vanta-token"];
-  const caller = typeof token === "string" ? kernel.tokens.identify(token) : undefined;
+  const caller = typeof token === "string" ? tokens.identify(token) : undefined;
   if (access === "open") return caller;
   if (!caller) {
     const where = `send "Authorization: Bearer TOKEN" with the token in the project's .vanta/api-token`;

@@ -2,14 +2,18 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "../platform/quote.ts";
 import { addressPath, operatorTokenPath } from "./address.ts";
-import type { Kernel } from "./kernel.ts";
-import { checkPort } from "./port.ts";
+import { checkPort, type Listener } from "./port.ts";
 import type { Checkout, Project } from "./project.ts";
 import type { Check } from "./protocol.ts";
-import { statusOf } from "./status.ts";
+import { type StatusParts, statusOf } from "./status.ts";
+
+export interface DoctorParts extends StatusParts, Listener {
+  vantaHome: string;
+  permissions: { check(checkout: Checkout): Check[] };
+}
 
 /** What only the kernel can tell about itself and a project. */
-export async function examine(kernel: Kernel, checkout: Checkout): Promise<Check[]> {
+export async function examine(kernel: DoctorParts, checkout: Checkout): Promise<Check[]> {
   const { project } = checkout;
   return [
     await checkPort(kernel),
@@ -27,7 +31,7 @@ function checkFolder({ movedIn, dataDir }: Project): Check {
   return { name: "folder", state: "note", detail: `the ledgers are in ${dataDir}`, remedy };
 }
 
-function checkModes({ vantaHome }: Kernel, { dataDir }: Project): Check[] {
+function checkModes({ vantaHome }: DoctorParts, { dataDir }: Project): Check[] {
   const guarded = [
     vantaHome,
     operatorTokenPath(vantaHome),
@@ -47,13 +51,13 @@ function checkModes({ vantaHome }: Kernel, { dataDir }: Project): Check[] {
 }
 
 async function checkChain(project: Project): Promise<Check> {
-  const chain = await project.ledgers.audit.verify();
+  const chain = await project.openLedgers().audit.verify();
   if (chain.intact) return { name: "audit chain", state: "ok", detail: `intact, ${chain.events} events` };
   const remedy = "restore the log from a backup, or run vanta audit restart";
   return { name: "audit chain", state: "problem", detail: chain.problem, remedy };
 }
 
-function checkLedgers(kernel: Kernel, project: Project): Check[] {
+function checkLedgers(kernel: DoctorParts, project: Project): Check[] {
   const { problems = [] } = statusOf(kernel, project);
   if (problems.length === 0) return [{ name: "ledgers", state: "ok", detail: "approvals, goals and loops read whole" }];
   return problems.map((detail) => ({ name: "ledgers", state: "problem", detail, remedy: "mend it in an editor" }));

@@ -3,8 +3,13 @@ import { readdir, readFile, readlink } from "node:fs/promises";
 import { promisify } from "node:util";
 import { tcpSockets } from "../platform/tcp-table.ts";
 import { DEFAULT_PORT } from "./address.ts";
-import type { Kernel } from "./kernel.ts";
 import type { Check } from "./protocol.ts";
+
+export interface Listener {
+  url: string;
+  /** True when the default port was wanted and someone else had it. */
+  displaced: boolean;
+}
 
 interface Holder {
   pid: string;
@@ -12,7 +17,7 @@ interface Holder {
 }
 
 /** Who holds the default port, when the kernel could not have it. The holder is looked up, never contacted. */
-export async function checkPort({ displaced, url }: Kernel): Promise<Check> {
+export async function checkPort({ displaced, url }: Listener): Promise<Check> {
   if (!displaced) return { name: "port", state: "ok", detail: `the kernel (pid ${process.pid}) listens on ${url}` };
   const holder = await (process.platform === "linux" ? holderFromProc() : holderFromLsof()).catch(() => undefined);
   const who = holder ? `is held by ${holder.name} (pid ${holder.pid})` : "was held by another program";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as afterThisTurn } from "node:timers/promises";
-import type { AuditEvent } from "../audit/event.ts";
+import type { AuditEntry, AuditEvent } from "../audit/event.ts";
 import { AuditLog, moveLog } from "../audit/log.ts";
 import { ApprovalLedger } from "../ledgers/approvals.ts";
 import { claimFolder, prepareProjectFolder } from "../ledgers/folder.ts";
@@ -12,8 +12,14 @@ import { codeOf } from "../platform/errors.ts";
 import { makePrivateFolder, readText, writeAtomic } from "../platform/files.ts";
 import { sha256 } from "../platform/hash.ts";
 import { realFolder } from "../platform/project.ts";
-import type { Kernel } from "./kernel.ts";
-import { PROJECT_ID_LENGTH } from "./tokens.ts";
+import { PROJECT_ID_LENGTH, type Tokens } from "./tokens.ts";
+
+export interface ProjectParts {
+  vantaHome: string;
+  tokens: Pick<Tokens, "ofProject">;
+  queue: { expireAll(project: Project): void };
+  publish(event: { type: "audit"; project: string; entry: AuditEntry }): void;
+}
 
 interface Ledgers {
   audit: AuditLog;
@@ -41,12 +47,12 @@ export class Project {
   readonly root: string;
   /** What the kernel keeps about the project outside it, under `~/.vanta`. */
   readonly stateDir: string;
-  readonly #kernel: Kernel;
+  readonly #kernel: ProjectParts;
   #dataDir: string;
   #group?: { events: AuditEvent[]; written: Promise<void> };
   #open?: Ledgers & { inode: number };
 
-  constructor(kernel: Kernel, root: string) {
+  constructor(kernel: ProjectParts, root: string) {
     this.#kernel = kernel;
     this.id = projectIdOf(root);
     this.root = root;
@@ -63,8 +69,12 @@ export class Project {
     return this.#dataDir;
   }
 
-  /** Opens the folder again when it has been deleted or replaced, as `git clean -x` does. */
   get ledgers(): Ledgers {
+    return this.openLedgers();
+  }
+
+  /** Opens the folder again when it has been deleted or replaced, as `git clean -x` does. */
+  openLedgers(): Ledgers {
     const { dataDir: dir, stateDir } = this;
     if (this.#open && lstatSync(dir, { throwIfNoEntry: false })?.ino === this.#open.inode) return this.#open;
     this.close();
@@ -83,7 +93,7 @@ export class Project {
 
   /** Throws when an event cannot be written, so log first and act afterwards. */
   log(...events: AuditEvent[]): void {
-    for (const entry of this.ledgers.audit.appendAll(events)) {
+    for (const entry of this.openLedgers().audit.appendAll(events)) {
       this.#kernel.publish({ type: "audit", project: this.root, entry });
     }
   }
@@ -128,7 +138,7 @@ export class Project {
 
   /** Puts this project's own token in `api-token`, in place of any other, and says where that is. */
   ensureToken(): string {
-    void this.ledgers;
+    this.openLedgers();
     return this.#writeToken();
   }
 

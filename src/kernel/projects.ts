@@ -3,15 +3,14 @@ import { join } from "node:path";
 import { cameFromAnotherProject } from "../audit/origin.ts";
 import { readText } from "../platform/files.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
-import type { Kernel } from "./kernel.ts";
-import { type Checkout, Project, projectIdOf, stateDirOf } from "./project.ts";
+import { type Checkout, Project, type ProjectParts, projectIdOf, stateDirOf } from "./project.ts";
 
 /** The projects that this kernel has served. Each is opened when first needed. */
 export class Projects {
-  readonly #kernel: Kernel;
+  readonly #kernel: ProjectParts;
   readonly #open = new Map<string, Project>();
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: ProjectParts) {
     this.#kernel = kernel;
   }
 

@@ -6,25 +6,36 @@ import { messageOf, VantaError } from "../platform/errors.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Checkout, Project } from "./project.ts";
-import type { Caller } from "./tokens.ts";
+import type { Projects } from "./projects.ts";
+import type { Access, Caller } from "./tokens.ts";
 
-export interface Route {
+/** `Parts` are the parts of the kernel that the handler uses. */
+export interface Route<Parts = Kernel> {
   method: "GET" | "POST";
-  /** A segment such as `:id` matches anything, and becomes one of the call's `params`. */
+  /** A segment such as `:id` matches anything, and becomes one of the request's `params`. */
   path: string;
   /** The least token that may call it: the operator's can do all that a project's can, and that all that the hook's can. */
-  access: "open" | Caller["role"];
+  access: Access;
   /** Whether it creates the project's `.vanta/`. */
   movesIn?: boolean;
   /** The largest body, in bytes, where the default is too small. */
   limit?: number;
   /** The result is sent as JSON, unless the handler has started an answer of its own. */
-  handle(call: Call): unknown;
+  handle: (request: ApiRequest<Parts>) => unknown;
 }
 
-/** One request, once it has been let in. */
-export class Call {
-  readonly kernel: Kernel;
+export type Call = ApiRequest<Kernel>;
+
+/** What it takes to find the project that a request is about. */
+export interface ProjectLookup {
+  projects: Pick<Projects, "checkout" | "byId">;
+  /** Where `vanta serve` was started. */
+  servedFrom?: Checkout;
+}
+
+/** One request to the HTTP API, once it has been let in. */
+export class ApiRequest<Parts = unknown> {
+  readonly kernel: Parts;
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   /** Absent only on an open route. */
@@ -32,10 +43,10 @@ export class Call {
   params: string[] = [];
   query = new URLSearchParams();
   body = "";
-  movesIn = false;
   #checkout?: Checkout;
+  #whyNoCheckout?: unknown;
 
-  constructor(kernel: Kernel, request: IncomingMessage, response: ServerResponse) {
+  constructor(kernel: Parts, request: IncomingMessage, response: ServerResponse) {
     this.kernel = kernel;
     this.request = request;
     this.response = response;
@@ -54,16 +65,23 @@ export class Call {
   /** The work tree in `?root=`, else the token's project, else the one that `vanta serve` was started in. */
   get checkout(): Checkout {
     if (this.#checkout) return this.#checkout;
-    this.#checkout = this.#select();
-    const { project } = this.#checkout;
-    if (this.caller?.role !== "hook" && !project.movedIn && (this.movesIn || holdsLedgers(project.root))) {
-      project.moveIn();
-    }
-    return this.#checkout;
+    throw this.#whyNoCheckout ?? new VantaError("invalid", "name the project: add ?root=PATH, or use its own token");
   }
 
   get project(): Project {
     return this.checkout.project;
+  }
+
+  /** A failure here matters only to a handler that asks for the project, so it is kept until one does. */
+  openProject(lookup: ProjectLookup, movesIn: boolean): void {
+    try {
+      const checkout = this.#select(lookup);
+      const project = this.caller?.role === "hook" ? undefined : checkout?.project;
+      if (project && !project.movedIn && (movesIn || holdsLedgers(project.root))) project.moveIn();
+      this.#checkout = checkout;
+    } catch (error) {
+      this.#whyNoCheckout = error;
+    }
   }
 
   /** Aborts when the caller hangs up. */
@@ -89,16 +107,12 @@ export class Call {
     return checked(schema, value);
   }
 
-  #select(): Checkout {
-    const { kernel, caller } = this;
+  #select({ projects, servedFrom }: ProjectLookup): Checkout | undefined {
+    const { caller } = this;
     const root = this.query.get("root");
     if (root !== null && !root.startsWith("/")) throw new VantaError("invalid", "root must be an absolute path");
-    if (caller?.role !== "project") {
-      const checkout = root === null ? kernel.servedFrom : kernel.projects.checkout(root);
-      if (!checkout) throw new VantaError("invalid", "name the project: add ?root=PATH, or use its own token");
-      return checkout;
-    }
-    const project = kernel.projects.byId(caller.projectId);
+    if (caller?.role !== "project") return root === null ? servedFrom : projects.checkout(root);
+    const project = projects.byId(caller.projectId);
     if (!project) throw new VantaError("unauthenticated", "this token's project is not known; run vanta doctor there");
     if (root === null) return { project, root: project.root };
     if (mainRootOf(realFolder(root)) !== project.root)

@@ -4,19 +4,20 @@ import { judgedPath } from "../core/judged-path.ts";
 import { codeOf, messageOf, VantaError } from "../platform/errors.ts";
 import { openPlain } from "../platform/files.ts";
 import { gate } from "./gate.ts";
-import type { Kernel } from "./kernel.ts";
 import type { Checkout } from "./project.ts";
 import type { GateAnswer, GateOptions, RunResult } from "./protocol.ts";
-import { statusOf } from "./status.ts";
+import { type StatusParts, statusOf } from "./status.ts";
 
 const READ_LIMIT = 2 ** 20;
+
+export type NativeParts = StatusParts & Parameters<typeof gate>[0];
 
 interface Native {
   tool: string;
   pattern: RegExp;
   /** What is gated, where that is more exact than the instruction's words. */
   action?(path: string): Action;
-  run(kernel: Kernel, checkout: Checkout, answer: GateAnswer): string;
+  run(kernel: StatusParts, checkout: Checkout, answer: GateAnswer): string;
 }
 
 const NATIVES: Native[] = [
@@ -28,12 +29,12 @@ const NATIVES: Native[] = [
   {
     tool: "native.goals",
     pattern: /^(?:list )?goals$/i,
-    run: (_, { project }) => JSON.stringify(project.ledgers.goals.rows()),
+    run: (_, { project }) => JSON.stringify(project.openLedgers().goals.rows()),
   },
   {
     tool: "native.approvals",
     pattern: /^(?:list )?approvals$/i,
-    run: (kernel, { project }) => JSON.stringify(kernel.queue.overlay(project, project.ledgers.approvals.all())),
+    run: (kernel, { project }) => JSON.stringify(kernel.queue.overlay(project, project.openLedgers().approvals.all())),
   },
   {
     tool: "native.read_file",
@@ -55,7 +56,7 @@ const NATIVES: Native[] = [
 
 /** Gates an instruction, then does it if it is one of the kernel's own. Nothing here ever reaches a shell. */
 export async function runNative(
-  kernel: Kernel,
+  kernel: NativeParts,
   checkout: Checkout,
   instruction: string,
   options: GateOptions,

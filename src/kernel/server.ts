@@ -2,8 +2,7 @@ import { createServer, type Server, type ServerResponse } from "node:http";
 import { unescape as decode } from "node:querystring";
 import { codeOf, FAULTS, messageOf, VantaError } from "../platform/errors.ts";
 import { admit, refuseForeign } from "./access.ts";
-import type { Kernel } from "./kernel.ts";
-import { Call, type Route } from "./route.ts";
+import { ApiRequest, type ProjectLookup, type Route } from "./route.ts";
 import { approvalRoutes } from "./routes/approvals.ts";
 import { auditRoutes } from "./routes/audit.ts";
 import { cockpitRoutes, servePage } from "./routes/cockpit.ts";
@@ -14,8 +13,9 @@ import { kernelRoutes } from "./routes/kernel.ts";
 import { loopRoutes } from "./routes/loops.ts";
 import { policyRoutes } from "./routes/policy.ts";
 import { undoRoutes } from "./routes/undo.ts";
+import type { Tokens } from "./tokens.ts";
 
-const ROUTES = [
+const ALL_ROUTES = [
   kernelRoutes,
   gateRoutes,
   hostRoutes,
@@ -26,16 +26,24 @@ const ROUTES = [
   policyRoutes,
   undoRoutes,
   cockpitRoutes,
-]
-  .flat()
-  .map((route) => ({ route, pattern: new RegExp(`^${route.path.replace(/:\w+/g, "([^/]+)")}/?$`) }));
+].flat();
+
+/** Every part of the kernel that some route uses, and those that the server itself does. */
+type Parts = (typeof ALL_ROUTES extends Route<infer Used>[] ? Used : never) &
+  ProjectLookup &
+  Parameters<typeof servePage>[0]["kernel"] & { port: number; tokens: Tokens };
+
+const ROUTES = ALL_ROUTES.map((route: Route<Parts>) => ({
+  route,
+  pattern: new RegExp(`^${route.path.replace(/:\w+/g, "([^/]+)")}/?$`),
+}));
 
 const BODY_LIMIT = 2 ** 20;
 
-export function createApi(kernel: Kernel): Server {
+export function createApi(kernel: Parts): Server {
   const options = { keepAliveTimeout: 65_000, headersTimeout: 20_000, requestTimeout: 60_000 };
   return createServer(options, (request, response) => {
-    serve(new Call(kernel, request, response)).catch((error: unknown) => {
+    serve(new ApiRequest(kernel, request, response)).catch((error: unknown) => {
       // An error with a code is the system's: a full disk, a folder that cannot be written.
       const status = error instanceof VantaError ? FAULTS[error.fault] : codeOf(error) ? 503 : 500;
       if (status === 500) console.error(error);
@@ -45,7 +53,7 @@ export function createApi(kernel: Kernel): Server {
   });
 }
 
-async function serve(call: Call): Promise<void> {
+async function serve(call: ApiRequest<Parts>): Promise<void> {
   const { request, response } = call;
   const url = request.url ?? "/";
   const [path = ""] = url.split("?", 1);
@@ -54,16 +62,16 @@ async function serve(call: Call): Promise<void> {
   if (!isApi && (request.method === "GET" || request.method === "HEAD")) return servePage(call, path);
 
   const { route, params } = match(request.method, path);
-  call.caller = admit(call.kernel, request, route.access);
+  call.caller = admit(call.kernel.tokens, request, route.access);
   call.params = params;
-  call.movesIn = route.movesIn ?? false;
   if (path !== url) call.query = new URLSearchParams(url.slice(path.length));
   if (route.method === "POST") call.body = await readBody(call, route);
+  if (call.caller) call.openProject(call.kernel, route.movesIn ?? false);
   const result = await route.handle(call);
   if (!response.headersSent) send(response, 200, result);
 }
 
-function match(method: string | undefined, path: string): { route: Route; params: string[] } {
+function match(method: string | undefined, path: string): { route: Route<Parts>; params: string[] } {
   for (const { route, pattern } of ROUTES) {
     const found = route.method === method && pattern.exec(path);
     if (found) return { route, params: found.slice(1).map((param) => decode(param)) };
@@ -74,7 +82,7 @@ function match(method: string | undefined, path: string): { route: Route; params
 }
 
 /** What is over the limit is read and dropped, so that a client that is still sending gets the answer. */
-function readBody({ request }: Call, { limit = BODY_LIMIT }: Route): Promise<string> {
+function readBody({ request }: ApiRequest, { limit = BODY_LIMIT }: Route<Parts>): Promise<string> {
   return new Promise((resolve, reject) => {
     const tooLarge = (): void => reject(new VantaError("too-large", `the body is over the limit of ${limit} bytes`));
     if (Number(request.headers["content-length"]) > limit) return tooLarge();

@@ -1,9 +1,16 @@
 import { messageOf } from "../platform/errors.ts";
-import type { Kernel } from "./kernel.ts";
-import type { Project } from "./project.ts";
+import type { Checkout, Project } from "./project.ts";
 import type { Status } from "./protocol.ts";
+import type { Queue } from "./queue.ts";
 
-export function statusOf(kernel: Kernel, project?: Project): Status {
+export interface StatusParts {
+  version: string;
+  url: string;
+  servedFrom?: Checkout;
+  queue: Pick<Queue, "pending" | "overlay">;
+}
+
+export function statusOf(kernel: StatusParts, project?: Project): Status {
   const { version, url, servedFrom, queue } = kernel;
   const status: Status = {
     status: "ready",
@@ -16,7 +23,7 @@ export function statusOf(kernel: Kernel, project?: Project): Status {
   };
   if (!project) return status;
   try {
-    const { approvals, goals, loops, audit } = project.ledgers;
+    const { approvals, goals, loops, audit } = project.openLedgers();
     const listed = loops.list();
     const count = (rows: { status: string }[], wanted: string): number =>
       rows.filter((row) => row.status === wanted).length;

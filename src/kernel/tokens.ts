@@ -5,6 +5,9 @@ import { operatorTokenPath } from "./address.ts";
 /** `name` is what the log calls them. */
 export type Caller = { name: string } & ({ role: "operator" | "hook" } | { role: "project"; projectId: string });
 
+/** The least token that something takes. */
+export type Access = "open" | Caller["role"];
+
 export const PROJECT_ID_LENGTH = 16;
 
 export const newSecret = (): string => randomBytes(32).toString("hex");

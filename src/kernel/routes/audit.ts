@@ -32,7 +32,7 @@ const projectsOf = (call: Call): Project[] => (call.namesProject ? [call.project
 const logsOf = (call: Call): ProjectLog[] =>
   projectsOf(call).flatMap((project) => {
     try {
-      return { project: project.root, log: project.ledgers.audit };
+      return { project: project.root, log: project.openLedgers().audit };
     } catch (error) {
       if (call.namesProject) throw error;
       return [];
@@ -41,7 +41,7 @@ const logsOf = (call: Call): ProjectLog[] =>
 
 async function chainOf(project: Project): Promise<ProjectChain> {
   try {
-    return { project: project.root, ...(await project.ledgers.audit.verify()) };
+    return { project: project.root, ...(await project.openLedgers().audit.verify()) };
   } catch (error) {
     return { project: project.root, intact: false, problem: messageOf(error) };
   }
@@ -91,14 +91,14 @@ export const auditRoutes: Route[] = [
     async handle(call) {
       const { before } = call.json(v.object({ before: v.number() }));
       const { project, kernel, by } = call;
-      return { pruned: await project.ledgers.audit.prune(before, by, exporterOf(kernel).deliveredUpTo(project)) };
+      return { pruned: await project.openLedgers().audit.prune(before, by, exporterOf(kernel).deliveredUpTo(project)) };
     },
   },
   {
     method: "POST",
     path: "/api/log/restart",
     access: "operator",
-    handle: (call) => call.project.ledgers.audit.restart(call.by),
+    handle: (call) => call.project.openLedgers().audit.restart(call.by),
   },
   {
     method: "GET",

@@ -1,19 +1,25 @@
-import { examine } from "../doctor.ts";
-import type { ProjectInfo, Status } from "../protocol.ts";
-import type { Call, Route } from "../route.ts";
+import { type DoctorParts, examine } from "../doctor.ts";
+import type { Projects } from "../projects.ts";
+import type { ProjectInfo, Status, StreamEvent } from "../protocol.ts";
+import type { ApiRequest, Route } from "../route.ts";
 import { statusOf } from "../status.ts";
+
+interface Parts extends DoctorParts {
+  projects: Pick<Projects, "all">;
+  subscribe(listener: (event: StreamEvent) => void): () => void;
+}
 
 /** A reader that falls this far behind is dropped; it can reconnect. */
 const STREAM_BACKLOG = 4 * 2 ** 20;
 
-function status(call: Call): Status {
+function status(call: ApiRequest<Parts>): Status {
   const { kernel, caller } = call;
   if (caller && caller.role !== "hook" && call.namesProject) return statusOf(kernel, call.project);
   return { ...statusOf(kernel, kernel.servedFrom?.project), problems: undefined };
 }
 
 /** Server-sent events. A project's token hears only of that project. */
-function stream(call: Call): void {
+function stream(call: ApiRequest<Parts>): void {
   const { kernel, response } = call;
   const only = call.namesProject ? call.project.root : undefined;
   response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" }).write(": ready\n\n");
@@ -25,11 +31,11 @@ function stream(call: Call): void {
   response.on("close", unsubscribe);
 }
 
-function openProject({ project }: Call): ProjectInfo {
+function openProject({ project }: ApiRequest): ProjectInfo {
   return { root: project.root, state_dir: project.dataDir, token_file: project.ensureToken() };
 }
 
-export const kernelRoutes: Route[] = [
+export const kernelRoutes: Route<Parts>[] = [
   { method: "GET", path: "/api/status", access: "open", handle: status },
   { method: "GET", path: "/api/events", access: "project", handle: stream },
   { method: "GET", path: "/api/doctor", access: "operator", handle: (call) => examine(call.kernel, call.checkout) },

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import type { LoopPlan, LoopStatus, LoopSummary } from "../../ledgers/loops.ts";
 import { redact } from "../../platform/redact.ts";
-import type { Call, Route } from "../route.ts";
+import type { ApiRequest, Route } from "../route.ts";
+import type { Access } from "../tokens.ts";
 
 const filled = v.pipe(v.string(), v.trim(), v.nonEmpty("it is blank"));
 const positive = v.pipe(v.number(), v.integer(), v.minValue(1));
@@ -11,73 +12,78 @@ const masked = v.pipe(
   v.transform((text) => redact(text).slice(0, 1000)),
 );
 
-const statusRoute = (verb: string, status: LoopStatus, access: Route["access"]): Route => ({
+const statusRoute = (verb: string, status: LoopStatus, access: Access): Route<unknown> => ({
   method: "POST",
   path: `/api/loops/${verb}/:id`,
   access,
   handle({ project, params: [id = ""], by }) {
-    project.ledgers.loops.setStatus(id, status);
+    project.openLedgers().loops.setStatus(id, status);
     project.log({ kind: "loop", event: `loop ${id} is ${status}`, by });
     return { id, status };
   },
 });
 
-function clear({ project, params: [id = "", escalation = ""], by }: Call): { cleared: string; resumed: boolean } {
-  const { resumed } = project.ledgers.loops.clear(id, escalation);
+function clear({ project, params: [id = "", escalation = ""], by }: ApiRequest): { cleared: string; resumed: boolean } {
+  const { resumed } = project.openLedgers().loops.clear(id, escalation);
   project.log({ kind: "loop", event: `cleared ${escalation} of loop ${id}${resumed ? ", which resumes" : ""}`, by });
   return { cleared: escalation, resumed };
 }
 
-function add(call: Call): LoopSummary {
+function add(call: ApiRequest): LoopSummary {
   const schema = v.object({
     id: v.optional(v.string()),
     goal: filled,
     check: filled,
     maxIterations: v.optional(positive),
   });
-  const loop = call.project.ledgers.loops.add(call.json(schema));
+  const loop = call.project.openLedgers().loops.add(call.json(schema));
   call.project.log({ kind: "loop", event: `added loop ${loop.id}: ${loop.goal}`, by: call.by });
   return loop;
 }
 
-function begin(call: Call): LoopPlan {
+function begin(call: ApiRequest): LoopPlan {
   const [id = ""] = call.params;
-  const plan = call.project.ledgers.loops.begin(id, call.json(v.object({ pid: positive })).pid);
+  const plan = call.project.openLedgers().loops.begin(id, call.json(v.object({ pid: positive })).pid);
   call.project.log({ kind: "loop", event: `loop ${id} started a run`, by: call.by });
   return plan;
 }
 
-function record(call: Call): LoopSummary {
+function record(call: ApiRequest): LoopSummary {
   const {
     project,
     params: [id = ""],
     by,
   } = call;
   const { passed, note } = call.json(v.object({ passed: v.boolean(), note: masked }));
-  project.ledgers.loops.record(id, passed, note);
+  project.openLedgers().loops.record(id, passed, note);
   project.log({
     kind: "loop",
     event: `loop ${id} made an iteration, and its check ${passed ? "passed" : "failed"}`,
     by,
   });
-  return project.ledgers.loops.summary(id);
+  return project.openLedgers().loops.summary(id);
 }
 
-function end(call: Call): LoopSummary {
+function end(call: ApiRequest): LoopSummary {
   const {
     project,
     params: [id = ""],
     by,
   } = call;
   const ending = call.json(v.object({ done: v.optional(v.boolean()), escalation: v.optional(masked) }));
-  project.ledgers.loops.end(id, ending);
-  const loop = project.ledgers.loops.summary(id);
+  project.openLedgers().loops.end(id, ending);
+  const loop = project.openLedgers().loops.summary(id);
   project.log({ kind: "loop", event: `loop ${id} ended a run, and is ${loop.status}`, reason: ending.escalation, by });
   return loop;
 }
 
-export const loopRoutes: Route[] = [
-  { method: "GET", path: "/api/loops", access: "project", handle: ({ project }) => project.ledgers.loops.list().loops },
+export const loopRoutes: Route<unknown>[] = [
+  {
+    method: "GET",
+    path: "/api/loops",
+    access: "project",
+    handle: ({ project }) => project.openLedgers().loops.list().loops,
+  },
   statusRoute("pause", "paused", "project"),
   statusRoute("kill", "killed", "project"),
   statusRoute("resume", "active", "operator"),
