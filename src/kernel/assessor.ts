@@ -2,20 +2,34 @@ import { Worker } from "node:worker_threads";
 import type { ToolCall } from "../core/action.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
+import { withGitInBackground } from "../platform/git/facts.ts";
 import { builtFile } from "../platform/installation.ts";
 import { localWorld, type World, type WorldSetting } from "../platform/world.ts";
 import { assess, unreadable } from "../reader/assess.ts";
-import type { Kernel } from "./kernel.ts";
 import type { Checkout } from "./project.ts";
 
+/** What the assessor uses of the kernel. */
+interface Surroundings {
+  home: string;
+  vantaHome: string;
+  port: number;
+  permissions: { files: { roots(): string[] } };
+}
+
 export interface Job {
+  id: number;
   call: ToolCall;
   setting: WorldSetting;
 }
 
+export interface JobDone {
+  id: number;
+  verdict: Verdict;
+}
+
 interface Thread {
   worker: Worker;
-  waiting: ((verdict: Verdict) => void)[];
+  waiting: Map<number, (verdict: Verdict) => void>;
 }
 
 /** Longer text could take many milliseconds to read, which other agents must not wait for. */
@@ -23,24 +37,25 @@ const LONG_TEXT = 8192;
 const IDLE_MS = 10_000;
 const MAX_WORLDS = 1000;
 
-/** Judges short actions at once, and long ones on another thread that exists only while it has work. */
+/** Judges short actions at once, and long ones on another thread that exists only while it has work. Neither waits for git. */
 export class Assessor {
-  readonly #kernel: Kernel;
+  readonly #kernel: Surroundings;
   readonly #worlds = new Map<string, World>();
+  #jobs = 0;
   #thread?: Thread;
   #idle?: NodeJS.Timeout;
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: Surroundings) {
     this.#kernel = kernel;
   }
 
   assess(checkout: Checkout, call: ToolCall, textLength: number): Verdict | Promise<Verdict> {
-    if (textLength <= LONG_TEXT) return assess(call, this.worldOf(checkout));
-    const job: Job = { call, setting: this.#settingOf(checkout) };
+    if (textLength <= LONG_TEXT) return withGitInBackground(this.worldOf(checkout), (world) => assess(call, world));
+    const job: Job = { id: this.#jobs++, call, setting: this.#settingOf(checkout) };
     const { worker, waiting } = this.#thread ?? this.#start();
     worker.postMessage(job);
     clearTimeout(this.#idle);
-    return new Promise((resolve) => waiting.push(resolve));
+    return new Promise((resolve) => waiting.set(job.id, resolve));
   }
 
   /** A world holds only where its folders really are, and looks at the disk afresh for all else, so each is made once. */
@@ -73,18 +88,19 @@ export class Assessor {
 
   #start(): Thread {
     const worker = new Worker(builtFile("assess-worker.cjs"));
-    const waiting: Thread["waiting"] = [];
+    const waiting: Thread["waiting"] = new Map();
     const retire = (): void => {
       this.#thread = undefined;
       void worker.terminate();
     };
-    worker.on("message", (verdict: Verdict) => {
-      waiting.shift()?.(verdict);
-      if (waiting.length === 0) this.#idle = setTimeout(retire, IDLE_MS).unref();
+    worker.on("message", ({ id, verdict }: JobDone) => {
+      waiting.get(id)?.(verdict);
+      waiting.delete(id);
+      if (waiting.size === 0) this.#idle = setTimeout(retire, IDLE_MS).unref();
     });
     worker.on("error", (error) => {
       retire();
-      for (const resolve of waiting) resolve(unreadable(`reading it failed: ${messageOf(error)}`));
+      for (const resolve of waiting.values()) resolve(unreadable(`reading it failed: ${messageOf(error)}`));
     });
     this.#thread = { worker, waiting };
     return this.#thread;

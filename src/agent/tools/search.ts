@@ -9,8 +9,9 @@ import { childOf, isWithin } from "../../core/scope/paths.ts";
 import { Scope } from "../../core/scope/scope.ts";
 import { codeOf, VantaError } from "../../platform/errors.ts";
 import { readPlain } from "../../platform/files.ts";
-import { spawnGit } from "../../platform/git-facts.ts";
+import { askGitNow } from "../../platform/git/run.ts";
 import { findHomes } from "../../platform/home.ts";
+import { findRoot } from "../../platform/project.ts";
 import { localWorld } from "../../platform/world.ts";
 import { MAX_FILE_BYTES } from "./files.ts";
 import { defineTool, type Tool, type ToolContext, type ToolResult, text } from "./tool.ts";
@@ -28,8 +29,9 @@ const shown = (root: string, path: string): string => (isWithin(path, root) ? re
 
 /** What git ignores below a folder, relative to it. */
 function ignoredBelow(folder: string): Set<string> {
-  const listed = spawnGit(folder, findHomes().home, ["ls-files", "-zoi", "--exclude-standard", "--directory"]);
-  return new Set(listed?.split("\0").map((name) => name.replace(/\/$/, "")));
+  const args = ["-C", folder, "ls-files", "-zoi", "--exclude-standard", "--directory"];
+  const listed = askGitNow({ folder: findRoot(folder), home: findHomes().home, args });
+  return new Set(listed.value?.split("\0").map((name) => name.replace(/\/$/, "")));
 }
 
 /** What cannot be read is passed over, as by any search tool. */
