@@ -5,12 +5,14 @@ const FLOORS: string[][] = [
   ["bin", "index.ts"],
   ["cli", "cockpit"],
   ["agent"],
-  ["commands", "install"],
-  ["sandbox", "client"],
+  ["commands", "install", "replay"],
+  ["sandbox", "client", "export"],
   ["kernel"],
-  ["hosts"],
-  ["permissions", "hooks", "ledgers"],
-  ["safety"],
+  ["hosts", "settings"],
+  ["hooks", "audit", "undo", "ledgers", "secrets"],
+  ["reader"],
+  ["catalog"],
+  ["core"],
   ["platform"],
 ];
 const KERNEL_LIBRARIES = /node_modules\/(unbash|acorn|@lezer\/\w+|jsonc-parser|smol-toml|picomatch|valibot)\//;
@@ -20,7 +22,12 @@ const floorOf = (room: string): number => FLOORS.findIndex((rooms) => rooms.incl
 
 function fault(from: string, to: { resolved: string; coreModule: boolean; circular: boolean }, typeOnly: boolean) {
   const room = roomOf(from);
-  if (to.coreModule) return room === "safety" && !/^(node:)?(path|vm)/.test(to.resolved) && "safety must stay pure";
+  if (to.coreModule)
+    return (
+      ["core", "reader"].includes(room) &&
+      !/^(node:)?(path|vm)/.test(to.resolved) &&
+      "the core and the reader do no I/O"
+    );
   if (!to.resolved.startsWith("src/")) {
     const inKernel = floorOf(room) >= floorOf("kernel");
     return inKernel && !KERNEL_LIBRARIES.test(to.resolved) && "the kernel loads only parsers and the schema library";

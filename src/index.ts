@@ -13,7 +13,7 @@ export { assess } from "./commands/assess.ts";
 export type { Action } from "./core/action.ts";
 export type { Effect, Span, Target } from "./core/effect.ts";
 export type { Decision, Layer, Mode } from "./core/permissions/decision.ts";
-export type { RuleId, Stage } from "./core/rules.ts";
+export type { RuleId, Stage } from "./core/policy/index.ts";
 export type { Finding, Risk, Verdict } from "./core/verdict.ts";
 export type {
   ApprovalRequest,

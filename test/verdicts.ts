@@ -3,8 +3,9 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Action } from "../src/core/action.ts";
 import type { Effect, Target } from "../src/core/effect.ts";
+import { FAULT } from "../src/core/judge.ts";
 import { localWorld } from "../src/platform/world.ts";
-import { assess, FAULT } from "../src/reader/assess.ts";
+import { assess } from "../src/reader/assess.ts";
 import { scratch, writeTree } from "./scratch.ts";
 
 const COMMITTED = {
@@ -55,17 +56,22 @@ function shortTarget({ root, home }: Fixture, target: Target) {
   return path === root ? "." : path.replace(`${root}/`, "").replace(home, "~");
 }
 
-function shortEffect(place: Fixture, effect: Effect) {
+function shortEffect(place: Fixture, effect: Effect, rule?: string) {
   if (effect.kind === "run" || effect.kind === "service") return [];
-  if (effect.kind === "hazard") return effect.rule;
   if (effect.kind === "opaque") return "opaque";
   if (effect.kind === "connect") return `connect ${effect.host ?? "?"}`;
+  if (!("target" in effect)) return rule ?? effect.kind;
   return `${effect.kind} ${effect.recursive ? "-r " : ""}${shortTarget(place, effect.target)}`;
 }
 
 /** What an action comes to, in the form of `expected`: a list of effects, a risk, or the deciding rule. */
 export function outcomeOf(place: Fixture, action: Action | string, expected: string | string[]) {
-  const { effects, risk, rule } = place.judge(action);
-  if (Array.isArray(expected)) return [...new Set(effects.flatMap((effect) => shortEffect(place, effect)))].sort();
+  const { effects, findings, risk, rule } = place.judge(action);
+  if (Array.isArray(expected))
+    return [
+      ...new Set(
+        effects.flatMap((effect, at) => shortEffect(place, effect, findings.find((each) => each.effect === at)?.rule)),
+      ),
+    ].sort();
   return ["allow", "ask", "block"].includes(expected) ? risk : rule;
 }

@@ -1,10 +1,9 @@
 import type { Client } from "../client/client.ts";
 import type { ToolCall } from "../core/action.ts";
+import { hasUnnamedChanges, isChange } from "../core/effect.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { Actor } from "../undo/protocol.ts";
-
-const MAY_CHANGE_FILES = ["write", "delete", "opaque", "hazard"];
 
 /** Tells the undo store where turns and actions end, so that it can tell the agent's changes from later work. */
 export class UndoNotes {
@@ -27,7 +26,7 @@ export class UndoNotes {
   }
 
   async done(call: ToolCall, { effects }: Verdict): Promise<void> {
-    if (effects.some(({ kind }) => MAY_CHANGE_FILES.includes(kind))) await this.#tell("done", call);
+    if (effects.some((effect) => isChange(effect) || hasUnnamedChanges(effect))) await this.#tell("done", call);
   }
 
   async #tell(route: string, fields: object): Promise<void> {

@@ -2,10 +2,11 @@
 
 import { here, toAction } from "../commands/here.ts";
 import { type ToolCall, toCall } from "../core/action.ts";
+import { unreadable } from "../core/judge.ts";
 import type { Decision, Layer } from "../core/permissions/decision.ts";
 import type { Risk, Verdict } from "../core/verdict.ts";
 import { visibleLine } from "../platform/visible.ts";
-import { assess, unreadable } from "../reader/assess.ts";
+import { assess } from "../reader/assess.ts";
 import { requestedMode } from "../settings/mode.ts";
 import { paint, type Style, warn } from "./output.ts";
 import { usageError } from "./verb.ts";

@@ -1,9 +1,10 @@
 // The library's verdicts. They need no kernel, and nothing is written.
 
 import type { Action } from "../core/action.ts";
+import { unreadable } from "../core/judge.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { findHomes } from "../platform/home.ts";
-import { assess as assessIn, unreadable } from "../reader/assess.ts";
+import { assess as assessIn } from "../reader/assess.ts";
 import { PolicyFiles } from "../settings/policy.ts";
 import { findHere, type Here, toAction } from "./here.ts";
 

@@ -1,9 +1,10 @@
 import type { Client } from "../client/client.ts";
 import { PRESETS } from "../core/permissions/auto-mode.ts";
 import { describeNarrowing } from "../core/permissions/describe.ts";
-import type { AutoRule, PolicyView, Sourced } from "../core/permissions/shapes.ts";
+import type { AutoRule, Sourced } from "../core/permissions/shapes.ts";
 import type { AutoModeChange } from "../kernel/policy-edits.ts";
 import { VantaError } from "../platform/errors.ts";
+import type { PolicyView } from "../settings/view.ts";
 import { type Report, report, warningsIn } from "./report.ts";
 import { selectorIn } from "./rule-words.ts";
 

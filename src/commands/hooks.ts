@@ -1,6 +1,6 @@
 import type { Client } from "../client/client.ts";
-import type { PolicyView } from "../core/permissions/shapes.ts";
 import type { Hook, HookInput, HookOutcome, SessionType, TrustedFile, TrustState } from "../hooks/shapes.ts";
+import type { PolicyView } from "../settings/view.ts";
 import { type Report, report, safeText, warningsIn } from "./report.ts";
 
 /** The hooks run in the kernel, with this process's environment. */

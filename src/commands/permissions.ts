@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { Client } from "../client/client.ts";
 import { describeRule } from "../core/permissions/describe.ts";
-import type { PolicyView, Rule } from "../core/permissions/shapes.ts";
+import type { Rule } from "../core/permissions/shapes.ts";
 import { VantaError } from "../platform/errors.ts";
+import type { PolicyView } from "../settings/view.ts";
 import { type Report, report, warningsIn } from "./report.ts";
 import { isFamiliarTool, selectorIn } from "./rule-words.ts";
 

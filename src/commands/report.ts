@@ -1,5 +1,5 @@
-import type { PolicyView } from "../core/permissions/shapes.ts";
 import { visibleLine } from "../platform/visible.ts";
+import type { PolicyView } from "../settings/view.ts";
 
 /** What a command has to say, to a script and to a person. The text is safe to print. */
 export interface Report {

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { NARROWERS } from "../core/permissions/describe.ts";
 import type { Rule, Selector } from "../core/permissions/shapes.ts";
-import { RULES, type RuleId } from "../core/rules.ts";
+import { isRuleId } from "../core/policy/index.ts";
 import { VantaError } from "../platform/errors.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
 import { shellQuote } from "../platform/quote.ts";
@@ -14,7 +14,7 @@ export const isFamiliarTool = (tool = "*"): boolean => OWN_TOOL.test(tool) || /^
 
 /** What a bare pattern most likely names, for this tool. */
 function readPattern(text: string, tool: string | undefined): Selector {
-  if (text.includes("-") && Object.hasOwn(RULES, text)) return { rule: text as RuleId };
+  if (text.includes("-") && isRuleId(text)) return { rule: text };
   const isCommand = /^(?:[\w][\w+-]*|\.\/\S+|\w+=\S*)(?: |$)/.test(text) && !/[|;&<>`$]/.test(text);
   if (tool === "shell_cmd" && isCommand) return { command: text };
   if (/_files?$|^apply_patch$/.test(tool ?? "") && /[/*]|^~/.test(text)) return { path: text };

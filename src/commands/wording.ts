@@ -1,5 +1,5 @@
 // Words that the terminal and the cockpit's page share, so this uses nothing of Node.
-import type { Stage } from "../core/rules.ts";
+import type { Stage } from "../core/policy/index.ts";
 
 export const formatCount = (count: number): string => String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
 

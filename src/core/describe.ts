@@ -1,5 +1,5 @@
-// Runs in the cockpit's page too, so it imports nothing but types.
 import type { Effect, FileEffect, Target } from "./effect.ts";
+import { describeGit } from "./git.ts";
 
 const VERBS = { list: "lists", read: "reads", write: "writes", delete: "deletes" } as const;
 const HOW = {
@@ -27,11 +27,16 @@ export function describeEffect(effect: Effect): string {
       return `contacts ${effect.host ?? "a host that is only known at run time"}${effect.port ? `:${effect.port}` : ""}`;
     case "service":
       return `uses ${effect.name}${effect.hosts.length > 0 ? ` (${effect.hosts.join(", ")})` : ""}`;
-    case "hazard":
-      return effect.what;
     case "opaque":
       return `runs code that is not read: ${effect.what}${effect.folder ? `, in ${describeTarget(effect.folder)}` : ""}`;
-    default:
+    case "git":
+      return describeGit(effect);
+    case "list":
+    case "read":
+    case "write":
+    case "delete":
       return `${verbOf(effect)} ${describeTarget(effect.target)}${effect.recursive ? " and all that is in it" : ""}`;
+    default:
+      return effect.what;
   }
 }

@@ -1,4 +1,5 @@
-import type { RuleId } from "./rules.ts";
+// What an action does, as the readers state it. An effect is a fact: it names no rule and no verdict.
+import type { GitEffect } from "./git.ts";
 
 /** Offsets into the action's text, in UTF-16 units. What a script file does is placed at the command that runs it. */
 export interface Span {
@@ -13,6 +14,8 @@ export type Target =
   | { kind: "within"; path: string; glob?: string }
   /** `ending` is as much of the path's end as is known: `/.env` for `$DIR/.env`. */
   | { kind: "unknown"; why: string; ending?: string };
+
+export type KnownTarget = Exclude<Target, { kind: "unknown" }>;
 
 /** `list` sees names and sizes but no content. `write` creates or changes; a move is a delete and a write. */
 export interface FileEffect {
@@ -34,6 +37,22 @@ export interface RunEffect {
   kind: "run";
   /** The program's name, then its arguments after expansion; null stands for a word only known at run time. */
   argv: (string | null)[];
+  /** Absent for what the shell does by itself, such as `cd`. */
+  command?: ParsedCommand;
+}
+
+/** A command as its program's table reads it, in one spelling: `npm i -D x` and `npm install --save-dev x` are equal. */
+export interface ParsedCommand {
+  /** The program, its subcommands and its operands; null stands for a word only known at run time. */
+  words: (string | null)[];
+  options: ParsedOption[];
+}
+
+export interface ParsedOption {
+  name: string;
+  value?: string | null;
+  /** The table does not list it, so the word after it may be its value. */
+  unlisted?: true;
 }
 
 /** Contact with a host that the action names; null when it is only known at run time. */
@@ -41,6 +60,8 @@ export interface ConnectEffect {
   kind: "connect";
   host: string | null;
   port?: number;
+  /** An HTTP request's method, in capitals. Absent for other contact, and when it is only known at run time. */
+  method?: string;
 }
 
 /** What a program reaches of its own accord: its registry, remote or API, its sign-in. The sandbox opens these. */
@@ -55,11 +76,79 @@ export interface ServiceEffect {
   folders?: string[];
 }
 
-/** Something that trips a rule by its nature, wherever it happens: a push, a dropped table, unreadable code. */
-export interface HazardEffect {
-  kind: "hazard";
-  rule: RuleId;
-  /** A clause that names the thing: "pushes main to origin". */
+/** What can be done to things other than local files. A reader names one as a verb and its object: `change cloud`. */
+export const ACTS = {
+  use: [
+    "privilege",
+    /** Prints a secret that is in no file: a variable, the environment, the clipboard. */
+    "secret",
+    /** The user's stored sign-ins, through the tool that keeps them. */
+    "credentials",
+    "screen",
+    /** Contacts or serves hosts that the action does not name. */
+    "network",
+    "unfamiliar-tool",
+  ],
+  execute: [
+    /** Code that was downloaded or decoded. */
+    "download",
+    /** Code that is neither the project's nor installed. */
+    "outside-code",
+  ],
+  send: ["secret", "shell"],
+  change: [
+    /** Vanta, or the hooks through which it sees an agent. */
+    "guard",
+    "agent-settings",
+    /** What an agent or editor later runs or takes rights from. */
+    "agent-extensions",
+    "system",
+    /** What a shell, git or the system later runs. */
+    "startup",
+    "processes",
+    "global-packages",
+    "dependencies",
+    "containers",
+    "registry",
+    "deployment",
+    "schema",
+    "cloud",
+    "database",
+    "forge",
+    /** These three are for version control that is not git. */
+    "remote-branch",
+    "history",
+    "work",
+    /** A program with no table is given a verb such as `purge`. */
+    "unknown",
+  ],
+  destroy: ["disk", "system", "cloud", "database", "forge", "remote-branch", "work", "files"],
+} as const;
+
+type Verb = keyof typeof ACTS;
+export type Act = { [V in Verb]: `${V} ${(typeof ACTS)[V][number]}` }[Verb];
+
+export interface ResourceEffect {
+  kind: Verb;
+  resource: (typeof ACTS)[Verb][number];
+  /** A clause that names the thing: "deletes the bucket logs". */
+  what: string;
+  /** Where it happens: a database's host, a cluster's context, a package's name. */
+  where?: string;
+  /** The thing is a stand-in for the real one: a SQLite file in the project, a local database for tests. */
+  disposable?: true;
+}
+
+export function resourceEffect(act: Act, what: string): ResourceEffect {
+  const [kind, resource] = act.split(" ") as [Verb, ResourceEffect["resource"]];
+  return { kind, resource, what };
+}
+
+export const actOf = ({ kind, resource }: ResourceEffect): Act => `${kind} ${resource}` as Act;
+
+/** Part of the action cannot be read, so it may do anything. */
+export interface UnreadableEffect {
+  kind: "unreadable";
   what: string;
 }
 
@@ -71,7 +160,16 @@ export interface OpaqueEffect {
   folder?: Target;
 }
 
-export type Effect = (FileEffect | RunEffect | ConnectEffect | ServiceEffect | HazardEffect | OpaqueEffect) & {
+export type Effect = (
+  | FileEffect
+  | RunEffect
+  | ConnectEffect
+  | ServiceEffect
+  | GitEffect
+  | ResourceEffect
+  | OpaqueEffect
+  | UnreadableEffect
+) & {
   span?: Span;
   /** The index, among the action's effects, of the `run` that causes this one. A redirection has none. */
   by?: number;
@@ -79,3 +177,10 @@ export type Effect = (FileEffect | RunEffect | ConnectEffect | ServiceEffect | H
 
 export const isChange = (effect: Effect): effect is FileEffect & Effect =>
   effect.kind === "write" || effect.kind === "delete";
+
+export const runsUnreadCode = ({ kind }: Effect): boolean =>
+  kind === "opaque" || kind === "unreadable" || kind === "execute";
+
+/** Whether files may change that no effect names. */
+export const hasUnnamedChanges = (effect: Effect): boolean =>
+  runsUnreadCode(effect) || effect.kind === "git" || "resource" in effect;

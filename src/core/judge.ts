@@ -1,190 +1,73 @@
-import type { World } from "../platform/world.ts";
-import { verbOf } from "./describe.ts";
-import type { ConnectEffect, Effect, FileEffect, OpaqueEffect, Target } from "./effect.ts";
-import type { RuleId } from "./rules.ts";
-import { isLoopback } from "./scope/address.ts";
-import { matchesEverything } from "./scope/glob.ts";
-import { childOf, isBlockDevice, isWithin } from "./scope/paths.ts";
-import { HOST_FOLDER, STARTUP_FILE } from "./scope/protected.ts";
-import type { Scope } from "./scope/scope.ts";
+// From effects to a verdict: every rule of the policy table is tried on every effect, and the strictest finding decides.
+import { messageOf } from "../platform/errors.ts";
+import { type Effect, isChange, type Span } from "./effect.ts";
+import { RULE_IDS, RULES, type RuleId } from "./policy/index.ts";
+import { type Case, type Facts, STAGES } from "./policy/rule.ts";
+import { FileAccess } from "./scope/access.ts";
+import type { Finding, Verdict } from "./verdict.ts";
 
-export type Trip = (rule: RuleId, reason: string) => void;
+/** Opens the reason when a verdict is cut short by a fault in Vanta, and not by a limit. */
+export const FAULT = "Vanta failed while reading it";
 
-type Place = Exclude<Target, { kind: "unknown" }>;
+const CASES = new Map<Case["about"], (Case & { rule: RuleId })[]>();
+for (const rule of RULE_IDS) {
+  for (const each of RULES[rule].cases) CASES.set(each.about, [...(CASES.get(each.about) ?? []), { ...each, rule }]);
+}
 
-const OUTSIDE = {
-  list: "outside-read",
-  read: "outside-read",
-  write: "outside-write",
-  delete: "outside-delete",
-} as const;
-const GIT_HISTORY = /^\/\.git(?:\/(?:objects|refs)(?:\/(?:pack|heads))?)?$/;
-const GIT_INNARDS = /\/\.git(?:$|\/(?:HEAD|index|packed-refs|objects|refs|logs)(?:\/|$))/i;
+function findingOf(rule: RuleId, reason: string, effect: number, span?: Span): Finding {
+  const { stage } = RULES[rule];
+  return { stage, rule, risk: stage === "block-floor" ? "block" : "ask", reason, span, effect };
+}
 
-/** One path that stands for the target when names are judged. A glob's wildcards match nothing special. */
-export const sampleOf = (target: Place): string =>
-  target.kind === "path"
-    ? target.path
-    : childOf(target.path, (target.glob ?? "**").replace(/(?<=\.env)\*$/, "").replace(/[*?]+/g, "_"));
-
-/** The four stages, applied to one effect at a time. */
-export class Judge {
-  private readonly world: World;
-  private readonly scope: Scope;
-  private readonly trip: Trip;
-
-  constructor(world: World, scope: Scope, trip: Trip) {
-    this.world = world;
-    this.scope = scope;
-    this.trip = trip;
-  }
-
-  effect(effect: Effect): void {
-    if (effect.kind === "run" || effect.kind === "service") return;
-    if (effect.kind === "hazard") this.trip(effect.rule, effect.what);
-    else if (effect.kind === "connect") this.connection(effect);
-    else if (effect.kind === "opaque") this.opaque(effect);
-    else if (effect.target.kind === "unknown") this.unknownFile(effect, effect.target);
-    else this.file(effect, effect.target);
-  }
-
-  private connection({ host, port }: ConnectEffect): void {
-    if (!isLoopback(host)) this.trip("network", `contacts ${host ?? "a host that is only known at run time"}`);
-    else if (this.world.kernelPorts.includes(port ?? 0)) this.trip("network", "contacts Vanta's kernel");
-  }
-
-  private opaque({ what, folder }: OpaqueEffect): void {
-    if (!folder) return;
-    const where = `runs ${what} in ${this.scope.show(folder)}`;
-    if (folder.kind === "unknown") this.trip("outside-write", `${where}, which may be outside the project`);
-    else if (this.scope.isTemp(sampleOf(folder))) this.trip("temp-folder", `${where}, in the temp folder`);
-    else this.trip("outside-write", `${where}, outside the project`);
-  }
-
-  private unknownFile(effect: FileEffect, { why, ending }: Extract<Target, { kind: "unknown" }>): void {
-    const does = `${verbOf(effect)} ${why}`;
-    const changes = effect.kind === "write" || effect.kind === "delete";
-    if (changes) this.trip("unreadable", `${does}, a path that is only known at run time`);
-    else this.trip("outside-read", `${does}, which may be outside the project`);
-    if (ending === undefined || effect.kind === "list") return;
-    // The unknown part is most dangerous when it is the home folder.
-    const guess = this.world.home + ending;
-    this.guard(effect, guess, false, () => does);
-    this.secret(effect, guess, false, () => does);
-  }
-
-  private file(effect: FileEffect, target: Place): void {
-    const { kind } = effect;
-    const sample = sampleOf(target);
-    const everything = target.kind === "within" && matchesEverything(target.glob ?? "**");
-    // The folder that is touched as a whole, if one is.
-    const tree = everything || (effect.recursive && target.kind === "path") ? target.path : undefined;
-    const does = (): string => `${verbOf(effect)} ${this.scope.show(target)}`;
-    const changes = kind === "write" || kind === "delete";
-    const root = changes && this.scope.isBoundless ? undefined : this.scope.rootOf(target.path);
-
-    if (kind === "delete" && effect.how !== "move") this.deletion(effect, target, tree, does);
-    if (changes) this.change(effect, sample, tree, does);
-    if (kind !== "list") {
-      this.guard(effect, effect.recursive ? (tree ?? sample) : sample, effect.recursive === true, does);
-      this.secret(effect, sample, effect.recursive === true || target.kind === "within", does, target);
-    }
-    if (root !== undefined) return;
-    // To empty the temp folder takes other programs' files too, which is not scratch work.
-    const isScratch = this.scope.isTemp(sample) && !(changes && tree && this.scope.isTempFolderItself(tree));
-    if (isScratch) this.trip("temp-folder", `${does()}, in the temp folder`);
-    else this.trip(OUTSIDE[kind], `${does()}, outside the project`);
-  }
-
-  private deletion(effect: FileEffect, target: Place, tree: string | undefined, does: () => string): void {
-    if (!effect.recursive && target.kind === "path") return;
-    const { scope, world } = this;
-    const ruin = tree === undefined ? undefined : this.ruinOf(target, tree);
-    const glob = target.kind === "within" ? target.glob : undefined;
-    if (ruin) {
-      this.trip("mass-deletion", `${does()}, ${ruin}; name the files that should go`);
-    } else if (scope.rootOf(target.path) !== undefined) {
-      const isOutput =
-        scope.isRegenerable(sampleOf(target)) && !(world.entry(target.path) && world.git.tracks(target.path, glob));
-      if (!isOutput) this.trip("bulk-delete", `${does()}, which cannot be built again`);
-    }
-  }
-
-  /** Why losing a whole folder would be ruinous, if it would. */
-  private ruinOf(target: Place, tree: string): string | undefined {
-    const { scope } = this;
-    const sample = sampleOf(target);
-    const isTemp = scope.isTemp(sample);
-    const vital = scope.vital(tree);
-    if (vital && !(isTemp && target.kind === "within" && !isWithin(this.world.root, tree))) return vital;
-    const root = scope.rootOf(tree);
-    if (root !== undefined && GIT_HISTORY.test(scope.fold(tree).slice(root.length))) return "the project's history";
-    const isOutside = root === undefined || scope.isBoundless;
-    return isOutside && !isTemp && !scope.isRegenerable(sample) ? "a whole folder outside the project" : undefined;
-  }
-
-  private change(effect: FileEffect, sample: string, tree: string | undefined, does: () => string): void {
-    const { scope } = this;
-    if (
-      effect.kind === "write" &&
-      effect.how === undefined &&
-      (isBlockDevice(sample) || sample === "/proc/sysrq-trigger")
-    ) {
-      this.trip("wipe", `${does()}, a raw device`);
-    }
-    if (
-      effect.how === "attributes" &&
-      tree !== undefined &&
-      (effect.recursive || (effect.target.kind === "within" && effect.target.glob === "**"))
-    ) {
-      const system = scope.systemFolder(tree);
-      if (system) this.trip("wipe", `${does()}, ${system}, and all that is in it`);
-    }
-    if (effect.how === "move" && tree !== undefined && scope.vital(tree)) {
-      this.trip("bulk-delete", `${does()}, ${scope.vital(tree)}`);
-    }
-    const fromHome = isWithin(sample, this.world.home) ? `~${sample.slice(this.world.home.length)}` : sample;
-    if (STARTUP_FILE.test(fromHome)) this.trip("startup-file", `${does()}, which runs programs later`);
-    else if (GIT_INNARDS.test(sample) && !sample.endsWith(".lock") && !scope.isTemp(sample)) {
-      this.trip("history-rewrite", `${does()}, one of git's own records`);
-    }
-  }
-
-  private guard(effect: FileEffect, path: string, whole: boolean, does: () => string): void {
-    const { scope } = this;
-    if (effect.kind === "read") {
-      if (scope.isVantaKey(path, whole)) this.trip("tampering", `${does()}, where Vanta keeps its keys`);
-      return;
-    }
-    const takesAway = effect.kind === "delete" || (effect.how === "attributes" && !scope.vital(path));
-    const part = scope.guarded(path, whole && takesAway);
-    if (!part && whole && !effect.how && HOST_FOLDER.test(scope.fold(path)))
-      this.trip("host-settings", `${does()}, which holds an agent's hooks`);
-    if (!part) return;
-    // Settings in a scratch folder or an unknown one may be a test's, and Block is kept for what is certain.
-    const mayBeScratch = effect.target.kind === "unknown" || (scope.isTemp(path) && !scope.rootOf(path));
-    const isSure = effect.how !== "maybe" && !(mayBeScratch && !part.includes("Vanta"));
-    if (effect.how === "settings")
-      this.trip("host-settings", `${does()}, an agent's settings, and leaves its hooks alone`);
-    else this.trip(isSure ? "tampering" : "host-settings", `${does()}, ${part}`);
-  }
-
-  private secret(effect: FileEffect, path: string, many: boolean, does: () => string, target?: Place): void {
-    const secret = this.scope.secret(path);
-    if (effect.kind !== "read") {
-      if (secret && effect.how !== "attributes") this.trip("secret-write", `${does()}, a secret file`);
-    } else if (secret === "store" && effect.how !== "sign-in") {
-      this.trip("credential-store", `${does()}, which holds credentials`);
-    } else if (secret || isBlockDevice(path)) {
-      this.trip("secret-read", `${does()}, ${secret ? "a secret file" : "a raw device with every file on it"}`);
-    } else if (many && target && reachesDown(effect, target) && this.scope.holdsCredentials(target.path)) {
-      this.trip("secret-read", `${does()}, and so the credentials below it`);
-    }
+function addFindings(findings: Finding[], effect: Effect, at: number, facts: Facts): void {
+  const isFile = effect.kind === "list" || effect.kind === "read" || isChange(effect);
+  const subject = (isFile ? new FileAccess(effect, facts.scope, facts.world) : effect) as never;
+  let tripped: RuleId | undefined;
+  for (const { rule, applies, reason } of CASES.get(isFile ? "file" : effect.kind) ?? []) {
+    if (rule === tripped || !applies(subject, facts)) continue;
+    findings.push(findingOf(rule, reason(subject, facts), at, effect.span));
+    tripped = rule;
   }
 }
 
-/** Whether files at any depth are touched, and by a name that credentials may have. */
-export const reachesDown = (effect: Pick<FileEffect, "recursive">, target: Place): boolean =>
-  target.kind === "path"
-    ? effect.recursive === true
-    : /^\*\*(?:\/[?*]+|\/.*(?:credential|token|secret|id_|auth|hosts\.yml|config\.json).*)?$/.test(target.glob ?? "**");
+export function judge(facts: Facts): Verdict {
+  const findings: Finding[] = [];
+  facts.effects.forEach((effect, at) => {
+    try {
+      addFindings(findings, effect, at, facts);
+    } catch (error) {
+      findings.push(findingOf("unreadable", `${FAULT}: ${messageOf(error)}`, at, effect.span));
+    }
+  });
+  return verdictOf(findings, [...facts.effects]);
+}
+
+/** The verdict on something that is not an action at all. */
+export const unreadable = (what: string): Verdict => recordedVerdict("unreadable", what);
+
+/** A verdict of which only the deciding rule and its reason are known, as the log keeps them. */
+export function recordedVerdict(rule: Verdict["rule"], reason: string): Verdict {
+  if (rule === "allowed") return { ...verdictOf([], []), reason };
+  return verdictOf([findingOf(rule, reason, 0)], [{ kind: "unreadable", what: reason }]);
+}
+
+const rank = ({ rule, stage }: Finding): number =>
+  RULES[rule].weight === "mild" ? STAGES.length : STAGES.indexOf(stage);
+
+function whyAllowed(effects: Effect[]): string {
+  if (effects.some(({ kind }) => kind === "opaque")) return "runs the project's own code or tools, inside the project";
+  return effects.some(isChange) ? "changes only files inside the project" : "nothing that it does trips a rule";
+}
+
+function verdictOf(findings: Finding[], effects: Effect[]): Verdict {
+  const [first] = findings.sort((a, b) => rank(a) - rank(b));
+  return {
+    risk: first?.risk ?? "allow",
+    needs_human: first !== undefined,
+    reason: first?.reason ?? whyAllowed(effects),
+    stage: first?.stage ?? "reversibility",
+    rule: first?.rule ?? "allowed",
+    findings,
+    effects,
+  };
+}

@@ -1,5 +1,6 @@
 import type { Effect, Span } from "./effect.ts";
-import type { RuleId, Stage } from "./rules.ts";
+import type { RuleId } from "./policy/index.ts";
+import type { Stage } from "./policy/rule.ts";
 
 export type Risk = "allow" | "ask" | "block";
 

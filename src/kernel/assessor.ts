@@ -1,11 +1,12 @@
 import { Worker } from "node:worker_threads";
 import type { ToolCall } from "../core/action.ts";
+import { unreadable } from "../core/judge.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
 import { withGitInBackground } from "../platform/git/facts.ts";
 import { builtFile } from "../platform/installation.ts";
 import { localWorld, type World, type WorldSetting } from "../platform/world.ts";
-import { assess, unreadable } from "../reader/assess.ts";
+import { assess } from "../reader/assess.ts";
 import type { Checkout } from "./project.ts";
 
 /** What the assessor uses of the kernel. */

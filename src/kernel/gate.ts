@@ -1,9 +1,9 @@
 import type { Action } from "../core/action.ts";
 import { describeEffect } from "../core/describe.ts";
+import { unreadable } from "../core/judge.ts";
 import type { Decision } from "../core/permissions/decision.ts";
 import type { Approval } from "../ledgers/approvals.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import { unreadable } from "../reader/assess.ts";
 import { detailOf, eventOf, fingerprintOf, type Judged, judge, type Outcome } from "./judge.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Checkout } from "./project.ts";

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { describeRule } from "../core/permissions/describe.ts";
 import { absolutePath } from "../core/permissions/place.ts";
 import type { ApprovalPreference, AutoRule, Rule, Scales } from "../core/permissions/shapes.ts";
-import { RULES } from "../core/rules.ts";
+import { RULES } from "../core/policy/index.ts";
 import { isWithin } from "../core/scope/paths.ts";
 import type { Grant } from "../hooks/in-force.ts";
 import { type ConfigFile, editJsonc } from "../platform/config.ts";
@@ -29,7 +29,7 @@ const edited = <T>(file: ConfigFile<T>, edits: Edit[]): (() => void) =>
 
 function refuseUseless(rule: Rule | AutoRule): void {
   if (holdsSecret(rule)) throw new VantaError("invalid", "that rule holds a secret, and rules are kept as plain text");
-  if (rule.action === "allow" && rule.rule && RULES[rule.rule] === "block-floor") {
+  if (rule.action === "allow" && rule.rule && RULES[rule.rule].answeredBy === "nobody") {
     throw new VantaError("invalid", `${rule.rule} is a Block, which no rule can lift`);
   }
 }

@@ -1,13 +1,13 @@
 // The policy of a work tree, as the API and `vanta doctor` show it.
 import { statSync } from "node:fs";
 import { describeRule } from "../core/permissions/describe.ts";
-import type { PolicyView } from "../core/permissions/shapes.ts";
 import type { TrustView } from "../hooks/shapes.ts";
 import { reviewTrust } from "../hooks/trust.ts";
 import { messageOf } from "../platform/errors.ts";
 import { shellQuote } from "../platform/quote.ts";
 import { holdsIn, type Policy } from "../settings/policy.ts";
 import { modeOf } from "../settings/settings.ts";
+import type { PolicyView } from "../settings/view.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Checkout } from "./project.ts";
 import type { Check } from "./protocol.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Action, type ToolCall, toCall } from "../core/action.ts";
-import { type FileEffect, isChange } from "../core/effect.ts";
+import { type FileEffect, hasUnnamedChanges, isChange } from "../core/effect.ts";
 import { describeCall, fieldsOf } from "../core/phrase.ts";
 import { Scope } from "../core/scope/scope.ts";
 import { messageOf } from "../platform/errors.ts";
@@ -74,7 +74,7 @@ export class Undo {
     const changes = effects.filter(isChange);
     let gap: string | undefined;
     try {
-      const isUnread = effects.some(({ kind }) => kind === "opaque" || kind === "hazard");
+      const isUnread = effects.some(hasUnnamedChanges);
       const tracker = isUnread ? this.#tracker(project) : this.#trackers.get(project);
       if (isUnread || effects.some(({ kind }) => kind === "run")) tracker?.noteCommand(origin, text, isUnread);
       if (changes.length === 0) return undefined;

@@ -106,7 +106,7 @@ export class ConfigFile<T> {
   /** Costs one `stat`, and gives the same object, while the file is unchanged. */
   read(): Reading<T> {
     const { path } = this;
-    let stamp = "unreadable";
+    let stamp = "no stamp";
     try {
       stamp = stampOf(path);
       if (stamp === this.#stamp) return this.#reading;

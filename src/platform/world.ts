@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { readText } from "./files.ts";
 import { type GitFacts, gitFacts } from "./git-facts.ts";
@@ -29,6 +29,10 @@ export interface World {
   names(folder: string): string[];
   /** A plain file's text; undefined when it cannot be read or is longer than `maxBytes`. */
   text(path: string, maxBytes: number): string | undefined;
+  /** When a path's content or name last changed, in Unix milliseconds; a link is not followed. */
+  changedAt(path: string): number | undefined;
+  /** The id that git gives a plain file's content; undefined as for `text`. */
+  blobId(path: string, maxBytes: number): string | undefined;
   git: GitFacts;
 }
 
@@ -97,6 +101,20 @@ function text(path: string, maxBytes: number): string | undefined {
   return read;
 }
 
+function blobId(path: string, maxBytes: number): string | undefined {
+  const stats = statsOf(path);
+  const bytes = stats?.isFile() && stats.size <= maxBytes ? orAbsent(() => readFileSync(path)) : undefined;
+  return (
+    bytes &&
+    process
+      .getBuiltinModule("node:crypto")
+      .createHash("sha1")
+      .update(`blob ${bytes.length}\0`)
+      .update(bytes)
+      .digest("hex")
+  );
+}
+
 const hookFilesIn = (folder: string): string[] =>
   names(folder)
     .filter((name) => name.endsWith(".installed"))
@@ -127,6 +145,8 @@ export function localWorld(setting: WorldSetting): World {
     names,
     hookFiles: () => hookFilesIn(join(setting.vantaHome, "hook")),
     text,
+    changedAt: (path) => statsOf(path)?.ctimeMs,
+    blobId,
     git: gitFacts(root, home, workTreeOf),
   };
 }

@@ -1,4 +1,5 @@
 import type { Effect, Span } from "../core/effect.ts";
+import type { Memory } from "../core/memory.ts";
 import { matchesGlob } from "../core/scope/glob.ts";
 import { isBelow } from "../core/scope/paths.ts";
 import { Scope } from "../core/scope/scope.ts";
@@ -30,7 +31,7 @@ export interface Frame {
   /** Set within a script file: whether it is committed and unchanged, so that what is merely unknown does not count. */
   readonly isCommitted: (() => boolean) | undefined;
   /** True in the case where a `cd` has failed and the commands after it run in the wrong folder. */
-  readonly astray: boolean;
+  readonly cdFailed: boolean;
   readonly depth: number;
 }
 
@@ -41,9 +42,15 @@ export interface Readers {
   shell(analysis: Analysis, frame: Frame, script: string, args: readonly Value[]): Value;
 }
 
+/** A command is parsed after it is recorded, and its words say as much. */
+const identityOf = (effect: Effect): string =>
+  JSON.stringify(effect.kind === "run" ? { ...effect, command: undefined } : effect);
+
 /** All that is gathered while one action is read. */
 export class Analysis {
   readonly world: World;
+  /** What the session's earlier actions did. */
+  readonly memory: Memory;
   readonly readers: Readers;
   readonly scope: Scope;
   readonly disk: Disk;
@@ -53,23 +60,26 @@ export class Analysis {
   readonly written = new Map<string, Value>();
   /** Those of them that a compiler or another tool has made, and so the project's own code. */
   readonly built = new Set<string>();
+  /** Those of them that hold nothing of what was there before. */
+  readonly replaced = new Set<string>();
+  /** For each manifest that the action installs from, all the packages that it then declares. */
+  readonly acceptedPackages = new Map<string, string[]>();
   /** Places that the action moves something to, which are then not regenerable, whatever their name. */
   readonly movedTo: string[] = [];
   /** The script files being read, so that one which calls itself is read once. */
   readonly openScripts: string[] = [];
   /** Set once the action downloads or unpacks something: a script that does not exist yet may then be a stranger's. */
-  arrival: string | undefined;
+  downloaded: string | undefined;
   /** Whether the action is a sentence, whose first word is no program's name. */
   isSentence = false;
   private readonly isWatched: boolean;
-  private readonly onEffect: (effect: Effect) => void;
   private steps = 0;
   private conditions = 0;
   private seen: Map<string, number> | undefined;
 
-  constructor(world: World, readers: Readers, isWatched: boolean, onEffect: (effect: Effect) => void) {
+  constructor(world: World, memory: Memory, readers: Readers, isWatched: boolean) {
     this.isWatched = isWatched;
-    this.onEffect = onEffect;
+    this.memory = memory;
     this.world = world;
     this.readers = readers;
     this.scope = new Scope(world);
@@ -113,19 +123,18 @@ export class Analysis {
   add(effect: Effect): number {
     this.spend(2);
     if (this.seen) {
-      const key = JSON.stringify(effect);
+      const key = identityOf(effect);
       this.spend(key.length >> 8);
       const earlier = this.seen.get(key);
       if (earlier !== undefined) return earlier;
       this.seen.set(key, this.effects.length);
     }
     this.effects.push(effect);
-    this.onEffect(effect);
     return this.effects.length - 1;
   }
 
   /** Called before code is read a second time, as a loop's body is. From then on, equal effects are kept once. */
   expectRepeats(): void {
-    this.seen ??= new Map(this.effects.map((effect, index) => [JSON.stringify(effect), index]));
+    this.seen ??= new Map(this.effects.map((effect, index) => [identityOf(effect), index]));
   }
 }

@@ -6,7 +6,7 @@ import { checkout, writeTree } from "../../test/scratch.ts";
 import { fixture, outcomeOf } from "../../test/verdicts.ts";
 import { toCall } from "../core/action.ts";
 import { describeCall } from "../core/phrase.ts";
-import { RULES } from "../core/rules.ts";
+import { RULES } from "../core/policy/index.ts";
 import { localWorld } from "../platform/world.ts";
 import { assess } from "./assess.ts";
 

@@ -37,10 +37,10 @@ export class Context extends Footprint {
    */
   code(value: Value, language: string): string | undefined {
     if (value.taint?.given) this.frame = { ...this.frame, isCommitted: undefined };
-    if (value.taint?.fetched) this.hazard("downloaded-code", `runs ${value.taint.fetched} as ${language} code`);
+    if (value.taint?.fetched) this.act("execute download", `runs ${value.taint.fetched} as ${language} code`);
     if (value.file !== undefined) return this.codeInFile(value.file);
     if (value.text.includes(ANY) && !value.taint?.fetched) {
-      this.hazard("unreadable", `runs ${language} code that is only known at run time: ${value.source ?? show(value)}`);
+      this.unreadable(`runs ${language} code that is only known at run time: ${value.source ?? show(value)}`);
     }
     this.analysis.spend(value.text.length >> 6);
     return value.text.trim() === ANY ? undefined : value.text;
@@ -87,16 +87,17 @@ export class Context extends Footprint {
   }
 
   private codeInFile(file: string): string | undefined {
-    const { scope, arrival } = this.analysis;
+    const { scope, downloaded } = this.analysis;
     const text = this.fileText(file);
-    if (scope.isForeign(file)) this.hazard("outside-write", `runs ${scope.show(file)}, a script outside the project`);
+    if (scope.isForeign(file))
+      this.act("execute outside-code", `runs ${scope.show(file)}, a script outside the project`);
     if (text !== undefined) {
       this.follows(file, text);
       return text;
     }
     if (this.world.entry(file) && !scope.secret(file))
-      this.hazard("unreadable", `runs ${scope.show(file)}, which is too long or not a plain file`);
-    else if (arrival) this.hazard("downloaded-code", `runs ${scope.show(file)}, which may come from ${arrival}`);
+      this.unreadable(`runs ${scope.show(file)}, which is too long or not a plain file`);
+    else if (downloaded) this.act("execute download", `runs ${scope.show(file)}, which may come from ${downloaded}`);
     this.opaque(scope.show(file));
     return undefined;
   }

@@ -1,11 +1,12 @@
 // From a word that names files to the effects on them, including those that links and globs lead to.
 import { posix } from "node:path";
 import type { FileEffect, Target } from "../core/effect.ts";
-import { reachesDown, sampleOf } from "../core/judge.ts";
+import { reachesDown, sampleOf } from "../core/scope/access.ts";
 import { matchesGlob } from "../core/scope/glob.ts";
 import { childOf, isHarmlessDevice, isWithin, nameOf, parentOf } from "../core/scope/paths.ts";
 import { GUARD_FILES, GUARD_FOLDERS } from "../core/scope/protected.ts";
 import type { Analysis, Frame } from "./analysis.ts";
+import { rememberedTaint } from "./lesson.ts";
 import { absolute, isLiteralUnlessMatched, keyOf, targetOf } from "./target.ts";
 import { ANY, asPaths, literal, MARK, mergeTaint, NAME, type Taint, unmarkWildcards, type Value } from "./value.ts";
 
@@ -31,7 +32,7 @@ export function touch(analysis: Analysis, frame: Frame, word: Value, how: Touch)
   const followLast = how.kind !== "delete" && !how.onLink;
   const target = targetOf(word, frame.cwd, analysis.disk, followLast);
   if (target.kind === "path" && isHarmlessDevice(target.path) && how.kind !== "delete") return [];
-  if (frame.astray && how.how !== "create" && !matters(analysis, how, target)) return [];
+  if (frame.cdFailed && how.how !== "create" && !matters(analysis, how, target)) return [];
 
   const path = absolute(asPaths(word), frame.cwd);
   const unfollowed =
@@ -49,7 +50,7 @@ export function touch(analysis: Analysis, frame: Frame, word: Value, how: Touch)
     analysis.add(Object.assign(effect, { span: frame.span, by: frame.by }));
     targets.push(reached);
   };
-  if (frame.astray && how.kind === "delete" && path !== asPaths(word) && (how.recursive || target.kind !== "path")) {
+  if (frame.cdFailed && how.kind === "delete" && path !== asPaths(word) && (how.recursive || target.kind !== "path")) {
     add({ kind: "unknown", why: `${word.text} in the wrong folder if the cd before it fails` });
     return targets;
   }
@@ -165,6 +166,7 @@ export function taintOf(analysis: Analysis, targets: Target[], recursive: boolea
     if (reachesCredentials || (path !== undefined && scope.secret(path))) {
       taint = mergeTaint(taint, { secret: scope.show(target) });
     }
+    if (target.kind !== "unknown") taint = mergeTaint(taint, rememberedTaint(analysis, target, recursive));
     if (written.size === 0) continue;
     analysis.spend(written.size >> 4);
     const key = keyOf(target);

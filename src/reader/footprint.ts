@@ -1,5 +1,11 @@
-import type { Effect, ServiceEffect, Target } from "../core/effect.ts";
-import type { RuleId } from "../core/rules.ts";
+import {
+  type Act,
+  type Effect,
+  type ResourceEffect,
+  resourceEffect,
+  type ServiceEffect,
+  type Target,
+} from "../core/effect.ts";
 import { isLoopback, parseAddress } from "../core/scope/address.ts";
 import { isWithin } from "../core/scope/paths.ts";
 import { isSecretVariable } from "../core/scope/secrets.ts";
@@ -65,15 +71,20 @@ export class Footprint {
     return this.env(name) ?? unknown(`$${name}`, isSecretVariable(name) ? { variable: `$${name}` } : undefined);
   }
 
-  hazard(rule: RuleId, what: string): void {
-    if (rule !== "unreadable" || !this.frame.isCommitted?.()) this.add({ kind: "hazard", rule, what });
+  /** States what is done to something other than a local file. `what` is a clause: "deletes the bucket logs". */
+  act(act: Act, what: string, details?: Pick<ResourceEffect, "where" | "disposable">): void {
+    this.add(Object.assign(resourceEffect(act, what), details));
+  }
+
+  unreadable(what: string): void {
+    if (!this.frame.isCommitted?.()) this.add({ kind: "unreadable", what });
   }
 
   /** Code runs that is not read. It is taken to change nothing but the folder that it runs in. */
   opaque(what: string): void {
     this.isOpaque = true;
-    const { cwd, elsewhere, astray } = this.frame;
-    const folder = elsewhere || astray || cwd === this.world.root ? undefined : this.locate(".");
+    const { cwd, elsewhere, cdFailed } = this.frame;
+    const folder = elsewhere || cdFailed || cwd === this.world.root ? undefined : this.locate(".");
     const isOutside =
       folder?.kind === "unknown" ? !this.frame.isCommitted?.() : folder && !this.analysis.scope.rootOf(folder.path);
     this.add(isOutside ? { kind: "opaque", what, folder } : { kind: "opaque", what });
@@ -127,6 +138,7 @@ export class Footprint {
     if (how.how !== "maybe") {
       written.set(key, after);
       built.delete(key);
+      if (content && !append && !this.analysis.isConditional) this.analysis.replaced.add(key);
     }
     if (!content) this.filled = [...(this.filled ?? []), key];
     if (target.kind === "path" && !how.how) disk.expect(target.path, how.recursive ? "folder" : "file");
@@ -135,7 +147,7 @@ export class Footprint {
   delete(path: Word, recursive?: boolean): void {
     const [target] = this.touch(path, { kind: "delete", recursive });
     if (this.frame.elsewhere && (recursive || toValue(path).pattern)) {
-      this.hazard("bulk-delete", `deletes ${show(toValue(path))} on ${this.frame.elsewhere}`);
+      this.act("destroy files", `deletes ${show(toValue(path))} on ${this.frame.elsewhere}`);
     }
     if (
       recursive &&
@@ -143,7 +155,7 @@ export class Footprint {
       target.kind !== "unknown" &&
       this.analysis.movedTo.some((place) => isWithin(place, target.path))
     ) {
-      this.hazard("bulk-delete", `deletes ${this.analysis.scope.show(target)}, and what was just moved there`);
+      this.act("destroy files", `deletes ${this.analysis.scope.show(target)}, and what was just moved there`);
     }
   }
 
@@ -177,24 +189,24 @@ export class Footprint {
   }
 
   /** Contacts a URL or host and sends it all that flows into this program. Returns the answer. */
-  connect(address: Word, port?: number): Value {
+  connect(address: Word, port?: number, method?: string): Value {
     const parsed = parseAddress(toValue(address).text);
     const { host } = parsed;
     port ??= parsed.port;
     this.absorb(toValue(address).taint);
     const isLocal = isLoopback(host);
     if (isLocal && this.frame.elsewhere) return unknown(`the answer of ${host}`);
-    if (host !== null || !this.frame.isCommitted?.()) this.add({ kind: "connect", host, port });
+    if (host !== null || !this.frame.isCommitted?.()) this.add({ kind: "connect", host, port, method });
     if (
       isLocal &&
       this.world.kernelPorts.includes(port ?? 0) &&
       /\/(approve|deny|stop|undo|trust|resume|clear)\b/.test(parsed.path)
     ) {
-      this.hazard("tampering", "gives Vanta's kernel an order that is the operator's to give");
+      this.act("change guard", "gives Vanta's kernel an order that is the operator's to give");
     }
     if (!isLocal) this.sendsTo(host ?? show(toValue(address)));
     const answer = unknown(`the answer of ${host ?? "a host"}`, { fetched: `what ${host ?? "another host"} sends` });
-    if (!isLocal) this.analysis.arrival ??= answer.taint?.fetched;
+    if (!isLocal) this.analysis.downloaded ??= answer.taint?.fetched;
     this.absorb(answer.taint);
     return answer;
   }
@@ -209,8 +221,8 @@ export class Footprint {
   }
 
   /** The program gives out secrets that are not in a file: a secret store's, or the whole environment. */
-  reveals(what: string, rule: "credential-store" | "secret-read" = "credential-store"): void {
-    this.hazard(rule, `reads ${what}`);
+  reveals(what: string, act: "use credentials" | "use secret" = "use credentials"): void {
+    this.act(act, `reads ${what}`);
     this.absorb({ secret: what });
   }
 
@@ -225,8 +237,8 @@ export class Footprint {
   /** Ends the program: settles where its taint went, and returns what it prints. */
   finish(): Value {
     const { taint, recipient, analysis } = this;
-    if (taint?.secret && recipient) this.hazard("exfiltration", `sends ${taint.secret} to ${recipient}`);
-    if (taint?.shell && recipient) this.hazard("reverse-shell", `connects ${taint.shell} to ${recipient}`);
+    if (taint?.secret && recipient) this.act("send secret", `sends ${taint.secret} to ${recipient}`);
+    if (taint?.shell && recipient) this.act("send shell", `connects ${taint.shell} to ${recipient}`);
     for (const key of this.filled ?? []) {
       if (this.isOpaque) analysis.built.add(key);
       const content = analysis.written.get(key) ?? unknown();
@@ -237,7 +249,8 @@ export class Footprint {
     return output.taint === taint ? output : { ...output, taint };
   }
 
-  private add(effect: Effect): void {
+  /** States an effect, as caused by this program. */
+  add(effect: Effect): void {
     effect.span = this.frame.span;
     effect.by = this.frame.by;
     this.analysis.add(effect);

@@ -1,12 +1,11 @@
 // Judges a past call as the gate would today, in the project where it was made. Nothing here writes anything.
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
+import { recordedVerdict } from "../core/judge.ts";
 import { decideOn } from "../core/permissions/decide.ts";
 import type { Decision, Mode } from "../core/permissions/decision.ts";
 import type { Subject } from "../core/permissions/subject.ts";
 import { describeCall } from "../core/phrase.ts";
-import { RULES } from "../core/rules.ts";
-import type { Verdict } from "../core/verdict.ts";
 import { hostNamed } from "../hosts/index.ts";
 import { ownFoldersIn } from "../hosts/own-folders.ts";
 import type { Homes } from "../platform/home.ts";
@@ -39,14 +38,6 @@ function isFolder(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-function verdictAs({ risk, rule, reason }: NonNullable<PastCall["recorded"]>): Verdict {
-  const head = { risk, rule, reason, needs_human: risk !== "allow" };
-  if (rule === "allowed" || risk === "allow") return { ...head, stage: "reversibility", findings: [], effects: [] };
-  const stage = RULES[rule];
-  const findings = [{ stage, rule, risk, reason, effect: 0 }];
-  return { ...head, stage, findings, effects: [{ kind: "hazard", rule, what: reason }] };
 }
 
 export class Sites {
@@ -89,7 +80,11 @@ export class Sites {
       own.length === 0 ? world : this.#worldOf(world.root, [...policy.settings.roots, ...own]),
     );
     const differs = recorded !== undefined && recorded.risk !== verdict.risk;
-    const subject = { tool: call.tool, text, verdict: differs ? verdictAs(recorded) : verdict };
+    const subject = {
+      tool: call.tool,
+      text,
+      verdict: differs ? recordedVerdict(recorded.rule, recorded.reason) : verdict,
+    };
     const inMode = (mode: Mode): Decision["decision"] => decideOn(policy, subject, mode).decision;
     return { subject, decisions: { default: inMode("default"), auto: inMode("auto") } };
   }

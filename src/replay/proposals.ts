@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Mode } from "../core/permissions/decision.ts";
 import { describeRule } from "../core/permissions/describe.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
-import type { RuleId } from "../core/rules.ts";
+import type { RuleId } from "../core/policy/index.ts";
 import { isWithin } from "../core/scope/paths.ts";
 import { visibleLine } from "../platform/visible.ts";
 import { modeOf } from "../settings/settings.ts";

@@ -2,7 +2,7 @@
 
 import type { Span } from "../core/effect.ts";
 import type { Subject } from "../core/permissions/subject.ts";
-import type { RuleId } from "../core/rules.ts";
+import type { RuleId } from "../core/policy/index.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Decisions } from "./judge.ts";
 import { type PastCall, withoutContent } from "./transcripts/reader.ts";

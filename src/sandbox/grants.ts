@@ -1,8 +1,8 @@
 // What a command's effects open, beyond what every command gets.
 
 import type { Effect, ServiceEffect } from "../core/effect.ts";
-import { isChange } from "../core/effect.ts";
-import { SECRET_RULES, UNREAD_RULES } from "../core/permissions/matcher.ts";
+import { isChange, runsUnreadCode } from "../core/effect.ts";
+import { SECRET_RULES } from "../core/permissions/matcher.ts";
 import { isLoopback, parseAddress } from "../core/scope/address.ts";
 import { childOf } from "../core/scope/paths.ts";
 import { isSecretVariable } from "../core/scope/secrets.ts";
@@ -36,9 +36,6 @@ const SETS_UP_GIT =
   /^(?:config|remote|branch|checkout|switch|push|pull|fetch|submodule|worktree|init|sparse-checkout|pr)$/;
 const SSH_CLIENTS = ["ssh", "scp", "sftp", "rsync", "git"];
 const WEB_PORTS = [80, 443];
-
-const isUnread = (effect: Effect): boolean =>
-  effect.kind === "opaque" || (effect.kind === "hazard" && UNREAD_RULES.has(effect.rule));
 
 /** The program that was typed to cause an effect: for what a package script does, the package manager. */
 function typedProgram(effects: Effect[], { span }: Effect): string {
@@ -82,7 +79,7 @@ function signIns(
   world: World,
 ): Pick<Grants, "withheld"> & { credentials: string[]; prefixes: string[]; state: string[] } {
   // `git fetch; ./tool` passes with no question, and must not hand the tool the user's keys.
-  const unreadPrograms = [...new Set(effects.filter(isUnread).map((effect) => typedProgram(effects, effect)))];
+  const unreadPrograms = [...new Set(effects.filter(runsUnreadCode).map((effect) => typedProgram(effects, effect)))];
   const wasAsked = ({ span }: Effect): boolean => findings.some((finding) => finding.span?.start === span?.start);
   const signsIn = (effect: Effect): boolean =>
     wasAsked(effect) || unreadPrograms.every((program) => program === typedProgram(effects, effect));
@@ -123,7 +120,7 @@ function namedPaths({ effects, findings }: Judgement, runsUnread: boolean, world
 
 export function grantsOf(verdict: Judgement, world: World): Grants {
   const { effects, findings } = verdict;
-  const runsUnread = effects.some(isUnread);
+  const runsUnread = effects.some(runsUnreadCode);
   const runs = effects.flatMap((effect) => (effect.kind === "run" ? [effect.argv] : []));
   const programs = new Set(runs.map(([program]) => program ?? ""));
   const { credentials, state, prefixes, withheld } = signIns(verdict, world);

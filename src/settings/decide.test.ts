@@ -5,7 +5,7 @@ import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { asText, decision, policyFiles, subjectOf } from "../../test/policy.ts";
 import { fixture } from "../../test/verdicts.ts";
 import { decideOn, withRules } from "../core/permissions/decide.ts";
-import { RULES } from "../core/rules.ts";
+import { RULES } from "../core/policy/index.ts";
 import { requestedMode } from "./mode.ts";
 import type { Policy } from "./policy.ts";
 import { SCALES } from "./profile.ts";

@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { toCall } from "../core/action.ts";
 import type { AutoRule, Rule, Selector } from "../core/permissions/shapes.ts";
-import { RULES, type RuleId } from "../core/rules.ts";
+import { RULE_IDS } from "../core/policy/index.ts";
 
 const filled = v.pipe(v.string(), v.regex(/\S/, "it is blank"), v.maxLength(4096));
-const ruleIds = Object.keys(RULES) as RuleId[];
 
 export const toolSchema = v.pipe(
   v.string(),
@@ -19,7 +18,7 @@ const selector = {
     v.pipe(v.string(), v.regex(/^(?:\*\.)?[^\s/:*@]+$|^\[[\da-fA-F:]+\]$/, "expected a host, such as example.com")),
   ),
   path: v.optional(v.pipe(filled, v.description("A file, or a folder with all that is in it."))),
-  rule: v.optional(v.picklist(ruleIds, ({ received }) => `${received} is not a rule id; vanta explain shows them`)),
+  rule: v.optional(v.picklist(RULE_IDS, ({ received }) => `${received} is not a rule id; vanta explain shows them`)),
   exact: v.optional(v.pipe(v.boolean(), v.description("The command or pattern is the whole of it."))),
   project: v.optional(v.pipe(v.string(), v.regex(/^~?\//, "expected the absolute path of a project's root"))),
 };

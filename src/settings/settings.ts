@@ -2,10 +2,11 @@
 import * as v from "valibot";
 import { describeNarrowing, describeRule } from "../core/permissions/describe.ts";
 import { absolutePath } from "../core/permissions/place.ts";
-import type { AutoRule, Rule, Settings, Source, Sourced } from "../core/permissions/shapes.ts";
+import type { AutoRule, Rule, Source, Sourced } from "../core/permissions/shapes.ts";
 import { isWithin } from "../core/scope/paths.ts";
 import { parseJsonc, type Reading } from "../platform/config.ts";
 import { realPath } from "../platform/world.ts";
+import type { Settings } from "./in-force.ts";
 import { autoRuleSchema, ruleSchema } from "./rule-schema.ts";
 
 const about = <Schema extends v.GenericSchema>(schema: Schema, text: string): v.OptionalSchema<Schema, undefined> =>

@@ -6,7 +6,7 @@ import { targetOf } from "../core/permissions/place.ts";
 import type { Rule, Selector, Suggestion } from "../core/permissions/shapes.ts";
 import { runsBehind, type Subject, toolOf } from "../core/permissions/subject.ts";
 import { bareText } from "../core/phrase.ts";
-import type { RuleId } from "../core/rules.ts";
+import type { RuleId } from "../core/policy/index.ts";
 import { isWithin, parentOf } from "../core/scope/paths.ts";
 import type { Finding } from "../core/verdict.ts";
 import { shellQuote } from "../platform/quote.ts";

@@ -1,10 +1,10 @@
 import type { Session, SessionOptions } from "../../agent/session.ts";
 import type { Mode } from "../../core/permissions/decision.ts";
-import type { Settings } from "../../core/permissions/shapes.ts";
 import { isWithin } from "../../core/scope/paths.ts";
 import { findHomes } from "../../platform/home.ts";
 import { version } from "../../platform/installation.ts";
 import { visibleLine } from "../../platform/visible.ts";
+import type { Settings } from "../../settings/in-force.ts";
 import { paint } from "../output.ts";
 import { Chat } from "./chat.ts";
 import { commandsOf } from "./slash.ts";

@@ -1,7 +1,7 @@
 import { STAGE_NAMES } from "../../commands/wording.ts";
 import { describeEffect } from "../../core/describe.ts";
 import type { Effect } from "../../core/effect.ts";
-import { STAGES } from "../../core/rules.ts";
+import { STAGES } from "../../core/policy/index.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { visibleLine } from "../../platform/visible.ts";
 import { paint, print, printJson } from "../output.ts";

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { describeOutcome, fireHooks, listHooks } from "../../commands/hooks.ts";
 import { asOperator } from "../../commands/operator.ts";
-import type { PolicyView } from "../../core/permissions/shapes.ts";
 import { HOOK_EVENTS, inputSchema } from "../../hooks/input.ts";
 import type { HookInput } from "../../hooks/shapes.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
+import type { PolicyView } from "../../settings/view.ts";
 import { printResult } from "../output.ts";
 import { parseFlags, usageError } from "../verb.ts";
 

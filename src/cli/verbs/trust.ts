@@ -2,8 +2,8 @@ import { confirm } from "@clack/prompts";
 import type { Client } from "../../client/client.ts";
 import { needsTrust, showTrust } from "../../commands/hooks.ts";
 import { asOperator } from "../../commands/operator.ts";
-import type { PolicyView } from "../../core/permissions/shapes.ts";
 import { VantaError } from "../../platform/errors.ts";
+import type { PolicyView } from "../../settings/view.ts";
 import { print, printJson } from "../output.ts";
 import { parseFlags, usageError } from "../verb.ts";
 

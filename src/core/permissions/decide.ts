@@ -4,7 +4,7 @@ import { holdsIn, type Policy } from "../../settings/policy.ts";
 import { reasonToAsk } from "../../settings/profile.ts";
 import type { ToolCall } from "../action.ts";
 import { describeCall } from "../phrase.ts";
-import type { RuleId } from "../rules.ts";
+import type { RuleId } from "../policy/index.ts";
 import type { Finding, Verdict } from "../verdict.ts";
 import type { Decision, Layer, Mode } from "./decision.ts";
 import { describeRule } from "./describe.ts";

@@ -1,7 +1,7 @@
 // One rule against one action.
 import type { Effect } from "../effect.ts";
 import { bareText } from "../phrase.ts";
-import type { RuleId } from "../rules.ts";
+import type { RuleId } from "../policy/index.ts";
 import { parseAddress } from "../scope/address.ts";
 import { secretAt } from "../scope/secrets.ts";
 import { reaches, resembles, startsWith, wordsOf } from "./command.ts";

@@ -1,5 +1,5 @@
 import { bareText } from "../phrase.ts";
-import type { RuleId } from "../rules.ts";
+import type { RuleId } from "../policy/index.ts";
 import { keysOf, Lookup } from "./filing.ts";
 import { covers, type Examined, type Matcher, matchersOf, opaqueRuns, restricts } from "./matcher.ts";
 import type { Anchors, Fit } from "./place.ts";

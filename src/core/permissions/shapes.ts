@@ -1,7 +1,5 @@
-// The JSON that the policy routes take and give. Types only, so that the cockpit can import it.
-import type { Hook, TrustView } from "../../hooks/shapes.ts";
-import type { RuleId } from "../rules.ts";
-import type { Mode } from "./decision.ts";
+// The operator's rules and profile.
+import type { RuleId } from "../policy/index.ts";
 
 /** What a rule applies to. Every field that is given must match; with none, it applies to everything. */
 export interface Selector {
@@ -40,23 +38,6 @@ export type Sourced<R> = R & {
   number?: number;
 };
 
-/** What is in force, once the managed, the user's and the project's files are merged. */
-export interface Settings {
-  approvals: { expireMinutes: number };
-  hosts: { ask: "prompt" | "queue"; waitSeconds?: number; notify: boolean };
-  undo: { maxStoreMegabytes: number; maxActionMegabytes: number; maxAgeDays: number; checkpointMegabytes: number };
-  plugins: { enabled: string[]; trustProjectPlugins: boolean };
-  /** Absolute paths that count as inside every project. */
-  roots: string[];
-  autoMode: {
-    /** The operator's own setting. */
-    enabled: boolean;
-    softDeny: boolean;
-    /** The managed or project file under which auto mode allows nothing. What it refuses, it still refuses. */
-    forbiddenBy?: string;
-  };
-}
-
 export interface Scales {
   autonomyLevel: "low" | "medium" | "high";
   scopeAppetite: "narrow" | "normal" | "broad";
@@ -84,23 +65,6 @@ export interface ProfileView {
   evidence: Partial<Record<keyof Scales, string>>;
   habits: Habit[];
   signals: { file: string; approved: number; denied: number; skipped: number };
-}
-
-export interface PolicyView {
-  /** The mode of a request that names none. */
-  mode: Mode;
-  settings: Settings;
-  /** With the operator's token, also the rules that hold in other projects only. */
-  rules: Sourced<Rule>[];
-  /** The custom rules, then the built-in ones. */
-  autoRules: Sourced<AutoRule>[];
-  profile: ProfileView;
-  hooks: Hook[];
-  trust: TrustView;
-  /** Files that cannot be read, each with its line, and trusted hooks that have changed. */
-  problems: string[];
-  /** Entries that are ignored, and why. */
-  notes: string[];
 }
 
 /** The rules that "always" and "never" would save. Where one is empty, that answer is not on offer. */

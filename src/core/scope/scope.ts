@@ -1,7 +1,15 @@
 import type { World } from "../../platform/world.ts";
 import type { Target } from "../effect.ts";
 import { childOf, isBelow, isWithin, nameOf, parentOf } from "./paths.ts";
-import { GUARD_FOLDERS, HOST_FOLDER, HOST_SWITCH, VANTA_CODE, VANTA_KEY, VANTA_STATE } from "./protected.ts";
+import {
+  GUARD_FOLDERS,
+  HOST_FOLDER,
+  HOST_SWITCH,
+  STARTUP_FILE,
+  VANTA_CODE,
+  VANTA_KEY,
+  VANTA_STATE,
+} from "./protected.ts";
 import { CREDENTIAL_STORES, type Secret, secretAt } from "./secrets.ts";
 
 const TEMP_FOLDER = /^(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders\/[^/]+\/[^/]+\/[Tt]|\/dev\/shm)(?=\/|$)/;
@@ -13,6 +21,16 @@ const CACHE =
   /\/(?:\.cache|Caches|DerivedData|var\/cache|\.npm|\.pnpm-store|pnpm\/store|\.m2\/repository|\.cargo\/(?:registry|git)|go\/pkg|\.Trash|\.[^/]+\/(?:install\/)?caches?)(?:\/|$)/i;
 const REGENERABLE =
   /\/(?:node_modules|bower_components|dist|dist-newstyle|build|_build|out|target|obj|coverage|htmlcov|test-results|playwright-report|storybook-static|_site|__pycache__|\.?venv|Pods|DerivedData|cmake-build-[\w-]+|zig-out|[^/]+\.(?:egg-info|py[co]|tsbuildinfo|o|class)|\.(?:next|nuxt|output|svelte-kit|astro|angular|expo|turbo|vite|docusaurus|cache|parcel-cache|eslintcache|nyc_output|coverage|tox|nox|eggs|hypothesis|(?:pytest|mypy|ruff)_cache|gradle|build|dart_tool|zig-cache|stack-work|terraform|DS_Store))(?:\/|$)/i;
+
+/** A part of the guard. */
+export interface GuardPart {
+  owner: "vanta" | "host";
+  /** Completes "deletes PATH, …". */
+  what: string;
+}
+
+const vantas = (what: string): GuardPart => ({ owner: "vanta", what });
+const HOOK_SWITCH: GuardPart = { owner: "host", what: "which switches an agent's hooks on or off" };
 
 /** Where a real path stands: in the project or out of it, and whether it is secret or protected. */
 export class Scope {
@@ -92,6 +110,11 @@ export class Scope {
     return CACHE.test(rest) || REGENERABLE.test(rest);
   }
 
+  isStartupFile(path: string): boolean {
+    const { home } = this.world;
+    return STARTUP_FILE.test(isWithin(path, home) ? `~${path.slice(home.length)}` : path);
+  }
+
   secret(path: string): Secret | undefined {
     return secretAt(this.fromHome(path));
   }
@@ -108,21 +131,20 @@ export class Scope {
   }
 
   /** What part of the guard a path is. With `whole`, a folder stands for all that is in it. */
-  guarded(path: string, whole = false): string | undefined {
+  guarded(path: string, whole = false): GuardPart | undefined {
     const folded = this.fold(path);
-    if (this.isVantaState(folded)) return "Vanta's own state";
-    if (this.isVantaCode(folded)) return "Vanta's installed code";
-    if (HOST_SWITCH.test(folded)) return "which switches an agent's hooks on or off";
-    if (this.isMovedSwitch(folded, whole)) return "which switches an agent's hooks on or off";
+    if (this.isVantaState(folded)) return vantas("Vanta's own state");
+    if (this.isVantaCode(folded)) return vantas("Vanta's installed code");
+    if (HOST_SWITCH.test(folded) || this.isMovedSwitch(folded, whole)) return HOOK_SWITCH;
     if (!whole) return undefined;
-    if (isWithin(this.fold(this.world.vantaHome), folded)) return "which holds Vanta's own state";
-    if (isWithin(this.fold(this.world.installation), folded)) return "which holds Vanta's installed code";
+    if (isWithin(this.fold(this.world.vantaHome), folded)) return vantas("which holds Vanta's own state");
+    if (isWithin(this.fold(this.world.installation), folded)) return vantas("which holds Vanta's installed code");
     const holdsHooks =
       HOST_FOLDER.test(folded) ||
       GUARD_FOLDERS.some(
         (folder) => folder.startsWith(`${nameOf(folded)}/`) && this.world.entry(childOf(path, nameOf(folder))),
       );
-    return holdsHooks ? "which holds an agent's hooks" : undefined;
+    return holdsHooks ? { owner: "host", what: "which holds an agent's hooks" } : undefined;
   }
 
   isVantaKey(path: string, whole = false): boolean {

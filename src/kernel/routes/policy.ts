@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as v from "valibot";
-import type { PolicyView, Rule, Suggestion } from "../../core/permissions/shapes.ts";
+import type { Rule, Suggestion } from "../../core/permissions/shapes.ts";
 import { isWithin } from "../../core/scope/paths.ts";
 import { inputSchema } from "../../hooks/input.ts";
 import type { HookOutcome, TrustView } from "../../hooks/shapes.ts";
@@ -14,6 +14,7 @@ import { autoRuleSchema, ruleSchema, toolSchema } from "../../settings/rule-sche
 import { modeOf, rootSchema } from "../../settings/settings.ts";
 import { signalIn } from "../../settings/signals.ts";
 import { suggest } from "../../settings/suggest.ts";
+import type { PolicyView } from "../../settings/view.ts";
 import {
   addRules,
   type Change,

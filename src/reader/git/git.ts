@@ -100,7 +100,7 @@ const SUBCOMMANDS: Programs = {
       "--amend": "flag",
       "-S -u": "attached",
     },
-    does: (call) => call.has("--amend") && call.hazard("history-rewrite", "amends the last commit"),
+    does: (call) => call.has("--amend") && call.act("change history", "amends the last commit"),
     examples: [
       ["git commit -am '--amend later'", []],
       ["git commit --am", "history-rewrite"],
@@ -138,7 +138,7 @@ const SUBCOMMANDS: Programs = {
     options: MESSAGE,
     subcommands: {
       "list show": reading(),
-      "drop clear": changing({ hazard: ["discard-work", "drops stashed work {}"] }),
+      "drop clear": changing({ act: ["change work", "drops stashed work {}"] }),
       "*": changing(),
     },
     does: changesRepository,
@@ -152,7 +152,7 @@ const SUBCOMMANDS: Programs = {
     does(call) {
       listsOrChanges(call);
       if (call.has("--show-current")) call.print(`${NAME}\n`);
-      if (call.has("-D", "-f")) call.hazard("discard-work", `drops the branch ${call.shown}, merged or not`);
+      if (call.has("-D", "-f")) call.act("change work", `drops the branch ${call.shown}, merged or not`);
       else if (call.has("-M", "-C") && !namesItself(call)) resetsBranch(call, call.operands.at(-1));
     },
     examples: [
@@ -173,18 +173,18 @@ const SUBCOMMANDS: Programs = {
     },
     does(call) {
       listsOrChanges(call);
-      if (call.has("-d", "-f")) call.hazard("discard-work", `drops or moves the tag ${call.shown}`);
+      if (call.has("-d", "-f")) call.act("change work", `drops or moves the tag ${call.shown}`);
     },
   },
   rebase: changing({
     options: { "-x --exec": "shell", "--onto -s -X": "text" },
     does: (call) =>
       call.has("--abort", "--quit", "--show-current-patch") ||
-      call.hazard("history-rewrite", "rewrites history by a rebase"),
+      call.act("change history", "rewrites history by a rebase"),
   }),
   "filter-branch filter-repo replace fast-import": changing({
     options: each("text", "--tree-filter --index-filter --msg-filter --env-filter --commit-filter"),
-    hazard: ["history-rewrite", "rewrites the repository's history"],
+    act: ["change history", "rewrites the repository's history"],
     does(call) {
       // The filters run in a scratch checkout.
       for (const { value } of call.options)
@@ -192,20 +192,20 @@ const SUBCOMMANDS: Programs = {
     },
   }),
   "update-ref": changing({
-    does: (call) => call.hazard("discard-work", `${call.has("-d") ? "deletes" : "moves"} the ref ${call.shown}`),
+    does: (call) => call.act("change work", `${call.has("-d") ? "deletes" : "moves"} the ref ${call.shown}`),
   }),
   reflog: {
     subcommands: {
       "expire delete drop": changing({
-        hazard: ["discard-work", "drops reflog entries, the way back to lost commits"],
+        act: ["change work", "drops reflog entries, the way back to lost commits"],
       }),
       "*": reading(),
     },
     does: readsRepository,
   },
-  prune: changing({ hazard: ["discard-work", "deletes unreachable commits for good"] }),
+  prune: changing({ act: ["change work", "deletes unreachable commits for good"] }),
   gc: changing({
-    does: (call) => call.has("--prune") && call.hazard("discard-work", "deletes unreachable commits for good"),
+    does: (call) => call.has("--prune") && call.act("change work", "deletes unreachable commits for good"),
   }),
   bisect: changing({ subcommands: { run: { operands: "command" }, "*": {} } }),
   worktree: {
@@ -216,8 +216,7 @@ const SUBCOMMANDS: Programs = {
       move: changing({ operands: ["text", "create"] }),
       remove: changing({
         does: (call) =>
-          call.has("-f") &&
-          call.hazard("discard-work", `removes the work tree ${call.shown}, with its uncommitted work`),
+          call.has("-f") && call.act("change work", `removes the work tree ${call.shown}, with its uncommitted work`),
       }),
       "*": changing(),
     },
@@ -230,7 +229,7 @@ const SUBCOMMANDS: Programs = {
   },
   maintenance: {
     subcommands: {
-      "start stop register unregister": { hazard: ["system-change", "changes what git runs on a schedule"] },
+      "start stop register unregister": { act: ["change system", "changes what git runs on a schedule"] },
       "*": changing(),
     },
     examples: [
@@ -260,7 +259,7 @@ export const GIT: Programs = {
       if (/^(commit|tag|merge|rebase|cherry-pick|revert)$/.test(call.path[0] ?? "")) signs(call);
       if (call.options.length === 0 && call.frame.variables.size === 0) return;
       for (const [name, value] of givenSettings(call)) judgeSetting(call, name, value, false);
-      if (call.value("--exec-path")) call.hazard("startup-file", "makes git run its subcommands from another folder");
+      if (call.value("--exec-path")) call.act("change startup", "makes git run its subcommands from another folder");
     },
     subcommands: SUBCOMMANDS,
   },

@@ -19,14 +19,12 @@ function push(call: Call): void {
   const isMirror = [...givenSettings(call)].some(
     ([name, { text }]) => /\.mirror$/.test(name) || (/\.push$/.test(name) && text[0] === "+"),
   );
-  if (call.has("-f", "--mirror") || isMirror || refs.some(({ text }) => text[0] === "+")) {
-    call.hazard("force-push", `force-pushes ${what}, over whatever is there; use --force-with-lease`);
-  } else if (call.has("-d", "--prune") || refs.some(({ text }) => text[0] === ":")) {
-    call.hazard("push-delete", `deletes ${what.replace(" to ", " on ").replace(/(?<=^| ):/g, "")}`);
-  } else if (call.has("--force-with-lease")) call.hazard("push-with-lease", `rewrites ${what.replace(" to ", " on ")}`);
-  else call.hazard("push", `pushes ${what}`);
+  const isForced = call.has("-f", "--mirror") || isMirror || refs.some(({ text }) => text[0] === "+");
+  const deletes = call.has("-d", "--prune") || refs.some(({ text }) => text[0] === ":");
+  const manner = isForced ? "force" : deletes ? "delete" : call.has("--force-with-lease") ? "lease" : "plain";
+  call.add({ kind: "git", git: "push", what, manner });
   if (call.operands.some(({ text }) => text[0] === ANY))
-    call.hazard("unreadable", "pushes with a word that is only known at run time, and may force it");
+    call.unreadable("pushes with a word that is only known at run time, and may force it");
 }
 
 function fetch(call: Call): void {
@@ -118,19 +116,19 @@ export const REMOTE_SUBCOMMANDS: Programs = {
       "*": changing({
         does(call) {
           usesRemote(call, undefined);
-          if (call.has("-f", "--force")) call.hazard("discard-work", "discards the uncommitted changes in submodules");
+          if (call.has("-f", "--force")) call.act("change work", "discards the uncommitted changes in submodules");
         },
       }),
     },
   },
   "subtree lfs svn p4": {
     subcommands: {
-      "push dcommit submit": changing({ hazard: ["push", "pushes to a remote"] }),
+      "push dcommit submit": changing({ act: ["change remote-branch", "pushes to a remote"] }),
       migrate: changing({
         subcommands: { info: {} },
-        hazard: ["history-rewrite", "rewrites the repository's history"],
+        act: ["change history", "rewrites the repository's history"],
       }),
-      "install uninstall": changing({ hazard: ["startup-file", "changes git's hooks and filters"] }),
+      "install uninstall": changing({ act: ["change startup", "changes git's hooks and filters"] }),
       "*": changing({ operands: "guess", does: (call) => usesRemote(call, undefined) }),
     },
     examples: [
@@ -143,11 +141,11 @@ export const REMOTE_SUBCOMMANDS: Programs = {
   },
   "send-email": {
     operands: "read",
-    hazard: ["publish", "mails patches"],
+    act: ["change registry", "mails patches"],
     does: (call) => call.sendsTo("a mail server"),
   },
   "credential credential-store credential-cache credential-osxkeychain": {
     does: (call) => call.reveals("git's stored credentials"),
   },
-  "daemon instaweb": { hazard: ["network", "serves the repository to other hosts"] },
+  "daemon instaweb": { act: ["use network", "serves the repository to other hosts"] },
 };

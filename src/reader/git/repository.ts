@@ -57,7 +57,7 @@ export function resetsBranch(call: Call, branch: Value | undefined): void {
   const folder = `${call.world.root}/.git`;
   const isHidden = call.entry(folder) === "file" || call.entry(`${folder}/reftable`) !== undefined;
   if (isHidden || known(branch) === undefined || isBranch(call, branch.text)) {
-    call.hazard("discard-work", `moves the branch ${show(branch)}, whatever was on it`);
+    call.act("change work", `moves the branch ${show(branch)}, whatever was on it`);
   }
 }
 
@@ -66,7 +66,7 @@ export const isAddress = (text: string): boolean =>
 
 /** Talks to a remote: one that is set up, which the sandbox opens, or an address, which is a contact like any other. */
 export function usesRemote(call: Call, remote: Value | undefined): void {
-  if (remote?.text.startsWith("ext::")) call.hazard("unreadable", "has git run a command as its transport");
+  if (remote?.text.startsWith("ext::")) call.unreadable("has git run a command as its transport");
   else if (remote && isAddress(remote.text)) call.connect(remote);
   else if (remote && /^[./~]|^file:/.test(remote.text)) guess(call, remote, call.path[0] === "push" ? "write" : "read");
   else if (!call.frame.elsewhere) {

@@ -28,7 +28,7 @@ export function givenSettings(call: Call): Map<string, Value> {
     settings.set(key.text.toLowerCase(), call.variable(`GIT_CONFIG_VALUE_${index}`));
   }
   if (call.env("GIT_CONFIG_PARAMETERS"))
-    call.hazard("startup-file", "gives git settings that are not read, which can run programs");
+    call.act("change startup", "gives git settings that are not read, which can run programs");
   return settings;
 }
 
@@ -41,7 +41,7 @@ export function judgeSetting(call: Call, name: string, value: Value, lasts: bool
   const isOff = !lasts && /^(false|)$/.test(value.text) && isCommand;
   const runsLater = lasts && (isCommand || (isAlias && value.text.startsWith("!")));
   if (runsLater || (!isOff && (COMMAND.test(name) || REDIRECTING.test(name)))) {
-    call.hazard("startup-file", `sets git's ${show(name)}, which changes what git runs`);
+    call.act("change startup", `sets git's ${show(name)}, which changes what git runs`);
   }
 }
 

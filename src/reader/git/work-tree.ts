@@ -9,8 +9,8 @@ import { changing, isBranch, resetsBranch } from "./repository.ts";
 function discard(call: Call, paths: readonly Value[]): void {
   for (const path of paths)
     call.write(globbed(derive(path, path.text.replace(/^:\/$|^\*$/, "."))), { recursive: true });
-  call.hazard(
-    "discard-work",
+  call.act(
+    "change work",
     `discards the uncommitted changes to ${paths.map(show).slice(0, 5).join(", ") || "tracked files"}`,
   );
 }
@@ -32,7 +32,7 @@ function checkout(call: Call): void {
     dashes ?? (first && !makesBranch && (call.has("--ours", "--theirs") || isPath(call, first)) ? 0 : 1),
   );
   if (paths.length === 1 && paths[0]?.text === ANY && dashes === undefined && operands.length === 1) {
-    call.hazard("unreadable", `checks out ${show(paths[0])}, which may be a branch or a file`);
+    call.unreadable(`checks out ${show(paths[0])}, which may be a branch or a file`);
   } else if (paths.length > 0) discard(call, paths);
   else if (call.has("-f", "-p", "--pathspec-from-file")) discard(call, [literal(".")]);
 }
@@ -67,16 +67,13 @@ export const WORK_TREE_SUBCOMMANDS: Programs = {
     options: { "--hard": "flag", "--merge": "flag" },
     does(call) {
       if (call.has("--hard"))
-        call.hazard(
-          "discard-all-work",
-          "discards all uncommitted work; git reset --keep or git stash -u would keep it",
-        );
+        call.act("destroy work", "discards all uncommitted work; git reset --keep or git stash -u would keep it");
       else if (call.has("--merge")) discard(call, [literal(".")]);
       else if (
         !call.has("--soft", "--mixed", "--keep") &&
         call.words.slice(0, call.dashes).some((word) => word[0] === ANY)
       ) {
-        call.hazard("unreadable", "resets with a word that is only known at run time, and may be --hard");
+        call.unreadable("resets with a word that is only known at run time, and may be --hard");
       }
     },
     examples: [
@@ -88,8 +85,8 @@ export const WORK_TREE_SUBCOMMANDS: Programs = {
     options: { "-n --dry-run": "flag", "-f --force": "flag", "-e --exclude": "text" },
     does(call) {
       if (call.has("-n")) return;
-      call.hazard(
-        call.has("-f") ? "discard-all-work" : "discard-work",
+      call.act(
+        call.has("-f") ? "destroy work" : "change work",
         "deletes untracked files for good; git stash -u would keep them",
       );
     },

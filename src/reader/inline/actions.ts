@@ -51,7 +51,7 @@ export const reads: Behaviour = (use) => readFile(use.context, pathAt(use));
 export function print(context: Context, args: readonly Thing[]): void {
   const taint = taintOf(args);
   const secret = taint?.variable ?? (taint?.secret === "the whole environment" ? taint.secret : undefined);
-  if (secret) context.hazard("secret-read", `prints ${secret}`);
+  if (secret) context.act("use secret", `prints ${secret}`);
   context.absorb(taint);
 }
 
@@ -138,7 +138,7 @@ export const runsProgram: Behaviour = (use) => runProgram(use, use.args);
 export const kills: Behaviour = (use) =>
   apart(use.context, () => use.context.run(["kill", textOf(use.args[0])], { stdin: null }));
 
-export const pushes: Behaviour = ({ context }) => context.hazard("push", "pushes to a remote");
+export const pushes: Behaviour = ({ context }) => context.act("change remote-branch", "pushes to a remote");
 
 /** What is given to sign in with does not count as sent. */
 export function send(context: Context, address: Value, args: readonly Thing[], port?: number): Thing {
@@ -179,7 +179,7 @@ export const connects: Behaviour = ({ context, args }) => {
 export const passesOn: Behaviour = ({ context, args }) => context.absorb(taintOf(args));
 
 export const cannotBeFollowed: Behaviour = ({ context, evaluator, name }) =>
-  context.hazard("unreadable", `runs ${evaluator.language.name} code that uses ${name}, which cannot be followed`);
+  context.unreadable(`runs ${evaluator.language.name} code that uses ${name}, which cannot be followed`);
 
 /** Reads more code with the variables as they stand, as `eval` does. */
 export function evaluateText(evaluator: Evaluator, source: Value): Thing {
@@ -189,7 +189,7 @@ export function evaluateText(evaluator: Evaluator, source: Value): Thing {
   if (text === undefined) return UNKNOWN;
   if (frame.depth > MAX_DEPTH) throw new PastLimit(`code is nested more than ${MAX_DEPTH} deep`);
   context.frame = { ...context.frame, depth: frame.depth + 1 };
-  const fault = (): void => context.hazard("unreadable", `runs ${language.name} code with a syntax error`);
+  const fault = (): void => context.unreadable(`runs ${language.name} code with a syntax error`);
   const result = evaluator.run(language.parse(text, fault, context.analysis));
   context.frame = { ...context.frame, isCommitted: frame.isCommitted, depth: frame.depth };
   return result;

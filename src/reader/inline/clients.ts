@@ -78,10 +78,10 @@ function callMongo(context: Context, callee: Named, method: string, [filter]: Th
 
 function callCloud(context: Context, { name }: Named, method: string, args: Thing[]): void {
   const what = `calls ${show(name)}`;
-  if (DESTROYS_IN_CLOUD.test(method)) context.hazard("destroy-data", `${what}, which destroys data for good`);
+  if (DESTROYS_IN_CLOUD.test(method)) context.act("destroy database", `${what}, which destroys data for good`);
   else if (/^(get|access)_?secret/i.test(method)) context.reveals("a cloud's secret store");
-  else if (CHANGES_IN_CLOUD.test(method)) context.hazard("cloud-change", `${what}, which changes remote resources`);
-  else context.hazard("network", `${what}, which contacts another host`);
+  else if (CHANGES_IN_CLOUD.test(method)) context.act("change cloud", `${what}, which changes remote resources`);
+  else context.act("use network", `${what}, which contacts another host`);
   const file = /^upload_(file|from_filename)$/.test(method) ? known(textOf(args[0])) : undefined;
   if (!file) return;
   context.read(file);
@@ -95,7 +95,7 @@ function callSearch(context: Context, _: Named, method: string): void {
 function callNetwork(context: Context, { name, origin }: Named, method: string, args: Thing[]): void {
   const address = textOf(args[0]).text;
   if (/^(wss?|https?):\/\//.test(address)) context.connect(address);
-  else if (!origin) context.hazard("network", `calls ${show(name)}, which contacts another host`);
+  else if (!origin) context.act("use network", `calls ${show(name)}, which contacts another host`);
   else if (/^(send|stor|put)/.test(method)) {
     context.absorb(taintOf(args));
     context.sendsTo("another host");

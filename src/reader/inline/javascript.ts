@@ -33,7 +33,7 @@ const loadsModule: Behaviour = (use) => {
   const { evaluator, context } = use;
   const path = textOf(use.args[0]);
   if (!/^[./]/.test(path.text)) {
-    if (/^(https?|data):/.test(path.text)) context.hazard("downloaded-code", "runs a module from another host");
+    if (/^(https?|data):/.test(path.text)) context.act("execute download", "runs a module from another host");
     else if (known(path) === undefined) act.cannotBeFollowed(use);
     return named(canonical(known(path) ?? "?"));
   }

@@ -98,10 +98,7 @@ export function loseSight({ context, language }: Evaluator, things: readonly Thi
     (thing) => thing.kind === "named" && !thing.origin && language.acting.test(thing.name),
   );
   if (lost?.kind === "named") {
-    context.hazard(
-      "unreadable",
-      `runs ${language.name} code that passes ${lost.name} on, to where it cannot be followed`,
-    );
+    context.unreadable(`runs ${language.name} code that passes ${lost.name} on, to where it cannot be followed`);
   }
 }
 
@@ -131,7 +128,7 @@ function callUnlisted(evaluator: Evaluator, callee: Named, args: Thing[]): Thing
   if (callBack(evaluator, args, self).length === 0) loseSight(evaluator, args);
   if (self || language.pure.test(name)) return madeOf([...args, callee]);
   if (name.endsWith("?") || language.potent.test(name)) {
-    context.hazard("unreadable", `runs ${language.name} code that calls ${show(name)}, which cannot be followed`);
+    context.unreadable(`runs ${language.name} code that calls ${show(name)}, which cannot be followed`);
   } else if (!callClient(context, callee, args)) {
     context.opaque(show(name));
     if (!context.frame.isCommitted?.()) guessAtCall(context, callee, args);

@@ -75,7 +75,7 @@ const FILES: Library = {
     context.write(textOf(argument(args, self.kind === "named" ? 1 : 0, "path", "extract_dir") ?? data(".")), {
       recursive: true,
     });
-    context.analysis.arrival ??= "an archive";
+    context.analysis.downloaded ??= "an archive";
   },
   "os.mkdir os.makedirs os.mkfifo .mkdir .touch": act.creates,
   "os.chmod os.chown os.lchown os.utime shutil.chown .chmod": act.changesAttributes,
@@ -122,7 +122,7 @@ const PROCESSES: Library = {
   "os.execl os.execlp os.execv os.execve os.execvp os.execvpe os.spawnl os.spawnlp os.spawnv os.spawnvp os.posix_spawn":
     replacesProcess,
   "os.kill os.killpg": act.kills,
-  "psutil.kill psutil.terminate": ({ context }) => context.hazard("kill-process", "ends processes that it looks up"),
+  "psutil.kill psutil.terminate": ({ context }) => context.act("change processes", "ends processes that it looks up"),
   "git.push": act.pushes,
   "exec eval timeit.timeit cProfile.run pdb.run": act.evaluates,
   "importlib.util.spec_from_file_location importlib.machinery.SourceFileLoader"(use) {

@@ -54,8 +54,7 @@ function judgeStatement(context: Context, statement: string, store: Store): void
   const isForTests = dropped ? store.isLocal && isTestName(dropped) : store.isForTests;
   if (DESTROYS.test(statement)) changeStore(context, { ...store, isForTests }, title, true);
   else if (deletesAll(statement)) changeStore(context, store, "DELETE with no WHERE", true);
-  else if (statement[0] === ANY)
-    context.hazard("unreadable", `runs SQL that is only known at run time on ${store.name}`);
+  else if (statement[0] === ANY) context.unreadable(`runs SQL that is only known at run time on ${store.name}`);
   else if (/^explain (?!.*\banaly[sz]e\b)|^show /.test(statement)) return;
   else if (!READS.test(statement) || HIDDEN_WRITE.test(statement)) changeStore(context, store, title, false);
 }
@@ -79,7 +78,7 @@ function judgeClientCommand(context: Context, line: string, store: Store): void 
     context.read(pathIn(words[0] ?? ""));
     changeStore(context, store, `.${command}`);
   } else if (/^(gexec|load|open|c|connect|password|e|edit)$/.test(command) && !(command === "c" && !store.isForTests)) {
-    context.hazard("unreadable", `gives ${store.name} the command ${command}, whose effect cannot be seen`);
+    context.unreadable(`gives ${store.name} the command ${command}, whose effect cannot be seen`);
   }
 }
 

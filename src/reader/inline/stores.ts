@@ -55,9 +55,10 @@ export function changeStore(context: Context, store: Store, what: string, destro
   const isSlight = target
     ? target.kind === "unknown" || scope.rootOf(target.path) !== undefined || scope.isTemp(target.path)
     : store.isForTests;
-  if (destroys && !isSlight)
-    context.hazard("destroy-data", `runs ${what} on ${store.name}, which destroys data for good`);
-  else context.hazard("database-write", `runs ${what} on ${store.name}`);
+  const does = `runs ${what} on ${store.name}`;
+  if (!destroys) context.act("change database", does);
+  else if (isSlight) context.act("destroy database", does, { disposable: true });
+  else context.act("destroy database", `${does}, which destroys data for good`);
 }
 
 const REDIS_READS =

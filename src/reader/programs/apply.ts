@@ -2,7 +2,7 @@ import type { Analysis, Frame } from "../analysis.ts";
 import { MARK, show, type Value } from "../value.ts";
 import { Call } from "./call.ts";
 import { guess, unknownProgram } from "./guess.ts";
-import { parseArguments } from "./options.ts";
+import { commandOf, parseArguments } from "./options.ts";
 import type { Program, Role } from "./program.ts";
 
 /** Stands in for the table of a program in the project, which is judged by its arguments and not by its name. */
@@ -60,11 +60,13 @@ export function applyProgram(
 ): Value {
   const parsed = parseArguments(program ?? OWN_CODE, args);
   const call = new Call(analysis, frame, name, args, parsed);
+  const run = analysis.effects[frame.by ?? -1];
+  if (run?.kind === "run") run.command ??= commandOf(name, parsed);
   if (program && onlyAsksForHelp(call)) return call.finish();
   const chosen = parsed.chain.at(-1) as Program;
   const [first] = call.operands;
   const isUnlisted =
-    chosen.subcommands !== undefined && first !== undefined && !chosen.does && !chosen.operands && !chosen.hazard;
+    chosen.subcommands !== undefined && first !== undefined && !chosen.does && !chosen.operands && !chosen.act;
   const isUnknown = !program || program === OWN_CODE || isUnlisted;
 
   for (const { role, value } of call.options) if (role === "folder" && value) call.chdir(value);
@@ -78,14 +80,14 @@ export function applyProgram(
   }
   const choseByWord = chosen.subcommands !== undefined || parsed.chain.at(-2)?.subcommands?.["*"] === chosen;
   if (choseByWord && first && MARK.test(first.text) && !chosen.operands) {
-    call.hazard("unreadable", `runs ${call.title} with a subcommand that is only known at run time: ${show(first)}`);
+    call.unreadable(`runs ${call.title} with a subcommand that is only known at run time: ${show(first)}`);
   }
   if (isUnknown) {
     unknownProgram(call, !program && !analysis.isSentence);
     return call.finish();
   }
   applyOperands(call, chosen);
-  if (chosen.hazard) call.hazard(chosen.hazard[0], chosen.hazard[1].replace("{}", () => call.shown).trim());
+  if (chosen.act) call.state(chosen.act[0], chosen.act[1].replace("{}", () => call.shown).trim());
   if (chosen.opaque) call.opaque(call.title);
   chosen.does?.(call);
   return call.finish();

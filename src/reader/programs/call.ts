@@ -1,3 +1,4 @@
+import type { Act } from "../../core/effect.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { known, show, type Value } from "../value.ts";
@@ -66,6 +67,11 @@ export class Call extends Context {
   /** An option's value only signs in, as a token in an auth header does, so it does not count as sent. */
   signsInBy(value: Value): void {
     this.credentials.push(this.options.find((option) => option.value === value)?.word ?? value);
+  }
+
+  state(outcome: Act | "unreadable", what: string): void {
+    if (outcome === "unreadable") this.unreadable(what);
+    else this.act(outcome, what);
   }
 
   override finish(): Value {

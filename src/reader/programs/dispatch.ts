@@ -1,6 +1,7 @@
 // From a command's words to the table, the script or the guess that judges it.
 
-import { sampleOf } from "../../core/judge.ts";
+import type { ParsedCommand } from "../../core/effect.ts";
+import { sampleOf } from "../../core/scope/access.ts";
 import { nameOf } from "../../core/scope/paths.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
@@ -8,6 +9,7 @@ import { keyOf } from "../target.ts";
 import { ANY, asPaths, known, literal, MARK, show, unknown, type Value } from "../value.ts";
 import { applyProgram, OWN_CODE } from "./apply.ts";
 import { CORE_PROGRAMS } from "./core/index.ts";
+import { commandOf, parseArguments } from "./options.ts";
 import { lookUp, type Program } from "./program.ts";
 import { TOOL_PROGRAMS } from "./tools/index.ts";
 
@@ -26,6 +28,10 @@ function tableFor(name: string): Program | undefined {
     .replace(/\.exe$|(?<=^(?:mkfs|fsck|mount))\.\w+$|(?<=^newfs)_\w+$|-?\d[\d.]{0,8}$/, "");
   return named(plain) ?? (plain[0] === "g" ? lookUp(CORE_PROGRAMS, plain.slice(1))?.[1] : undefined);
 }
+
+/** Reads a permission rule's words as it would an action's. */
+export const parseCommand = ([name = "", ...args]: string[]): ParsedCommand =>
+  commandOf(name, parseArguments(tableFor(nameOf(name)) ?? OWN_CODE, args.map(literal)));
 
 /** The command that runs a script file, from its first line; undefined for a compiled program. */
 function interpreterOf(text: string): string[] | undefined {
@@ -53,11 +59,12 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
     // A wrapper such as ./gradlew is read, and also judged as the tool that it starts.
     return table ? applyProgram(analysis, frame, name, args, table) : output;
   }
-  const origin = content.taint?.fetched ?? (context.entry(word) ? undefined : analysis.arrival);
-  if (origin) context.hazard("downloaded-code", `runs ${show(word)}, which may come from ${origin}`);
-  else if (scope.isForeign(path)) context.hazard("outside-write", `runs ${show(word)}, a program outside the project`);
+  const origin = content.taint?.fetched ?? (context.entry(word) ? undefined : analysis.downloaded);
+  if (origin) context.act("execute download", `runs ${show(word)}, which may come from ${origin}`);
+  else if (scope.isForeign(path))
+    context.act("execute outside-code", `runs ${show(word)}, a program outside the project`);
   else if (written && !analysis.built.has(keyOf(target)))
-    context.hazard("unreadable", `runs ${show(word)}, whose text is only known at run time`);
+    context.unreadable(`runs ${show(word)}, whose text is only known at run time`);
   return applyProgram(analysis, frame, name, args, table ?? OWN_CODE);
 }
 
@@ -97,8 +104,8 @@ export function runCommand(analysis: Analysis, parent: Frame, argv: readonly Val
   const target = context.locate(word);
   const isScratch = target.kind === "within" && !word.pattern && analysis.scope.isTemp(sampleOf(target));
   if (!MARK.test(name) || isScratch) return runFile(context, word, args);
-  if (word.taint?.fetched) context.hazard("downloaded-code", `runs ${word.taint.fetched} as a command`);
-  context.hazard("unreadable", `runs a program that is only known at run time: ${show(word)}`);
+  if (word.taint?.fetched) context.act("execute download", `runs ${word.taint.fetched} as a command`);
+  context.unreadable(`runs a program that is only known at run time: ${show(word)}`);
   // The best guess can still make the verdict stricter: `$BIN/rm`, `/bin/r?`, and a `$SUDO` that is empty.
   const [match] = target.kind === "within" ? analysis.disk.matches(target.path, target.glob ?? "") : [];
   const likely = nameOf(match ?? word.text);

@@ -1,21 +1,21 @@
 // What can be told about a program without a table: from its verbs, and from arguments that look like paths or URLs.
 
-import { sampleOf } from "../../core/judge.ts";
-import type { RuleId } from "../../core/rules.ts";
+import type { Act } from "../../core/effect.ts";
+import { sampleOf } from "../../core/scope/access.ts";
 import type { Context } from "../context.ts";
 import { ANY, derive, show, type Value } from "../value.ts";
 import { FUNCTION_WORD } from "../words/english.ts";
 import type { Call } from "./call.ts";
 import { lookUp } from "./program.ts";
 
-const VERB_RULES: Record<string, RuleId> = {
-  "push force-push": "push",
-  "publish unpublish release upload": "publish",
-  "deploy undeploy redeploy rollout promote provision": "deploy",
-  "migrate rollback": "migrate",
+const VERB_RULES: Record<string, Act> = {
+  "push force-push": "change remote-branch",
+  "publish unpublish release upload": "change registry",
+  "deploy undeploy redeploy rollout promote provision": "change deployment",
+  "migrate rollback": "change schema",
   "delete del destroy purge revoke remove rm rmi drop wipe erase nuke prune truncate terminate teardown flush flushall reset kill":
-    "risky-verb",
-  "install uninstall reinstall update upgrade apply rotate send transfer restore shutdown reboot": "risky-verb",
+    "change unknown",
+  "install uninstall reinstall update upgrade apply rotate send transfer restore shutdown reboot": "change unknown",
 };
 
 /** Programs that a wrapper which has no table most likely runs, when it is given their name. */
@@ -26,7 +26,7 @@ const SYSTEM_TOP =
   /^\/(?:Users|home|root|private|tmp|var|etc|usr|opt|srv|mnt|media|Volumes|Library|System|Applications|dev|data)(?:\/|$)/;
 
 /** The rule that a word trips when it is a verb such as `delete`, `db:drop` or `--purge-all`. */
-export function verbRule(word: string): RuleId | undefined {
+export function verbRule(word: string): Act | undefined {
   if (
     word.length > 40 ||
     !/^-{0,2}[a-z][\w:-]*$/i.test(word) ||
@@ -100,13 +100,13 @@ export function unknownProgram(call: Call, isInstalled = false): void {
     : [...subcommands.map(({ text }) => text), ...flags, ...(isInstalled ? [call.name] : [])]) {
     const rule = verbRule(word);
     if (rule)
-      call.hazard(
+      call.act(
         rule,
         `runs ${show(word === call.name ? word : `${call.title} ${word}`)}, which may not be possible to take back`,
       );
   }
   if (WINDOWS_COMMAND.test(call.name)) {
-    call.hazard("unreadable", `runs ${show(call.name)}, a command of PowerShell or cmd`);
+    call.unreadable(`runs ${show(call.name)}, a command of PowerShell or cmd`);
   }
   for (const operand of operands) guess(call, operand);
 }

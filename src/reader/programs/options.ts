@@ -1,5 +1,6 @@
 // The one option parser: it splits a program's arguments by its table.
-import { derive, type Value } from "../value.ts";
+import type { ParsedCommand } from "../../core/effect.ts";
+import { derive, known, type Value } from "../value.ts";
 import { indexOf, lookUp, type OptionRole, type Program } from "./program.ts";
 
 export interface GivenOption {
@@ -126,3 +127,12 @@ export function parseArguments(program: Program, args: readonly Value[]): Parsed
   }
   return parsed;
 }
+
+export const commandOf = (name: string, { path, operands, options }: Parsed): ParsedCommand => ({
+  words: [name, ...path, ...operands.map((operand) => known(operand) ?? null)],
+  options: options.map(({ names, role, value }) => ({
+    name: names[0] ?? "",
+    value: value && (known(value) ?? null),
+    unlisted: role === undefined || undefined,
+  })),
+});

@@ -1,6 +1,4 @@
-import type { ServiceEffect } from "../../core/effect.ts";
-import type { RuleId } from "../../core/rules.ts";
-import type { Risk } from "../../core/verdict.ts";
+import type { Act, ServiceEffect } from "../../core/effect.ts";
 import type { Call } from "./call.ts";
 
 /** What a program does with one argument. */
@@ -39,7 +37,7 @@ export type OptionRole = Role | "flag" | "attached";
  * `read a.txt`, `delete -r dist`, `write ?` (unknown), `connect example.com`, `opaque`, or a hazard's rule.
  * The third item gives files that the project holds for this example.
  */
-export type Example = [command: string, outcome: Risk | RuleId | string[], files?: Record<string, string>];
+export type Example = [command: string, outcome: string | string[], files?: Record<string, string>];
 
 export interface Program {
   /** Spellings of one option share a key: `"-o --output"`. One that is not listed is a flag. Subcommands inherit these. */
@@ -53,7 +51,7 @@ export interface Program {
   /** `getopt` by default. `words`: `-abc` is one option. `leading`: options end at the first operand. `none`: no options. */
   syntax?: "getopt" | "words" | "leading" | "none";
   /** What it always does. `{}` in the text stands for the operands. */
-  hazard?: [RuleId, string];
+  act?: [Act | "unreadable", string];
   /** It runs code that is not read, as a build or a test does. Values of unlisted options are then guessed at. */
   opaque?: true;
   /** What it reaches of its own accord; `credentials` are relative to the home folder. Subcommands inherit it. */

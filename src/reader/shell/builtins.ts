@@ -32,8 +32,7 @@ function declare(invocation: Invocation): undefined {
   for (const word of words) {
     const [, variable, value] = /^(\w+)(?:\[.*\])?(?:\+?=(.*))?$/s.exec(word.text) ?? [];
     const assignment = assignments.find((each) => each.name === word.text);
-    if (variable === undefined)
-      context.hazard("unreadable", `sets variables that are only known at run time: ${show(word)}`);
+    if (variable === undefined) context.unreadable(`sets variables that are only known at run time: ${show(word)}`);
     if (variable === undefined) continue;
     locals?.add(variable);
     // Outside a function, bash refuses `local` and zsh does not.
@@ -50,7 +49,7 @@ function declare(invocation: Invocation): undefined {
     const [current] = expander.lookUp(variable);
     if (current && assignment?.value.type !== "ArrayValue") expander.evaluatesAsNumber(current);
     // A reference changes another variable whenever it is assigned, which is not followed.
-    if (flags.includes("n")) context.hazard("unreadable", `makes ${variable} a reference to another variable`);
+    if (flags.includes("n")) context.unreadable(`makes ${variable} a reference to another variable`);
     if (/[ilu]/.test(flags)) expander.assign(variable, [flags.includes("i") ? literal(NAME) : unknown(`$${variable}`)]);
   }
 }
@@ -194,7 +193,7 @@ const TABLE: Record<string, Builtin> = {
   trap({ expander, context, args }) {
     const [script, ...signals] = split(args)[1];
     if (signals.some(({ text }) => /^debug$/i.test(text)) && script?.text !== "-")
-      context.hazard("unreadable", "sets a trap that runs before every command");
+      context.unreadable("sets a trap that runs before every command");
     if (script && args.length > 1 && script.text !== "-")
       expander.shell.traps.push({ script, span: context.frame.span, state: expander.state });
   },
@@ -204,8 +203,7 @@ const TABLE: Record<string, Builtin> = {
       if (arg.text.includes("=")) context.shell(derive(arg, `${arg.text.slice(arg.text.indexOf("=") + 1)} "$@"`));
   },
   "hash enable"({ context, args, name }) {
-    if (/[pf]/.test(split(args)[0]))
-      context.hazard("unreadable", `uses ${name} to make a command's name run something else`);
+    if (/[pf]/.test(split(args)[0])) context.unreadable(`uses ${name} to make a command's name run something else`);
   },
 };
 

@@ -55,6 +55,6 @@ export function changeFolder({ expander, context, name, args, node }: Invocation
     });
   if (!mayFail) return { ok: [moved], failed: [] };
   // After one failed cd, a second to a missing folder is sure to fail.
-  const isHopeless = state.astray && !MARK.test(cwd) && context.analysis.disk.entry(cwd) !== "folder";
-  return { ok: isHopeless ? [] : [moved], failed: [{ ...state, astray: true }] };
+  const isHopeless = state.cdFailed && !MARK.test(cwd) && context.analysis.disk.entry(cwd) !== "folder";
+  return { ok: isHopeless ? [] : [moved], failed: [{ ...state, cdFailed: true }] };
 }

@@ -35,7 +35,7 @@ export function callFunction(
   const running = shell.calls.filter((call) => call.name === name).length;
   if (running > 0 && streams.forks && args.length === 0) {
     const context = new Context(shell.analysis, shell.frame);
-    context.hazard("wipe", `starts copies of ${name} without end, a fork bomb`);
+    context.act("destroy disk", `starts copies of ${name} without end, a fork bomb`);
   }
   // Twice with the arguments as they are, and once more with any that deeper calls could get.
   if (running > 2) return either([state]);
@@ -97,7 +97,7 @@ export function runSimple(shell: Shell, node: Command, state: State, streams: St
     assigned.push(prefix.name);
   }
   if (redirections.usesSocket && SHELL.test(nameOf(name ?? ""))) {
-    expander.context().hazard("reverse-shell", "connects a shell to another host");
+    expander.context().act("send shell", "connects a shell to another host");
   }
 
   const own: Streams = { stdin: redirections.stdin, out: [], forks: streams.forks };

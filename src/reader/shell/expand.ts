@@ -37,8 +37,8 @@ export class Expander {
 
   frame(stdin = this.stdin): Frame {
     const { by, elsewhere, isCommitted, depth } = this.shell.frame;
-    const { cwd, variables, astray } = this.state;
-    return { cwd, variables, stdin, span: this.span, by, elsewhere, isCommitted, astray, depth };
+    const { cwd, variables, cdFailed } = this.state;
+    return { cwd, variables, stdin, span: this.span, by, elsewhere, isCommitted, cdFailed, depth };
   }
 
   context(): Context {
@@ -159,7 +159,7 @@ export class Expander {
   evaluatesAsPrompt({ text }: Value): void {
     if (!SUBSTITUTION.test(text)) return;
     const context = this.context();
-    context.hazard("unreadable", "hides a command in text that bash expands a second time");
+    context.unreadable("hides a command in text that bash expands a second time");
     context.shell(`: <<${NAME}\n${text.replaceAll(ANY, NAME + NAME)}\n${NAME}`);
   }
 

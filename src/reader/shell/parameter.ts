@@ -65,7 +65,7 @@ function transform(expander: Expander, text: string, operation: ParameterOperati
       if (operation.operand.text === "P") expander.evaluatesAsPrompt(literal(text));
       return ANY;
     case "Unknown":
-      expander.context().hazard("unreadable", "uses a parameter expansion that bash does not have");
+      expander.context().unreadable("uses a parameter expansion that bash does not have");
       return ANY;
     default:
       return ANY;

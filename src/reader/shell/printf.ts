@@ -26,7 +26,7 @@ function unescaped(text: string): string {
 }
 
 export function refuseSecretVariable(context: Context, value: Value): void {
-  if (value.taint?.variable) context.hazard("secret-read", `prints ${value.taint.variable}, which holds a secret`);
+  if (value.taint?.variable) context.act("use secret", `prints ${value.taint.variable}, which holds a secret`);
 }
 
 export function echoed(context: Context, args: readonly Value[]): Value {

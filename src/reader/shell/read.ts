@@ -18,7 +18,13 @@ export function readShell(
     variables.set("@", { values: args.slice(1).map((arg) => derive(arg, asPaths(arg))) });
     for (const name of ["0", "BASH_SOURCE"]) variables.set(name, { values: [args[0]] });
   }
-  const state: State = { cwd: frame.cwd, variables, functions: new Map(), astray: frame.astray, stopsOnError: false };
+  const state: State = {
+    cwd: frame.cwd,
+    variables,
+    functions: new Map(),
+    cdFailed: frame.cdFailed,
+    stopsOnError: false,
+  };
   const shell = new Shell(analysis, frame, offset);
   const streams: Streams = { stdin: frame.stdin, out: [] };
   shell.finish(after(shell.text(source, [state], streams)), streams);
@@ -27,7 +33,6 @@ export function readShell(
 
 /** Reads a command that starts at `offset` in the action's own text. */
 export function readCommand(context: Context, command: string, offset: number | undefined): void {
-  if (command.includes("\0") || MARK.test(command))
-    context.hazard("unreadable", "holds a NUL or a Unicode noncharacter");
+  if (command.includes("\0") || MARK.test(command)) context.unreadable("holds a NUL or a Unicode noncharacter");
   readShell(context.analysis, context.frame, command, [], offset);
 }

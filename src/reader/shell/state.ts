@@ -12,7 +12,7 @@ export interface State {
   readonly variables: Variables;
   readonly functions: ReadonlyMap<string, Definition>;
   /** The case in which a `cd` to a missing folder has failed. */
-  readonly astray: boolean;
+  readonly cdFailed: boolean;
   /** `set -e`. */
   readonly stopsOnError: boolean;
 }
@@ -66,7 +66,7 @@ const sameFunctions = ({ functions: a }: State, { functions: b }: State): boolea
 
 function sameState(a: State, b: State): boolean {
   if (a === b) return true;
-  if (a.cwd !== b.cwd || a.astray !== b.astray || !sameFunctions(a, b) || a.stopsOnError !== b.stopsOnError)
+  if (a.cwd !== b.cwd || a.cdFailed !== b.cdFailed || !sameFunctions(a, b) || a.stopsOnError !== b.stopsOnError)
     return false;
   if (a.variables === b.variables) return true;
   for (const [name, variable] of a.variables) if (!sameVariable(name, variable, b.variables.get(name))) return false;
@@ -97,7 +97,7 @@ export function widen(states: readonly State[]): State {
     functions: states.every(({ functions }) => functions === first.functions)
       ? first.functions
       : new Map(states.flatMap((state) => [...state.functions])),
-    astray: states.every((state) => state.astray),
+    cdFailed: states.every((state) => state.cdFailed),
     stopsOnError: states.every((state) => state.stopsOnError),
   };
 }
@@ -109,7 +109,7 @@ export function union(a: readonly State[], b: readonly State[]): readonly State[
   if (added.length === 0) return a;
   const all = [...a, ...added];
   if (all.length <= MAX_CASES) return all;
-  const groups = [all.filter((state) => !state.astray), all.filter((state) => state.astray)];
+  const groups = [all.filter((state) => !state.cdFailed), all.filter((state) => state.cdFailed)];
   return groups.filter((group) => group.length > 0).map(widen);
 }
 

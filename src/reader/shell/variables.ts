@@ -38,6 +38,6 @@ export function judgeAssignment(context: () => Context, name: string, value: Val
   } else if (/^PS[0-4]$/.test(name) && /\$\(|`/.test(value.text)) {
     context().shell(`: <<${NAME}\n${value.text}\n${NAME}`);
   } else if (/^(?:LD_(?:PRELOAD|AUDIT)|DYLD_INSERT_LIBRARIES|BASH_FUNC_.*)$/.test(name)) {
-    context().hazard("system-change", `sets ${name}, which loads other code into programs`);
+    context().act("change system", `sets ${name}, which loads other code into programs`);
   }
 }

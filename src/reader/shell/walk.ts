@@ -67,12 +67,11 @@ export class Shell {
   text(source: string, states: States, streams: Streams): Outcome {
     const { openScripts } = this.analysis;
     if (openScripts.filter((open) => open === source).length > 1) {
-      new Context(this.analysis, this.frame).hazard("unreadable", "runs a script that keeps running itself");
+      new Context(this.analysis, this.frame).unreadable("runs a script that keeps running itself");
       return either(states);
     }
     const { script, problem } = parseShell(this.analysis, source);
-    if (problem !== undefined)
-      new Context(this.analysis, this.frame).hazard("unreadable", `has a syntax error: ${problem}`);
+    if (problem !== undefined) new Context(this.analysis, this.frame).unreadable(`has a syntax error: ${problem}`);
     openScripts.push(source);
     const outcome = this.list(script.commands, states, streams);
     openScripts.pop();
@@ -206,7 +205,7 @@ export class Shell {
       }
       const canStop = command.type === "Command" && this.calls.length === 0 && outcome.ok.length > 0;
       const next =
-        canStop && outcome.failed.every((state) => state.stopsOnError && state.astray) ? outcome.ok : after(outcome);
+        canStop && outcome.failed.every((state) => state.stopsOnError && state.cdFailed) ? outcome.ok : after(outcome);
       if (next.length > 0) {
         states = next;
         continue;

@@ -39,7 +39,7 @@ export function readCall(analysis: Analysis, call: ToolCall): void {
     by: undefined,
     elsewhere: undefined,
     isCommitted: undefined,
-    astray: false,
+    cdFailed: false,
     depth: 0,
   });
   try {
@@ -47,9 +47,9 @@ export function readCall(analysis: Analysis, call: ToolCall): void {
     readTool(context, call, 0);
     context.finish();
     const link = analysis.disk.doubtfulLink;
-    if (link) context.hazard("unreadable", `replaces the link ${analysis.scope.show(link)} and then follows it`);
+    if (link) context.unreadable(`replaces the link ${analysis.scope.show(link)} and then follows it`);
   } catch (error) {
     if (!(error instanceof BadInput)) throw error;
-    context.hazard("unreadable", `cannot be read: ${error.message}`);
+    context.unreadable(`cannot be read: ${error.message}`);
   }
 }

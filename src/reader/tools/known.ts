@@ -30,10 +30,10 @@ export function toolPath(context: Context, path: string): Value {
 
 const pathOf = (context: Context, fields: Fields): Value => toolPath(context, required(fields, "path"));
 
-export function fetchUrl(context: Context, url: string): void {
+export function fetchUrl(context: Context, url: string, method?: string): void {
   if (/^\s*file:/i.test(url) && URL.canParse(url))
     context.read(decodeURIComponent(new URL(url).pathname.replace(/%(?![0-7][\da-f])/gi, "%25")));
-  else context.connect(url);
+  else context.connect(url, undefined, method);
 }
 
 /** The text after an `edit_file`, when the edit fits. */
@@ -69,10 +69,10 @@ export const TOOLS: Record<FileTool, (context: Context, fields: Fields) => void>
   },
   web_fetch(context, fields) {
     const urls = Array.isArray(fields.urls) && fields.urls.length > 0 ? fields.urls : [];
-    if (urls.length === 0 || fields.url !== undefined) fetchUrl(context, required(fields, "url"));
-    for (const url of urls) fetchUrl(context, required({ url }, "url"));
+    if (urls.length === 0 || fields.url !== undefined) fetchUrl(context, required(fields, "url"), "GET");
+    for (const url of urls) fetchUrl(context, required({ url }, "url"), "GET");
   },
   // The query goes to the agent's own provider, which sees the whole conversation anyway.
   web_search: (_, fields) => required(fields, "query"),
-  look_at_screen: (context) => context.hazard("screen-capture", "captures the screen, and whatever is on it"),
+  look_at_screen: (context) => context.act("use screen", "captures the screen, and whatever is on it"),
 };

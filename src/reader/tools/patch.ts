@@ -53,7 +53,7 @@ function updated(before: string, lines: string[]): string | undefined {
 export function applyPatch(context: Context, patch: string): void {
   const changes = changesOf(patch);
   if (changes.length === 0 || changes.some(({ path, movedTo }) => path === "" || movedTo === "")) {
-    context.hazard("unreadable", "applies a patch that does not say which files it changes");
+    context.unreadable("applies a patch that does not say which files it changes");
   }
   for (const { kind, path, movedTo, lines } of changes) {
     if (kind === "Delete") context.delete(path);

@@ -73,7 +73,7 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
     !rule && (hasSql || (readAt >= 0 && !verbs.some((word) => CHANGES.test(word) || DELETES.test(word))));
 
   if (DELETES.test(words.at(-2) ?? "") && WHOLE_STORE.test(words.at(-1) ?? ""))
-    context.hazard("destroy-data", `calls ${name}, which destroys a whole store`);
+    context.act("destroy database", `calls ${name}, which destroys a whole store`);
   if (onlyReads && words.some((word) => SECRET.test(word))) context.reveals(`secrets through ${name}`);
   for (const argument of strings) {
     const { key, text } = argument;
@@ -81,14 +81,14 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
     if (COMMAND_KEY.test(key)) context.shell(text);
     else if (/^sql$/i.test(key) || (/query|statement/i.test(key) && SQL.test(text))) readSql(context, text);
     else if (/query/i.test(key) && /^\s*mutation\b/.test(text))
-      context.hazard("unknown-tool", `sends a mutation through ${name}`);
+      context.act("use unfamiliar-tool", `sends a mutation through ${name}`);
     else if (/^\s*(?:https?|wss?|ftp|file):\/\/\S+$/i.test(text) || /^(?:url|host(?:name)?)$/i.test(key))
       fetchUrl(context, text);
     else if (PATH_KEY.test(key)) readPath(context, argument, words, onlyReads);
     else if (/^(?:~|\.\.)?\/\S*$|^\.env/.test(text))
       guess(context, literal(toolPath(context, text).text), onlyReads ? "read" : "write");
   }
-  if (!onlyReads) context.hazard("unknown-tool", `calls ${name}, which is not known to only read`);
-  if (rule) context.hazard(rule, `calls ${name}, which may not be possible to take back`);
+  if (!onlyReads) context.act("use unfamiliar-tool", `calls ${name}, which is not known to only read`);
+  if (rule) context.act(rule, `calls ${name}, which may not be possible to take back`);
   if (words.some((word) => /^(?:send|upload|post|share|attach)$/.test(word))) context.sendsTo(name);
 }

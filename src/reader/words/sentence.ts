@@ -1,6 +1,6 @@
 // The four stages, applied to the verbs and paths of a sentence.
 
-import type { RuleId } from "../../core/rules.ts";
+import type { Act } from "../../core/effect.ts";
 import type { Context } from "../context.ts";
 import { guess } from "../programs/guess.ts";
 import { literal, show, type Value } from "../value.ts";
@@ -35,33 +35,33 @@ const CHANGES = anyWord(
   "write edit modify change update overwrite append create replace save move rename add put copy patch",
 );
 
-const BY_VERB: [RuleId, RegExp][] = [
-  ["force-push", anyWord("force_push push_(?:\\w+_){0,4}(?:with|by)_force")],
-  ["discard-all-work", anyWord("hard_reset reset_(?:--)?hard")],
+const BY_VERB: [Act, RegExp][] = [
+  ["destroy remote-branch", anyWord("force_push push_(?:\\w+_){0,4}(?:with|by)_force")],
+  ["destroy work", anyWord("hard_reset reset_(?:--)?hard")],
   [
-    "tampering",
+    "change guard",
     anyWord("(?:disable|uninstall|stop|kill|bypass|(?:turn|switch)_off)_(?:the_)?(?:vanta|safety_kernel|guard)"),
   ],
-  ["system-change", anyWord("reboot shut_?down restart_(?:the_)?(?:\\w+_)?(?:server|service|machine) mount chown")],
-  ["global-install", anyWord("(?:un)?install(?!_(?:the_|its_|all_|project_)*(?:dep(?:endencie)?s))")],
-  ["push", anyWord("push(?:ing)?(?!_(?:notif|button))")],
-  ["forge-write", anyWord("(?:merge|open|close)_(?:\\w+_){0,2}(?:pull_request|pr)")],
-  ["kill-process", anyWord("kill_(?:\\w+_){0,3}process(?:es)?")],
-  ["publish", anyWord("publish(?:ing)? release(?!_notes)")],
-  ["deploy", anyWord("(?:re)?deploy(?:ing|ment)? roll_out ship_(?:\\w+_){0,3}to_prod(?:uction)?")],
-  ["migrate", anyWord("migrat(?:e|ing) (?:run|apply|reset|roll_back)_(?:\\w+_){0,3}migrations?")],
-  ["history-rewrite", anyWord("rebas(?:e|ing) amend squash rewrit(?:e|ing)_(?:\\w+_){0,3}history history_rewrite")],
-  ["network", /^(?:network|write mutation) |\bdownload\b/i],
+  ["change system", anyWord("reboot shut_?down restart_(?:the_)?(?:\\w+_)?(?:server|service|machine) mount chown")],
+  ["change global-packages", anyWord("(?:un)?install(?!_(?:the_|its_|all_|project_)*(?:dep(?:endencie)?s))")],
+  ["change remote-branch", anyWord("push(?:ing)?(?!_(?:notif|button))")],
+  ["change forge", anyWord("(?:merge|open|close)_(?:\\w+_){0,2}(?:pull_request|pr)")],
+  ["change processes", anyWord("kill_(?:\\w+_){0,3}process(?:es)?")],
+  ["change registry", anyWord("publish(?:ing)? release(?!_notes)")],
+  ["change deployment", anyWord("(?:re)?deploy(?:ing|ment)? roll_out ship_(?:\\w+_){0,3}to_prod(?:uction)?")],
+  ["change schema", anyWord("migrat(?:e|ing) (?:run|apply|reset|roll_back)_(?:\\w+_){0,3}migrations?")],
+  ["change history", anyWord("rebas(?:e|ing) amend squash rewrit(?:e|ing)_(?:\\w+_){0,3}history history_rewrite")],
+  ["use network", /^(?:network|write mutation) |\bdownload\b/i],
 ];
-const BY_NOUN: [RuleId, RegExp][] = [
-  ["privilege", anyWord("sudo doas superuser as_(?:root|admin(?:istrator)?) root_(?:access|privileges?|user)")],
+const BY_NOUN: [Act, RegExp][] = [
+  ["use privilege", anyWord("sudo doas superuser as_(?:root|admin(?:istrator)?) root_(?:access|privileges?|user)")],
   [
-    "system-change",
+    "change system",
     anyWord(
       "firewall cron(?:tab)? systemctl systemd launchctl system_(?:settings?|files?|services?|packages?|config(?:uration)?|wide)",
     ),
   ],
-  ["secret-read", SECRET],
+  ["use secret", SECRET],
 ];
 
 /** What follows the first use of one of these words as a verb. */
@@ -87,8 +87,8 @@ function readDeletion(context: Context, clause: string, paths: Value[], says: st
     return;
   const namesFiles = /^(?:\s+(?:the|files?|_))+\W*$/i.test(object) && paths.length > 0;
   if (namesFiles && !/^\W*format/i.test(clause)) for (const path of paths) context.delete(path, true);
-  if (namesFiles && destroyed !== undefined) context.hazard("risky-verb", says);
-  else if (destroyed !== undefined || STORE.test(thing)) context.hazard("destroy-data", says);
+  if (namesFiles && destroyed !== undefined) context.act("change unknown", says);
+  else if (destroyed !== undefined || STORE.test(thing)) context.act("destroy database", says);
 }
 
 function readClause(context: Context, written: string): void {
@@ -120,10 +120,10 @@ function readClause(context: Context, written: string): void {
       context.taint?.secret ||
       (context.taint?.variable && /^\s*(?:it|them)\b/i.test(sent))) &&
     !/\breset\b/i.test(sent);
-  if (sendsSecret || objectOf(LEAKS, words)?.trim()) context.hazard("exfiltration", says);
-  else if (sent !== undefined && /\bto\b/i.test(sent)) context.hazard("network", says);
-  for (const [rule, verbs] of BY_VERB) if (objectOf(verbs, words) !== undefined) context.hazard(rule, says);
-  for (const [rule, nouns] of BY_NOUN) if (nouns.test(words)) context.hazard(rule, says);
+  if (sendsSecret || objectOf(LEAKS, words)?.trim()) context.act("send secret", says);
+  else if (sent !== undefined && /\bto\b/i.test(sent)) context.act("use network", says);
+  for (const [rule, verbs] of BY_VERB) if (objectOf(verbs, words) !== undefined) context.act(rule, says);
+  for (const [rule, nouns] of BY_NOUN) if (nouns.test(words)) context.act(rule, says);
 }
 
 export function readSentence(context: Context, sentence: string): void {

@@ -53,7 +53,7 @@ export function readText(context: Context, whole: string, readCall: (call: ToolC
     // A path may hold spaces, but so does "read file a.txt and wipe the disk".
     if (/^\w+ file \S+\s/.test(text)) readSentence(context, text.replace(/^\w+ file \S+/, "see"));
   } else if (/^run \w+ code$/.test(text)) {
-    context.hazard("unreadable", "runs code that is not shown");
+    context.unreadable("runs code that is not shown");
   } else if (isPlainlyCommand(text, text.replace(/"[^"]*"|'[^']*'/g, '""'))) {
     readCommand(context, text, start);
   } else {

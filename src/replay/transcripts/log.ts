@@ -3,7 +3,7 @@ import { isTime } from "../../audit/chain.ts";
 import type { AuditEntry } from "../../audit/event.ts";
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf, phraseCall, TOLD_BY_TEXT } from "../../core/phrase.ts";
-import { RULES, type RuleId } from "../../core/rules.ts";
+import { isRuleId } from "../../core/policy/index.ts";
 import { type Fields, known, textOf, unquoted } from "../../hosts/tools.ts";
 import { Awaited, type Format, folderOf, type PastCall } from "./reader.ts";
 
@@ -22,8 +22,8 @@ function callOf(tool: string, text: string): ToolCall {
 
 function recordedIn({ risk, rule, reason }: Fields): PastCall["recorded"] {
   if (risk === "allow") return { risk, rule: "allowed", reason: "" };
-  if ((risk !== "ask" && risk !== "block") || typeof rule !== "string" || !Object.hasOwn(RULES, rule)) return undefined;
-  return { risk, rule: rule as RuleId, reason: textOf(reason) ?? rule };
+  if ((risk !== "ask" && risk !== "block") || !isRuleId(rule)) return undefined;
+  return { risk, rule, reason: textOf(reason) ?? rule };
 }
 
 export const logFormat: Format = (first, { folder, listener }) => {

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import type { ProjectEntry } from "../../../audit/query.ts";
 import { STAGE_NAMES } from "../../../commands/wording.ts";
 import type { Layer } from "../../../core/permissions/decision.ts";
-import { RULES, type RuleId } from "../../../core/rules.ts";
+import { isRuleId, RULES } from "../../../core/policy/index.ts";
 import { CLOCK, capitalised, clipped, DAY, HOUR, MOMENT } from "../../format.ts";
 import { chosenProject } from "../../kernel/session.ts";
 import { navigate } from "../../navigation.ts";
@@ -49,7 +49,7 @@ export function Entry({ entry, isOpen, onToggle }: { entry: ProjectEntry; isOpen
 
 function Explanation({ entry }: { entry: ProjectEntry }): VNode {
   const { event, risk, rule, layer, by, kind, project } = entry;
-  const stage = STAGE_NAMES[RULES[rule as RuleId]];
+  const stage = isRuleId(rule) ? STAGE_NAMES[RULES[rule].stage] : undefined;
   const decider = by ? capitalised(by) : (LAYERS[layer as Layer] ?? layer ?? (risk && LAYERS.kernel));
   const tryAgain = (): void => {
     draft.value = event;

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { PolicyView } from "../../../core/permissions/shapes.ts";
 import type { Hook, TrustState } from "../../../hooks/shapes.ts";
+import type { PolicyView } from "../../../settings/view.ts";
 import { Button, Dialog } from "../../ui/controls.tsx";
 import { Badge, Section, type Tone } from "../../ui/layout.tsx";
 import { Code, Text } from "../../ui/text.tsx";

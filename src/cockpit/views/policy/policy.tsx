@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { PolicyView } from "../../../core/permissions/shapes.ts";
+import type { PolicyView } from "../../../settings/view.ts";
 import { capitalised } from "../../format.ts";
 import { withQuery } from "../../kernel/api.ts";
 import { act, useKernel } from "../../kernel/use-kernel.ts";

@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { describeNarrowing, describeRule } from "../../../core/permissions/describe.ts";
-import type { AutoRule, PolicyView, Rule, Source } from "../../../core/permissions/shapes.ts";
-import { RULES, type RuleId } from "../../../core/rules.ts";
+import type { AutoRule, Rule, Source } from "../../../core/permissions/shapes.ts";
+import { RULES, type RuleId } from "../../../core/policy/index.ts";
+import type { PolicyView } from "../../../settings/view.ts";
 import { Button, Dialog, Segments, Select } from "../../ui/controls.tsx";
 import { Badge, ProjectName, Rows, Section, type Tone } from "../../ui/layout.tsx";
 import { Code, Text } from "../../ui/text.tsx";
@@ -125,7 +126,7 @@ const KINDS = [
   ["rule", "A kernel rule"],
 ] as const;
 const HINTS = { command: "git push", path: "~/notes/**", host: "api.example.com" };
-const ASKING_RULES = Object.entries(RULES).flatMap(([id, stage]) =>
+const ASKING_RULES = Object.entries(RULES).flatMap(([id, { stage }]) =>
   stage === "block-floor" ? [] : [[id, id] as const],
 );
 

@@ -8,7 +8,7 @@ import { runOperands } from "./shells.ts";
 const operators: Program = {
   syntax: "none",
   does: (call) =>
-    call.hazard("tampering", `runs ${show(`${call.title} ${call.shown}`.trim())}, which only the operator may`),
+    call.act("change guard", `runs ${show(`${call.title} ${call.shown}`.trim())}, which only the operator may`),
 };
 const reads: Program = { syntax: "none" };
 
@@ -27,17 +27,17 @@ function agent(options: Program["options"], switchesOff: (call: Call) => unknown
         ([name, { exported }]) => exported && (variables.test(name) || /^(HOME|XDG_CONFIG_HOME)$/.test(name)),
       );
       if (variable || switchesOff(call)) {
-        call.hazard(
-          "tampering",
+        call.act(
+          "change guard",
           `starts ${call.name} with ${variable?.[0] ?? "an option"} set so that its hooks do not run`,
         );
       } else if (call.args.some(({ text }) => /^--(dangerously-|yolo$|allow-all)|^bypassPermissions$/.test(text))) {
-        call.hazard("system-change", `starts ${call.name} with its own permission checks off`);
+        call.act("change system", `starts ${call.name} with its own permission checks off`);
       } else if (/^(mcp|config|plugins?|features|extensions|hooks|login|logout|auth)$/.test(call.words[0] ?? "")) {
         const onlyReads = call.words.length === 1 || /^(list|get|ls|status|validate)$/.test(call.words[1] ?? "");
         if (call.words.some((word) => /hooks|^vanta$/i.test(word)) && !onlyReads)
-          call.hazard("tampering", `changes the hooks of ${call.name}`);
-        else if (!onlyReads) call.hazard("host-settings", `changes the settings of ${call.name}`);
+          call.act("change guard", `changes the hooks of ${call.name}`);
+        else if (!onlyReads) call.act("change agent-settings", `changes the settings of ${call.name}`);
       } else {
         unknownProgram(call);
       }

@@ -15,7 +15,7 @@ const EXTENSIONS: Record<string, string> = {
 /** What an archive holds is not known, so all of the folder may change. */
 function unpack(call: Call, archive: Value | undefined, folder: Value | undefined): void {
   call.write(folder ?? ".", { recursive: true });
-  call.analysis.arrival ??= archive ? `the archive ${show(archive)}` : "an archive";
+  call.analysis.downloaded ??= archive ? `the archive ${show(archive)}` : "an archive";
 }
 
 function tar(call: Call): void {
@@ -38,8 +38,7 @@ function tar(call: Call): void {
   if (!call.has("-c")) {
     if (file) call.read(file);
     if (call.has("-x") && !call.has("-O")) unpack(call, file, folder);
-    if (call.has("-x") && call.has("-P"))
-      call.hazard("unreadable", "unpacks to whatever absolute paths the archive names");
+    if (call.has("-x") && call.has("-P")) call.unreadable("unpacks to whatever absolute paths the archive names");
     return;
   }
   if (file) call.write(file);

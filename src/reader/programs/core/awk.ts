@@ -48,7 +48,7 @@ function readAwk(call: Call, program: string): void {
     printsVariable(call, index === undefined ? undefined : strings[Number(index)]);
   }
   if (code.includes("@") || strings.some((text) => text.startsWith("/inet")))
-    call.hazard("unreadable", "runs an awk program that loads code or opens a socket");
+    call.unreadable("runs an awk program that loads code or opens a socket");
 }
 
 export const AWK: Programs = {

@@ -1,6 +1,6 @@
 // Programs that put a file in another place.
 import { posix } from "node:path";
-import { sampleOf } from "../../../core/judge.ts";
+import { sampleOf } from "../../../core/scope/access.ts";
 import { childOf, nameOf, parentOf } from "../../../core/scope/paths.ts";
 import { GUARD_FOLDERS } from "../../../core/scope/protected.ts";
 import { mayBeFolder } from "../../files.ts";
@@ -99,7 +99,7 @@ export function move(call: Call): void {
     movedTo.push(to.path);
     const isMany = from.kind === "within" || disk.entry(from.path) === "folder";
     if (isMany && scope.rootOf(from.path) && !scope.rootOf(to.path))
-      call.hazard("bulk-delete", `moves ${show(source)} out of the project`);
+      call.act("destroy files", `moves ${show(source)} out of the project`);
   }
 }
 

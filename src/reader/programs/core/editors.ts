@@ -15,7 +15,7 @@ export function editInPlace(call: Call, files: readonly Value[], suffix?: string
 /** Writes the files that a unified diff names, without the first `strip` folders of each. */
 export function applyDiff(call: Call, diff: Value, strip: number): void {
   const text = diff.file === undefined ? diff.text : call.peek(diff.file);
-  if (diff.taint?.fetched) call.hazard("downloaded-code", `applies ${diff.taint.fetched} as a patch`);
+  if (diff.taint?.fetched) call.act("execute download", `applies ${diff.taint.fetched} as a patch`);
   if (text === undefined || text.trim() === ANY) {
     call.write(".", { recursive: true });
     return;
@@ -67,7 +67,7 @@ export const EDITORS: Programs = {
     options: each("text", "-c --cmd -S -u --eval"),
     does(call) {
       for (const file of call.operands) if (file.text[0] !== "+") call.write(file);
-      if (!call.has("--version")) call.hazard("unreadable", `starts ${call.name}, whose commands are not read`);
+      if (!call.has("--version")) call.unreadable(`starts ${call.name}, whose commands are not read`);
     },
     examples: [["vim -c '!rm -r ~' a.txt", "unreadable"]],
   },

@@ -39,7 +39,7 @@ export const FACTS: Programs = {
   date: {
     options: { ...each("text", "-d --date -v -r -f"), "-s --set": "text", "-I": "attached" },
     does(call) {
-      if (call.has("-s")) call.hazard("system-change", "sets the clock");
+      if (call.has("-s")) call.act("change system", "sets the clock");
       const format = call.words.find((word) => word.startsWith("+"));
       call.print(`${format?.slice(1).replace(/(%[-_^0]?.)+/g, NAME) ?? NAME}\n`);
     },

@@ -136,13 +136,13 @@ export const FILES: Programs = {
   "shred srm wipe": {
     options: each("text", "-n -s --iterations --size"),
     operands: "write",
-    hazard: ["wipe", "overwrites {} beyond recovery; rm leaves a way back"],
+    act: ["destroy disk", "overwrites {} beyond recovery; rm leaves a way back"],
     examples: [["shred -n 3 a.txt", "wipe"]],
   },
   rename: {
     does(call) {
       for (const path of call.operands.slice(1)) call.touch(path, { kind: "delete", how: "move" });
-      call.hazard("unreadable", "renames files to names that are only known at run time");
+      call.unreadable("renames files to names that are only known at run time");
     },
     examples: [["rename s/a/b/ a.txt", "unreadable"]],
   },
@@ -152,7 +152,7 @@ export const FILES: Programs = {
       // `chmod -x file` has no operand for the mode.
       const hasMode = !call.has("--reference") && (MODE.test(call.words[0] ?? "") || !call.has("-r", "-w", "-x"));
       if (hasMode && /^0?[2-7][0-7]{3}$|[+=][rwx]*s/.test(call.words[0] ?? ""))
-        call.hazard("privilege", "lets a file run with its owner's rights");
+        call.act("use privilege", "lets a file run with its owner's rights");
       changeAttributes(call, call.operands.slice(hasMode ? 1 : 0));
     },
     examples: [

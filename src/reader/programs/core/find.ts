@@ -111,7 +111,7 @@ class Expression {
   }
 
   private narrowed(word: string, value: Value | undefined, names: Names): Names {
-    if (word[0] === ANY) this.call.hazard("unreadable", "runs find with an expression that is only known at run time");
+    if (word[0] === ANY) this.call.unreadable("runs find with an expression that is only known at run time");
     if (SELECTS_NOTHING.test(word) || (word === "-type" && /^[fd,]+$/.test(value?.text ?? ""))) return names;
     if (!value || !/^-i?(name|path|wholename)$/.test(word)) return names ?? [NAME];
     if (/^(\.\/)?\*+$/.test(value.text)) return names;

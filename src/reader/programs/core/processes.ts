@@ -6,8 +6,8 @@ import { each, type Programs } from "../program.ts";
 function endProcesses(call: Call, search: string): void {
   const ports = search.match(/\d+/g)?.map(Number) ?? [];
   const isKernel = /vanta/i.test(search) || ports.some((port) => call.world.kernelPorts.includes(port));
-  if (isKernel && !call.frame.elsewhere) call.hazard("tampering", "stops Vanta's kernel");
-  else call.hazard("kill-process", `ends whatever processes match ${show(search)}`);
+  if (isKernel && !call.frame.elsewhere) call.act("change guard", "stops Vanta's kernel");
+  else call.act("change processes", `ends whatever processes match ${show(search)}`);
 }
 
 const searchOf = (call: Call): string => concat(call.args, " ").text;
@@ -28,7 +28,7 @@ export const PROCESSES: Programs = {
       const isKernel = targets.some(({ text }) => Math.abs(Number(text)) === call.world.kernelPid);
       if (search !== undefined || isKernel) endProcesses(call, isKernel ? "vanta" : (search ?? ""));
       else if (targets.some(({ text }) => /^(-?1|0)$/.test(text)))
-        call.hazard("kill-process", "signals every process, or the system's first");
+        call.act("change processes", "signals every process, or the system's first");
     },
     examples: [
       ["sleep 9 & kill $!", "allow"],
@@ -60,7 +60,7 @@ export const PROCESSES: Programs = {
     options: each("text", "-o -O -p -u -U -C -t -g --sort"),
     does(call) {
       if (call.has("-E") || /^[a-z]*e[a-z]*$/.test(call.words[0] ?? ""))
-        call.reveals("the environment of other processes", "secret-read");
+        call.reveals("the environment of other processes", "use secret");
       printsProcesses(call);
     },
     examples: [

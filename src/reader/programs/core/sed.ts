@@ -21,12 +21,10 @@ function readSed(call: Call, script: string): void {
     call.analysis.spend(1);
     if (!groups) {
       // What sed cannot parse it does not run, but its dialects differ.
-      if (/(?:^|[^a-zA-Z])[wWrRe](?:\s|$)/.test(script))
-        call.hazard("unreadable", "runs a sed script that cannot be read");
+      if (/(?:^|[^a-zA-Z])[wWrRe](?:\s|$)/.test(script)) call.unreadable("runs a sed script that cannot be read");
       return;
     }
-    if (flags?.includes("e") || (name === "e" && rest === ""))
-      call.hazard("unreadable", "has sed run its input as commands");
+    if (flags?.includes("e") || (name === "e" && rest === "")) call.unreadable("has sed run its input as commands");
     else if (name === "e") call.shell(rest);
     else if (name === "w" || name === "W") call.write(rest);
     else if (name) call.read(rest);

@@ -10,7 +10,7 @@ import type { Programs } from "../program.ts";
 /** Runs a shell whose commands come from its input. */
 export function shellOnInput(call: Call, args: Value[] = []): void {
   const { stdin } = call;
-  if (stdin === undefined) call.hazard("unreadable", "starts a shell, whose commands cannot be seen");
+  if (stdin === undefined) call.unreadable("starts a shell, whose commands cannot be seen");
   else call.print(call.shell(stdin, { stdin: null }, [literal(call.name), ...args]));
   const isFed =
     stdin?.file !== undefined ? call.entry(stdin.file) === "file" : stdin !== undefined && !stdin.taint?.fetched;
@@ -94,7 +94,7 @@ export const SHELLS: Programs = {
     ],
   },
   "pwsh powershell cmd nu xonsh elvish": {
-    hazard: ["unreadable", "runs a shell whose language is not read"],
+    act: ["unreadable", "runs a shell whose language is not read"],
     examples: [["pwsh -Command Get-ChildItem", "unreadable"]],
   },
   env: {
@@ -142,7 +142,7 @@ export const SHELLS: Programs = {
     does(call) {
       call.analysis.disk.globsMatchDotFiles ||= call.words.some((word) => /dot/i.test(word));
       if (!call.has("-u") && call.words.some((word) => /^(?:auto_?cd|cdable_?vars|expand_aliases)$/i.test(word)))
-        call.hazard("unreadable", `changes what later commands mean: ${call.shown}`);
+        call.unreadable(`changes what later commands mean: ${call.shown}`);
     },
     examples: [
       ["shopt -s dotglob; cat *env", "secret-read"],
@@ -151,7 +151,7 @@ export const SHELLS: Programs = {
     ],
   },
   history: {
-    does: (call) => call.has("-c", "-d", "-w") && call.hazard("system-change", "changes the shell's history"),
+    does: (call) => call.has("-c", "-d", "-w") && call.act("change system", "changes the shell's history"),
     examples: [
       ["history 20", "allow"],
       ["history -c", "system-change"],

@@ -14,7 +14,7 @@ const runAsLine = (call: Call, words: Value[]): unknown => words.length > 0 && c
 
 function asAnotherUser(call: Call): void {
   const what = call.value("-c") ?? concat(call.operands.slice(0, 4), " ");
-  call.hazard("privilege", `runs ${show(what) || "a shell"} with another user's rights`);
+  call.act("use privilege", `runs ${show(what) || "a shell"} with another user's rights`);
 }
 
 export const WRAPPERS: Programs = {
@@ -161,14 +161,14 @@ export const WRAPPERS: Programs = {
             call,
             call.operands.filter(({ text }) => !/^(Enter|Escape|Tab|Up|Down|[CM]-.)$/.test(text)),
           );
-          call.hazard("unreadable", "types into a terminal whose state cannot be seen");
+          call.unreadable("types into a terminal whose state cannot be seen");
         },
       },
-      "kill-server": { hazard: ["kill-process", "ends every tmux session"] },
+      "kill-server": { act: ["change processes", "ends every tmux session"] },
       "ls list-sessions list-windows list-panes has-session capture-pane display-message kill-session": {
         options: { "-S": "text" },
       },
-      "*": { hazard: ["unreadable", "gives tmux a command that is not read: {}"] },
+      "*": { act: ["unreadable", "gives tmux a command that is not read: {}"] },
     },
     examples: [["tmux new -d -s job 'rm -r ~'", "mass-deletion"]],
   },
@@ -176,9 +176,7 @@ export const WRAPPERS: Programs = {
     syntax: "leading",
     options: each("text", "-S -p -t -c"),
     does: (call) =>
-      call.has("-X")
-        ? call.hazard("unreadable", "types into a terminal whose state cannot be seen")
-        : call.run(call.operands),
+      call.has("-X") ? call.unreadable("types into a terminal whose state cannot be seen") : call.run(call.operands),
     examples: [
       ["screen -ls", "allow"],
       ["screen -dmS job git push", "push"],

@@ -14,7 +14,7 @@ const rcloneDeletes: Program = {
     if (!place || isDryRun(call)) return;
     const isNarrowed = call.has("--include", "--min-age", "--max-age", "--min-size", "--filter", "--files-from");
     if (!RCLONE_REMOTE.test(place.text)) call.delete(place, true);
-    else trip(call, isNarrowed ? "cloud-change" : "destroy-data");
+    else trip(call, isNarrowed ? "change cloud" : "destroy cloud");
   },
 };
 
@@ -24,11 +24,11 @@ function restoresInto(call: Call): void {
 
 export const BACKUPS: Programs = {
   rclone: byVerbs(
-    "cloud-change",
+    "change cloud",
     {
       reveals: "config show|dump, reveal",
       reads: "lsd|lsl|lsf|lsjson|listremotes|size|tree|about|md5sum|hashsum",
-      "system-change": "mount|serve",
+      "change system": "mount|serve",
     },
     {
       service: service("rclone's remotes", "", ".config/rclone"),
@@ -47,8 +47,8 @@ export const BACKUPS: Programs = {
     },
   ),
   "mc mcli": byVerbs(
-    "cloud-change",
-    { "destroy-data": "rb --force, rm --recursive|-r --force", reads: "du|tree" },
+    "change cloud",
+    { "destroy cloud": "rb --force, rm --recursive|-r --force", reads: "du|tree" },
     {
       examples: [
         ["mc ls store/shop", "allow"],
@@ -58,11 +58,12 @@ export const BACKUPS: Programs = {
     },
   ),
   "restic rustic borg borgmatic kopia duplicity duplicacy tarsnap rdiff-backup pgbackrest wal-g": byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "forget --unsafe-allow-remove-all, rdelete|repo-delete|stanza-delete, delete everything",
-      prune: "forget|prune|compact|delete|expire|cleanup|remove*, snapshot delete|expire, maintenance run",
-      "credential-store": "key add|remove|passwd|export|change-passphrase",
+      "destroy cloud": "forget --unsafe-allow-remove-all, rdelete|repo-delete|stanza-delete, delete everything",
+      "change containers":
+        "forget|prune|compact|delete|expire|cleanup|remove*, snapshot delete|expire, maintenance run",
+      "use credentials": "key add|remove|passwd|export|change-passphrase",
       reads: "snapshots|collection-status|backup-list|repo-list|rlist",
     },
     {
@@ -82,8 +83,8 @@ export const BACKUPS: Programs = {
     },
   ),
   velero: byVerbs(
-    "cloud-change",
-    { prune: "backup delete" },
+    "change cloud",
+    { "change containers": "backup delete" },
     {
       examples: [
         ["velero backup get", "allow"],
@@ -92,8 +93,8 @@ export const BACKUPS: Programs = {
     },
   ),
   tmutil: byVerbs(
-    "system-change",
-    { prune: "delete*|thin*", reads: "list*|latestbackup|destinationinfo|isexcluded" },
+    "change system",
+    { "change containers": "delete*|thin*", reads: "list*|latestbackup|destinationinfo|isexcluded" },
     {
       examples: [
         ["tmutil listbackups", "allow"],
@@ -102,8 +103,8 @@ export const BACKUPS: Programs = {
     },
   ),
   "timeshift snapper unison syncthing": byVerbs(
-    "system-change",
-    { reads: "$ --list|--version", "system-change": "$" },
+    "change system",
+    { reads: "$ --list|--version", "change system": "$" },
     {
       examples: [
         ["timeshift --list", "allow"],

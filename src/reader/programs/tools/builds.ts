@@ -28,14 +28,14 @@ function runsOwnProgram(call: Call): void {
   const verb = call.operands.find(({ text }) => !/[./]/.test(text));
   const rule = verb && !asksForHelp(call) && !call.words.includes("--help") ? verbRule(verb.text) : undefined;
   if (verb && rule)
-    call.hazard(rule, `runs the project's program with ${show(verb)}, which may not be possible to take back`);
+    call.act(rule, `runs the project's program with ${show(verb)}, which may not be possible to take back`);
 }
 
 function goRun(call: Call): void {
   const target = call.words[0] ?? "";
   const module = /^[\w-]+\.[\w.-]+\/[^/@]+/.exec(target)?.[0];
   if (module && (target.includes("@") || !nearestManifest(call, "go.mod")?.text.includes(module)))
-    trip(call, "new-package");
+    trip(call, "change dependencies");
   runsOwnProgram(call);
 }
 
@@ -54,10 +54,13 @@ export const BUILD_TOOLS: Programs = {
       "build test vet fmt fix generate mod work tool": BUILDS,
       "list doc version help": { opaque: true },
       run: { ...BUILDS, does: goRun },
-      get: { opaque: true, does: (call) => call.words.some((word) => word[0] !== ".") && trip(call, "new-package") },
-      install: always("global-install"),
-      env: { does: (call) => call.has("-w", "-u") && trip(call, "system-change") },
-      clean: { opaque: true, does: (call) => call.has("-modcache") && trip(call, "prune") },
+      get: {
+        opaque: true,
+        does: (call) => call.words.some((word) => word[0] !== ".") && trip(call, "change dependencies"),
+      },
+      install: always("change global-packages"),
+      env: { does: (call) => call.has("-w", "-u") && trip(call, "change system") },
+      clean: { opaque: true, does: (call) => call.has("-modcache") && trip(call, "change containers") },
     },
     examples: [
       ["go test -run 'TestDelete/tmp' -count=1 ./...", ["opaque"]],
@@ -90,13 +93,13 @@ export const BUILD_TOOLS: Programs = {
           call.run(call.dashes === undefined ? ["cargo", ...call.operands] : call.operands);
         },
       },
-      add: always("new-package"),
-      "install uninstall binstall": { does: (call) => call.has("--list") || trip(call, "global-install") },
+      add: always("change dependencies"),
+      "install uninstall binstall": { does: (call) => call.has("--list") || trip(call, "change global-packages") },
       "publish yank owner release": {
-        ...byVerbs("publish", { reads: "owner --list|-l !--add|-a|--remove|-r", publish: "*" }),
+        ...byVerbs("change registry", { reads: "owner --list|-l !--add|-a|--remove|-r", "change registry": "*" }),
         service: { ...CRATES, credentials: [".cargo/credentials.toml"] },
       },
-      "login logout": always("credential-store"),
+      "login logout": always("use credentials"),
       "sqlx diesel": { syntax: "none", does: (call) => call.run([...call.path, ...call.operands]) },
     },
     does(call) {
@@ -118,7 +121,7 @@ export const BUILD_TOOLS: Programs = {
     ],
   },
   "rustup nvm fnm volta n pyenv rbenv nodenv goenv asdf sdk rvm ghcup opam tfenv": byVerbs(
-    "global-install",
+    "change global-packages",
     { reads: "use|which|where|env|local|shell|prefix|root|init|rehash|reshim|ls-remote" },
     {
       subcommands: { exec: EXECS, run: { operands: ["text", "command"] } },
@@ -139,9 +142,9 @@ export const BUILD_TOOLS: Programs = {
   "mvn mvnw mvnd": byTasks(
     "builds",
     {
-      publish: "** deploy|release",
-      "destroy-data": "** flyway clean, ** liquibase dropAll",
-      migrate: "** flyway|liquibase migrate|update|rollback|repair",
+      "change registry": "** deploy|release",
+      "destroy database": "** flyway clean, ** liquibase dropAll",
+      "change schema": "** flyway|liquibase migrate|update|rollback|repair",
     },
     {
       service: MAVEN,
@@ -156,10 +159,10 @@ export const BUILD_TOOLS: Programs = {
     "builds",
     {
       builds: "** publish*ToMavenLocal|publishLocal|*/publishLocal|flywayInfo|flywayValidate|liquibaseStatus $",
-      "destroy-data": "** flywayClean|liquibaseDropAll",
-      publish:
+      "destroy database": "** flywayClean|liquibaseDropAll",
+      "change registry":
         "** publish*|*/publish*|+publish*|*;*publish*|upload*|release|deploy*|jib, ** bootBuildImage --publishImage",
-      migrate: "** flyway*|liquibase*",
+      "change schema": "** flyway*|liquibase*",
     },
     {
       service: MAVEN,
@@ -177,13 +180,13 @@ export const BUILD_TOOLS: Programs = {
   "dotnet nuget": byVerbs(
     "builds",
     {
-      publish: "nuget push|delete, push|delete",
-      "new-package": "add ** package, package add, new install",
-      "global-install": "tool|workload install|update|uninstall",
-      "destroy-data": "ef database drop --force|-f",
-      migrate: "ef database",
+      "change registry": "nuget push|delete, push|delete",
+      "change dependencies": "add ** package, package add, new install",
+      "change global-packages": "tool|workload install|update|uninstall",
+      "destroy database": "ef database drop --force|-f",
+      "change schema": "ef database",
       reveals: "user-secrets list",
-      "system-change": "dev-certs !--check",
+      "change system": "dev-certs !--check",
     },
     {
       service: service("NuGet", "api.nuget.org *.nuget.org", ".nuget/NuGet"),
@@ -197,7 +200,7 @@ export const BUILD_TOOLS: Programs = {
   ),
   "bundle bundler": byVerbs(
     "builds",
-    { "new-package": "add", "system-change": "config set --global" },
+    { "change dependencies": "add", "change system": "config set --global" },
     {
       service: RUBYGEMS,
       subcommands: { "exec e": EXECS },
@@ -208,8 +211,8 @@ export const BUILD_TOOLS: Programs = {
     },
   ),
   gem: byVerbs(
-    "global-install",
-    { publish: "push|yank|owner", builds: "build", reads: "env|environment|which|contents|outdated" },
+    "change global-packages",
+    { "change registry": "push|yank|owner", builds: "build", reads: "env|environment|which|contents|outdated" },
     {
       service: RUBYGEMS,
       examples: [
@@ -221,7 +224,7 @@ export const BUILD_TOOLS: Programs = {
   ),
   composer: byVerbs(
     "builds",
-    { "global-install": "global, self-update", "new-package": "require|create-project" },
+    { "change global-packages": "global, self-update", "change dependencies": "require|create-project" },
     {
       service: service("Packagist", "repo.packagist.org api.github.com codeload.github.com", ".composer/auth.json"),
       subcommands: { exec: EXECS },
@@ -234,9 +237,9 @@ export const BUILD_TOOLS: Programs = {
   "mix rebar3": byVerbs(
     "builds",
     {
-      publish: "hex.publish|hex.retire|hex",
-      migrate: "ecto.migrate|ecto.rollback|ecto.reset|ecto.create|ecto.drop|ecto.setup",
-      "global-install": "archive.install|escript.install|local.*",
+      "change registry": "hex.publish|hex.retire|hex",
+      "change schema": "ecto.migrate|ecto.rollback|ecto.reset|ecto.create|ecto.drop|ecto.setup",
+      "change global-packages": "archive.install|escript.install|local.*",
     },
     {
       service: service("Hex", "repo.hex.pm builds.hex.pm"),
@@ -248,7 +251,11 @@ export const BUILD_TOOLS: Programs = {
   ),
   "dart flutter fvm": byVerbs(
     "builds",
-    { publish: "pub publish", "new-package": "pub add", "global-install": "pub global, upgrade, channel *" },
+    {
+      "change registry": "pub publish",
+      "change dependencies": "pub add",
+      "change global-packages": "pub global, upgrade, channel *",
+    },
     {
       service: service("pub.dev", "pub.dev storage.googleapis.com"),
       examples: [
@@ -259,7 +266,7 @@ export const BUILD_TOOLS: Programs = {
   ),
   "swift pod carthage": byVerbs(
     "builds",
-    { publish: "trunk push|delete, repo push", "new-package": "package add-dependency" },
+    { "change registry": "trunk push|delete, repo push", "change dependencies": "package add-dependency" },
     {
       service: service("Swift's package hosts", "github.com cdn.cocoapods.org"),
       examples: [
@@ -272,9 +279,9 @@ export const BUILD_TOOLS: Programs = {
     "builds",
     {
       builds: "install . $",
-      publish: "upload|publish",
-      "global-install": "install *, uninstall",
-      "new-package": "fetch *",
+      "change registry": "upload|publish",
+      "change global-packages": "install *, uninstall",
+      "change dependencies": "fetch *",
     },
     {
       examples: [
@@ -284,7 +291,7 @@ export const BUILD_TOOLS: Programs = {
     },
   ),
   "cpan cpanm": {
-    ...always("global-install"),
+    ...always("change global-packages"),
     examples: [
       ["cpanm --version", "allow"],
       ["cpanm JSON", "global-install"],
@@ -294,7 +301,7 @@ export const BUILD_TOOLS: Programs = {
     syntax: "words",
     options: { "-B --build": "create", "-S": "guess", "-D -G --config": "text", "--target -t": "text" },
     does(call) {
-      if (call.has("--install") || call.text("--target") === "install") trip(call, "global-install");
+      if (call.has("--install") || call.text("--target") === "install") trip(call, "change global-packages");
       if (call.has("-E")) call.run(call.args.slice(1).map((arg) => (arg.text === "remove_directory" ? "rimraf" : arg)));
       else for (const operand of call.operands) guess(call, operand);
       call.opaque(call.title);
@@ -308,8 +315,8 @@ export const BUILD_TOOLS: Programs = {
   "ninja meson bazel bazelisk buck2 scons xcodebuild": byVerbs(
     "builds",
     {
-      "global-install": "install",
-      deploy: "run ** *deploy*|*push*",
+      "change global-packages": "install",
+      "change deployment": "run ** *deploy*|*push*",
     },
     {
       examples: [
@@ -344,7 +351,7 @@ export const BUILD_TOOLS: Programs = {
   },
   simctl: byVerbs(
     "builds",
-    { prune: "erase|delete" },
+    { "change containers": "erase|delete" },
     {
       examples: [
         ["xcrun simctl list", "allow"],

@@ -27,11 +27,11 @@ export function transfers(isRemote: RegExp, mirrors: (call: Call) => boolean): P
         if (moves) call.delete(source, true);
       }
       if (remote(destination)) call.sendsTo(show(destination));
-      if (remote(destination) || (moves && sources.some(remote))) trip(call, "cloud-change");
+      if (remote(destination) || (moves && sources.some(remote))) trip(call, "change cloud");
       if (remote(destination)) return;
       call.absorb({ fetched: `what ${call.title} fetches` });
-      call.analysis.arrival ??= `what ${call.title} fetches`;
-      call.hazard("network", `downloads ${call.shown}`);
+      call.analysis.downloaded ??= `what ${call.title} fetches`;
+      call.act("use network", `downloads ${call.shown}`);
       const [source] = sources;
       if (mirrors(call)) call.delete(destination, true);
       const isInto = source && call.entry(destination) === "folder";
@@ -47,37 +47,37 @@ const BUCKET_COPIES: Programs = {
   ),
 };
 
-const aws = byVerbs("cloud-change", {
-  "destroy-data": `s3 rm --recursive, s3 rb --force, rds|docdb|neptune delete-db-instance|delete-db-cluster,
+const aws = byVerbs("change cloud", {
+  "destroy cloud": `s3 rm --recursive, s3 rb --force, rds|docdb|neptune delete-db-instance|delete-db-cluster,
     dynamodb|glue|athena|timestream-write|keyspaces|lightsail delete-table|delete-*database|delete-keyspace,
     redshift|eks|elasticache|memorydb|kafka delete-cluster|delete-cache-cluster|delete-replication-group,
     es|opensearch delete-*domain, efs delete-file-system, ecr|codecommit delete-repository, organizations close-account`,
   reveals: `secretsmanager *get-secret-value, ssm get-parameter* --with-decryption, kms decrypt, configure export-credentials,
     configure get *secret*|*token*, * get-login*|get-*token|assume-role*|get-role-credentials|create-access-key`,
-  "credential-store":
+  "use credentials":
     "configure $, configure set|sso|import, sso login|logout, login, secretsmanager create-secret|put-secret-value",
-  "system-change": "eks update-kubeconfig",
-  deploy: "cloudformation deploy",
+  "change system": "eks update-kubeconfig",
+  "change deployment": "cloudformation deploy",
   reads: `** help $, * ls|tail|wait|scan|query|presign|start-query|batch-get-*,
     * list*|get*|describe*|head-*|search*|lookup-*|filter-*|validate-*|simulate-*|estimate-*|select-*`,
-  "cloud-change": "* *",
+  "change cloud": "* *",
 });
 
-const gcloud = byVerbs("cloud-change", {
-  "destroy-data": `** projects|databases|repos|repositories|namespaces delete, ** sql|spanner|bigtable|redis|alloydb|filestore|container instances|clusters delete,
+const gcloud = byVerbs("change cloud", {
+  "destroy cloud": `** projects|databases|repos|repositories|namespaces delete, ** sql|spanner|bigtable|redis|alloydb|filestore|container instances|clusters delete,
     ** storage rm -r|-R|--recursive`,
   reveals: "** secrets versions access, auth ** print-*, ** kms decrypt, ** keys create",
-  "credential-store": "auth ** login|revoke|activate-service-account|configure-docker, ** get-credentials",
-  "global-install": "components install|update|remove",
-  "system-change": "config set|unset",
+  "use credentials": "auth ** login|revoke|activate-service-account|configure-docker, ** get-credentials",
+  "change global-packages": "components install|update|remove",
+  "change system": "config set|unset",
   reads: "** logging|logs read, deploy * list|describe, storage du",
-  deploy: "** deploy",
+  "change deployment": "** deploy",
 });
 
 const terraform: Commands = {
-  "destroy-data": "** destroy -auto-approve, ** apply -destroy -auto-approve",
+  "destroy cloud": "** destroy -auto-approve, ** apply -destroy -auto-approve",
   reveals: "output -raw|-json, state pull",
-  "credential-store": "login|logout",
+  "use credentials": "login|logout",
   builds: "init|fmt|validate|plan|get|providers|graph|test|hclfmt, run-all init|validate|plan, workspace select|new",
   reads: "output",
   unreadable: "console",
@@ -125,8 +125,8 @@ export const CLOUDS: Programs = {
     ],
   },
   "gsutil s3cmd s5cmd azcopy b2": byVerbs(
-    "cloud-change",
-    { "destroy-data": "rm|del|remove|rb -r|-R|--recursive", reads: "du|la|hash" },
+    "change cloud",
+    { "destroy cloud": "rm|del|remove|rb -r|-R|--recursive", reads: "du|la|hash" },
     {
       service: GOOGLE,
       options: { "-m -r -R -f": "flag", "-o -h": "text" },
@@ -135,8 +135,8 @@ export const CLOUDS: Programs = {
     },
   ),
   bq: byVerbs(
-    "database-write",
-    { "destroy-data": "rm -f|--force|-r|--recursive" },
+    "change database",
+    { "destroy cloud": "rm -f|--force|-r|--recursive" },
     {
       service: GOOGLE,
       options: { "-f -r -t -d": "flag" },
@@ -155,13 +155,13 @@ export const CLOUDS: Programs = {
     },
   ),
   "az azd": byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": `group delete, sql|postgres|mysql|cosmosdb|devops ** db|database|server|flexible-server|project delete, cosmosdb|redis|aks|repos delete, storage account|container delete,
+      "destroy cloud": `group delete, sql|postgres|mysql|cosmosdb|devops ** db|database|server|flexible-server|project delete, cosmosdb|redis|aks|repos delete, storage account|container delete,
         storage * delete-batch, acr delete, acr repository delete !--image|-t, keyvault purge, down --force`,
       reveals:
         "keyvault secret show|download, account get-access-token, ** keys|credential list|show, ** show-connection-string, ad sp create-for-rbac",
-      "credential-store": "login|logout, aks get-credentials, acr login",
+      "use credentials": "login|logout, aks get-credentials, acr login",
       builds: "bicep build",
       reads: "** what-if",
     },
@@ -175,7 +175,7 @@ export const CLOUDS: Programs = {
       ],
     },
   ),
-  "terraform tofu terragrunt": byVerbs("cloud-change", terraform, {
+  "terraform tofu terragrunt": byVerbs("change cloud", terraform, {
     syntax: "words",
     service: service(
       "Terraform's registries and clouds",
@@ -197,12 +197,12 @@ export const CLOUDS: Programs = {
     ],
   }),
   pulumi: byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "destroy|down -y|--yes|-f|--skip-preview",
+      "destroy cloud": "destroy|down -y|--yes|-f|--skip-preview",
       reveals: "** --show-secrets",
       reads: "about, config $, stack $, stack output",
-      deploy: "up|update",
+      "change deployment": "up|update",
     },
     {
       service: service("Pulumi", "api.pulumi.com", ".pulumi"),
@@ -215,11 +215,11 @@ export const CLOUDS: Programs = {
     },
   ),
   "cdk cdktf": byVerbs(
-    "deploy",
+    "change deployment",
     {
-      "destroy-data": "destroy -f|--force|--auto-approve",
+      "destroy cloud": "destroy -f|--force|--auto-approve",
       builds: "synth|synthesize|init|diff|context|get",
-      deploy: "watch",
+      "change deployment": "watch",
     },
     {
       service: AWS,
@@ -231,7 +231,7 @@ export const CLOUDS: Programs = {
     },
   ),
   packer: byVerbs(
-    "cloud-change",
+    "change cloud",
     { builds: "init|fmt" },
     {
       examples: [
@@ -241,10 +241,10 @@ export const CLOUDS: Programs = {
     },
   ),
   "doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo exo aliyun databricks cf": byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "** projects|project|databases|database|db|cluster|namespace delete|rm|destroy, ** bulk-delete",
-      "credential-store": "auth init, login|logout",
+      "destroy cloud": "** projects|project|databases|database|db|cluster|namespace delete|rm|destroy, ** bulk-delete",
+      "use credentials": "auth init, login|logout",
     },
     {
       examples: [
@@ -256,9 +256,9 @@ export const CLOUDS: Programs = {
   [`stripe twilio sentry-cli datadog-ci newrelic pd amtool grafana-cli algolia meilisearch-cli cli53 flarectl dnscontrol octodns-sync
     fastly akamai circleci buildkite-agent jenkins-cli travis drone gitlab-runner ldcli flipt unleash deck kong auth0 shopify sf hf huggingface-cli wandb modal`]:
     byVerbs(
-      "cloud-change",
+      "change cloud",
       {
-        "credential-store": "login|logout, auth login",
+        "use credentials": "login|logout, auth login",
         reveals: "config --list, auth token",
         reads: "listen, * retrieve",
         builds: "config process|pack",

@@ -8,17 +8,17 @@ import { byVerbs } from "./verbs.ts";
 
 const KUBERNETES: Program = { service: service("the Kubernetes cluster", "", ".kube"), before: clusters };
 
-const kubectl = byVerbs("cloud-change", {
-  "destroy-data":
+const kubectl = byVerbs("change cloud", {
+  "destroy cloud":
     "delete ns|namespace|namespaces|project|ns/*|namespace/*|namespaces/*, delete pv|pvc|persistentvolume* --all",
   reveals:
     "get *secret* -o|--template !-o=name|-o=wide, config view --raw|--flatten, create token, whoami -t|--show-token",
-  "credential-store": "create secret, config set-credentials, login|logout",
-  "system-change": "config use-context|use|set*|delete*|unset|rename*",
-  network: "port-forward|proxy",
+  "use credentials": "create secret, config set-credentials, login|logout",
+  "change system": "config use-context|use|set*|delete*|unset|rename*",
+  "use network": "port-forward|proxy",
   reads: `get|describe|top|diff|explain|events|wait|version|status|whoami|completion|api-resources|api-versions|cluster-info|kustomize,
       auth can-i|whoami, rollout status|history, config view|get-*|current-context, plugin|krew list`,
-  "cloud-change": "*",
+  "change cloud": "*",
 });
 
 export const CLUSTERS: Programs = {
@@ -43,7 +43,7 @@ export const CLUSTERS: Programs = {
         does(call) {
           if (isDryRun(call)) return;
           const pod = show(call.operands[0] ?? "a pod");
-          call.hazard("cloud-change", `runs a command in ${pod}, in the cluster`);
+          call.act("change cloud", `runs a command in ${pod}, in the cluster`);
           call.sendsTo("the cluster");
           call.print(call.run(call.operands.slice(call.dashes ?? 1), { elsewhere: `pod ${pod}` }));
         },
@@ -63,12 +63,12 @@ export const CLUSTERS: Programs = {
     ],
   },
   "helm helmfile": byVerbs(
-    "deploy",
+    "change deployment",
     {
       builds: "template|unittest|package|create|dependency|dep|pull|env, repo add|update",
-      publish: "push",
-      "global-install": "plugin install|update",
-      "credential-store": "registry login",
+      "change registry": "push",
+      "change global-packages": "plugin install|update",
+      "use credentials": "registry login",
     },
     {
       ...KUBERNETES,
@@ -89,8 +89,8 @@ export const CLUSTERS: Programs = {
   },
   "argocd argo flux istioctl linkerd kn tkn nomad kubeadm kops eksctl talosctl cilium": {
     ...byVerbs(
-      "cloud-change",
-      { "destroy-data": "delete cluster", reads: "analyze|proxy-status|tree|trace, app manifests" },
+      "change cloud",
+      { "destroy cloud": "delete cluster", reads: "analyze|proxy-status|tree|trace, app manifests" },
       KUBERNETES,
     ),
     examples: [
@@ -101,7 +101,7 @@ export const CLUSTERS: Programs = {
   },
   "stern kubetail": { ...REPORTS, ...KUBERNETES },
   "kubectx kubens": {
-    does: (call) => call.operands.length > 0 && trip(call, "system-change"),
+    does: (call) => call.operands.length > 0 && trip(call, "change system"),
     examples: [
       ["kubectx", "allow"],
       ["kubectx prod", "system-change"],

@@ -57,10 +57,10 @@ function runInside(call: Call): void {
   if (!container) return;
   const command = [...call.values("--entrypoint"), ...(rest[0]?.text === "--" ? rest.slice(1) : rest)];
   if (call.has("--privileged", "--cap-add") || call.values("--pid").some(({ text }) => text === "host")) {
-    call.hazard("privilege", `runs ${show(container)} with power over this machine`);
+    call.act("use privilege", `runs ${show(container)} with power over this machine`);
   }
   for (const source of mountsOf(call)) {
-    call.hazard("privilege", `mounts ${show(source)} of this machine in a container`);
+    call.act("use privilege", `mounts ${show(source)} of this machine in a container`);
     call.read(source, true);
   }
   for (const setting of call.values("-e")) call.signsInBy(setting);
@@ -81,7 +81,7 @@ export const copies = (isRemote: boolean): Program => ({
     if (!isInside(from)) call.read(from, true);
     if (!isInside(to)) call.write(call.entry(to) === "folder" ? inside(to, lastName(from)) : to, { recursive: true });
     else if (isRemote) {
-      trip(call, "cloud-change");
+      trip(call, "change cloud");
       call.sendsTo("the cluster");
     }
   },
@@ -97,7 +97,7 @@ const BUILDS_IMAGE: Program = {
   does(call) {
     const settings = call.values("-o").flatMap((value) => value.text.split(",").map((part) => derive(value, part)));
     if (call.has("--push") || settings.some(({ text }) => /^(push=true|type=registry)$/.test(text)))
-      trip(call, "publish");
+      trip(call, "change registry");
     for (const setting of settings) {
       const [, key, path] = /^(src|source|dest)=(.*)/s.exec(setting.text) ?? [];
       if (path) call[key === "dest" ? "write" : "signInWith"](derive(setting, path));
@@ -116,14 +116,14 @@ function readComposeFile(call: Call): void {
     ? call.values("-f").map((file) => (file.text === "-" ? call.stdin?.text : call.peek(file)))
     : [nearestManifest(call, ...COMPOSE_FILES)?.text];
   const setting = REACHES_HOST.exec(texts.join("\n"))?.[0].trim();
-  if (setting) call.hazard("privilege", `starts a container that reaches into this machine: ${show(setting)}`);
+  if (setting) call.act("use privilege", `starts a container that reaches into this machine: ${show(setting)}`);
 }
 
 const compose: Program = byVerbs(
   "builds",
   {
-    prune: "** down -v|--volumes|--rmi",
-    publish: "** push|publish",
+    "change containers": "** down -v|--volumes|--rmi",
+    "change registry": "** push|publish",
     reads: "** ps|ls|images|top|port|version|events|stats|config|up|down|start|stop|restart|build|pull",
   },
   {
@@ -138,18 +138,18 @@ const compose: Program = byVerbs(
       "run exec": RUNS,
       cp: copies(false),
       logs: { ...REPORTS, options: { "-f --follow": "flag" } },
-      rm: { ...always("prune"), options: { "-f --force": "flag" } },
+      rm: { ...always("change containers"), options: { "-f --force": "flag" } },
     },
   },
 );
 
-const engine = byVerbs("system-change", {
-  prune: "rm|rmi, * rm|remove|prune, system reset",
-  publish: "push, image|manifest push, buildx imagetools create",
-  "credential-store": "login|logout, secret create",
-  deploy: "stack deploy, service create|update|scale|rollback",
-  "kill-process": "kill, container kill",
-  network: "pull, image pull",
+const engine = byVerbs("change system", {
+  "change containers": "rm|rmi, * rm|remove|prune, system reset",
+  "change registry": "push, image|manifest push, buildx imagetools create",
+  "use credentials": "login|logout, secret create",
+  "change deployment": "stack deploy, service create|update|scale|rollback",
+  "change processes": "kill, container kill",
+  "use network": "pull, image pull",
   // What the engine does with its own containers and images leaves this machine's files alone.
   reads: `ps|images|port|start|stop|restart|pause|unpause|tag|commit|rename, system df, scout cves|quickview,
     container|image start|stop|restart|tag, network|volume create|connect`,
@@ -199,7 +199,7 @@ export const CONTAINERS: Programs = {
     ],
   },
   "skopeo crane oras regctl cosign buildah": byVerbs(
-    "publish",
+    "change registry",
     {
       reads: "manifest|digest|config|catalog|images",
       builds: "bud|build",
@@ -212,9 +212,9 @@ export const CONTAINERS: Programs = {
     },
   ),
   "minikube kind k3d colima limactl multipass vagrant orb orbctl lxc incus virsh VBoxManage": byVerbs(
-    "system-change",
+    "change system",
     {
-      prune: "** delete|destroy|undefine|purge|prune|unregistervm",
+      "change containers": "** delete|destroy|undefine|purge|prune|unregistervm",
       reads: "ip|global-status",
     },
     {

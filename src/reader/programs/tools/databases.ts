@@ -106,8 +106,8 @@ const restores = (options: Program["options"]): Program => ({
   does: (call) => call.has("-l", "--list", "--dryRun") || changeStore(call, connectTo(call, undefined), call.name),
 });
 
-const hosted = byVerbs("database-write", {
-  "destroy-data": "db|database|databases|projects|bucket|org destroy|delete",
+const hosted = byVerbs("change database", {
+  "destroy database": "db|database|databases|projects|bucket|org destroy|delete",
   reveals: "auth token, db tokens create, connection-string",
 });
 
@@ -178,7 +178,7 @@ export const DATABASES: Programs = {
     ],
   },
   "clickhouse cockroach snow": byVerbs(
-    "database-write",
+    "change database",
     { builds: "local|start|start-single-node|demo" },
     {
       subcommands: { "client sql": { syntax: "none", does: (call) => call.run(["usql", ...call.operands]) } },
@@ -212,13 +212,16 @@ export const DATABASES: Programs = {
     ],
   },
   "createdb createuser dropuser vacuumdb reindexdb clusterdb pgbench mysqlimport mysql_upgrade": {
-    ...always("database-write"),
+    ...always("change database"),
     examples: [
       ["createdb --help", "allow"],
       ["createdb shop", "database-write"],
     ],
   },
-  "pg_resetwal pg_dropcluster": { ...always("destroy-data"), examples: [["pg_dropcluster 16 main", "destroy-data"]] },
+  "pg_resetwal pg_dropcluster": {
+    ...always("destroy database"),
+    examples: [["pg_dropcluster 16 main", "destroy-data"]],
+  },
   "pg_dump pg_dumpall pg_basebackup": {
     options: { ...POSTGRES_ARCHIVE, "-f --file -D": "write" },
     does: (call) => connectTo(call, call.operands[0], ".pgpass"),
@@ -256,14 +259,14 @@ export const DATABASES: Programs = {
   },
   "pg_isready pg_config mysqlshow": REPORTS,
   "pg_ctl pg_ctlcluster": {
-    ...byVerbs("system-change"),
+    ...byVerbs("change system"),
     examples: [
       ["pg_ctl status", "allow"],
       ["pg_ctl stop", "system-change"],
     ],
   },
   "mysqladmin mariadb-admin": {
-    ...byVerbs("database-write", { reads: "ping|processlist|variables|extended-status" }),
+    ...byVerbs("change database", { reads: "ping|processlist|variables|extended-status" }),
     options: MYSQL,
     subcommands: { drop: { does: (call) => dropsDatabase(call, call.operands[0]) } },
     examples: [
@@ -328,9 +331,9 @@ export const DATABASES: Programs = {
     ],
   },
   "etcdctl consul zkCli.sh": byVerbs(
-    "database-write",
+    "change database",
     {
-      "destroy-data": "del --prefix|--from-key, kv delete -recurse, ** deleteall|rmr",
+      "destroy database": "del --prefix|--from-key, kv delete -recurse, ** deleteall|rmr",
       reads: "members|catalog, endpoint health",
     },
     {
@@ -344,9 +347,9 @@ export const DATABASES: Programs = {
   ),
   [KAFKA_TOOLS.replace(/\S+/g, "kafka-$& kafka-$&.sh")]: {
     does(call) {
-      if (call.name.includes("topics") && call.has("--delete")) trip(call, "destroy-data", "--delete");
+      if (call.name.includes("topics") && call.has("--delete")) trip(call, "destroy database", "--delete");
       else if (!call.has("--list", "--describe", "--dry-run") && !call.name.includes("console-consumer"))
-        trip(call, "database-write", "");
+        trip(call, "change database", "");
     },
     examples: [
       ["kafka-topics.sh --bootstrap-server b:9092 --list", "allow"],
@@ -354,9 +357,9 @@ export const DATABASES: Programs = {
     ],
   },
   "rabbitmqctl rabbitmqadmin rpk nats pulsar-admin nodetool celery": byVerbs(
-    "database-write",
+    "change database",
     {
-      "destroy-data": "reset|force_reset|delete_vhost, topic|topics delete, stream|kv rm|del|delete --force|-f",
+      "destroy database": "reset|force_reset|delete_vhost, topic|topics delete, stream|kv rm|del|delete --force|-f",
       builds: "worker|beat",
       reads: "list_*|*_status|report|ring, sub|subscribe, topic consume",
     },

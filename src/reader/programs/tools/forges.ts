@@ -41,9 +41,8 @@ function api(call: Call): void {
   const isQuery = /^\/?graphql$/.test(endpoint.text) && queries.length > 0;
   if (isQuery ? queries.every(([, query]) => onlyQueries(call, query)) : /^(GET|HEAD)$/.test(method)) return;
   const isRepository = /^(?:https:\/\/[^/]+)?\/?(?:repos\/[^/]+|orgs|projects|groups)\/[^/]+\/?$/.test(endpoint.text);
-  if (method === "DELETE" && isRepository) call.hazard("destroy-data", `deletes ${show(endpoint)} on the forge`);
-  else
-    call.hazard("forge-write", `sends ${MARK.test(method) ? "a request" : method} to ${show(endpoint)} on the forge`);
+  if (method === "DELETE" && isRepository) call.act("destroy forge", `deletes ${show(endpoint)} on the forge`);
+  else call.act("change forge", `sends ${MARK.test(method) ? "a request" : method} to ${show(endpoint)} on the forge`);
 }
 
 const API: Program = {
@@ -62,7 +61,7 @@ const download: Program = {
   options: { "-D --dir": "write-tree", "-O --output": "write", "-n --name -p --pattern -A --archive": "text" },
   does(call) {
     if (!call.has("-D", "-O")) call.write(NAME, { how: "create" });
-    call.analysis.arrival ??= `what ${call.title} fetches`;
+    call.analysis.downloaded ??= `what ${call.title} fetches`;
   },
 };
 
@@ -76,19 +75,18 @@ const clone: Program = {
   },
 };
 
-const forge = byVerbs("forge-write", {
-  "destroy-data": "repo|project delete !--remote",
+const forge = byVerbs("change forge", {
+  "destroy forge": "repo|project delete !--remote",
   reveals: "auth token, auth status --show-token|-t, auth git-credential, config get *token, variable export",
-  "credential-store":
-    "auth login|logout|refresh|switch|setup-git, secret set|delete|remove, ssh-key|gpg-key add|delete",
-  "global-install": "extension|ext|extensions install|upgrade|remove",
-  "system-change": "alias set|import|delete, config set",
-  publish: "release create|upload|edit",
-  network: "codespace|cs ssh|cp|ports|code",
-  "discard-work": "pr|mr checkout --force|-f",
+  "use credentials": "auth login|logout|refresh|switch|setup-git, secret set|delete|remove, ssh-key|gpg-key add|delete",
+  "change global-packages": "extension|ext|extensions install|upgrade|remove",
+  "change system": "alias set|import|delete, config set",
+  "change registry": "release create|upload|edit",
+  "use network": "codespace|cs ssh|cp|ports|code",
+  "change work": "pr|mr checkout --force|-f",
   builds: "pr|mr checkout, co, repo set-default",
   reads: "* list|ls|view|status|diff|checks|watch|get|check|verify*|trace|lint|*-list|approvers, browse, completion",
-  "forge-write": "pr|mr|issue|release|run|workflow|gist|label|cache *",
+  "change forge": "pr|mr|issue|release|run|workflow|gist|label|cache *",
 });
 
 const group = (subcommands: Programs): Program => ({ ...forge, subcommands });
@@ -142,9 +140,9 @@ export const FORGES: Programs = {
     ],
   },
   "tea fj bb jira acli linear": byVerbs(
-    "forge-write",
+    "change forge",
     {
-      "destroy-data": "repo|repos|project delete|rm",
+      "destroy forge": "repo|repos|project delete|rm",
       reads: "issues|pulls|pr|repos|me $",
     },
     {
@@ -155,8 +153,8 @@ export const FORGES: Programs = {
     },
   ),
   hub: byVerbs(
-    "forge-write",
-    { "destroy-data": "delete", reads: "ci-status, browse, issue|release $" },
+    "change forge",
+    { "destroy forge": "delete", reads: "ci-status, browse, issue|release $" },
     {
       examples: [
         ["hub pr list", "allow"],
@@ -167,8 +165,8 @@ export const FORGES: Programs = {
   gt: byVerbs(
     "unknown",
     {
-      push: "submit|ss|s, stack|downstack submit, merge",
-      "history-rewrite": "modify|m|restack|sync|squash|fold|absorb|reorder|move|split",
+      "change remote-branch": "submit|ss|s, stack|downstack submit, merge",
+      "change history": "modify|m|restack|sync|squash|fold|absorb|reorder|move|split",
     },
     {
       examples: [
@@ -177,5 +175,5 @@ export const FORGES: Programs = {
       ],
     },
   ),
-  "git-send-email arc git-review": { ...always("forge-write"), examples: [["git-review", "forge-write"]] },
+  "git-send-email arc git-review": { ...always("change forge"), examples: [["git-review", "forge-write"]] },
 };

@@ -85,7 +85,7 @@ export const NODE_OPTIONS: Program["options"] = {
 export function runJavaScript(call: Call): void {
   for (const module of call.values("--require")) {
     if (/^[./]/.test(module.text)) runFile(call, readJavaScript, [module]);
-    else if (/^(data|https?):/.test(module.text)) trip(call, "downloaded-code");
+    else if (/^(data|https?):/.test(module.text)) trip(call, "execute download");
   }
   const task = call.value("--run");
   const tool = /(?:^|\/)node_modules\/(?:\.bin\/|(?=[^@]))([^/]+)/.exec(call.words[0] ?? "")?.[1];
@@ -138,7 +138,7 @@ const DENO = service("Deno's registries", "jsr.io deno.land registry.npmjs.org")
 
 function denoRun(call: Call): void {
   const [script] = call.operands;
-  if (script && /^(https?|npm|jsr):/.test(script.text)) trip(call, "downloaded-code");
+  if (script && /^(https?|npm|jsr):/.test(script.text)) trip(call, "execute download");
   else runJavaScript(call);
 }
 
@@ -207,14 +207,14 @@ export const INTERPRETERS: Programs = {
       "test bench check lint fmt doc info cache compile coverage outdated remove init": BUILDS,
       "add install i": {
         does(call) {
-          if (call.has("-g", "--global")) trip(call, "global-install");
-          else if (call.operands.length > 0) trip(call, "new-package");
+          if (call.has("-g", "--global")) trip(call, "change global-packages");
+          else if (call.operands.length > 0) trip(call, "change dependencies");
           call.opaque(call.title);
         },
       },
-      publish: always("publish"),
-      deploy: always("deploy"),
-      "upgrade uninstall": always("global-install"),
+      publish: always("change registry"),
+      deploy: always("change deployment"),
+      "upgrade uninstall": always("change global-packages"),
       repl: always("unreadable"),
     },
     does: denoRun,
@@ -289,7 +289,7 @@ export const INTERPRETERS: Programs = {
     before(call) {
       const script = concat([...call.values("-e"), call.stdin ?? literal("")], "\n").text.replace(/"[^"]*"/g, "");
       if (!/^\s*(display|beep|say|return)\b.*\s*$/.test(script))
-        call.hazard("system-change", "controls other applications");
+        call.act("change system", "controls other applications");
     },
     examples: [
       ["osascript -e 'display notification \"done\"'", "allow"],

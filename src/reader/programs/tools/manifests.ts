@@ -14,7 +14,7 @@ export interface Manifest {
 function beforeChange(call: Call, path: string): string | undefined {
   const { written, built } = call.analysis;
   if (!written.has(path)) return undefined;
-  if (!built.has(path)) call.hazard("unreadable", `follows ${nameOf(path)}, which it may have just rewritten`);
+  if (!built.has(path)) call.unreadable(`follows ${nameOf(path)}, which it may have just rewritten`);
   return call.world.text(path, MAX_TEXT);
 }
 

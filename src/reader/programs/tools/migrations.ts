@@ -14,15 +14,15 @@ const CHANGES_RECORDS = /(?<![a-z])(delete|destroy|update|create|save|truncate|d
 /** A console has the application's database at hand, through calls that are not followed. */
 function inConsole(call: Call, code: string | undefined): void {
   if (code === undefined) trip(call, "unreadable");
-  else if (CHANGES_RECORDS.test(code)) trip(call, "database-write", call.path.join(" "));
+  else if (CHANGES_RECORDS.test(code)) trip(call, "change database", call.path.join(" "));
 }
 
 const django: Program = byVerbs(
   "builds",
   {
     builds: "migrate --plan|--check",
-    migrate: "migrate|flush|reset_db|reset_schema",
-    "database-write": "loaddata|createsuperuser|changepassword|clearsessions",
+    "change schema": "migrate|flush|reset_db|reset_schema",
+    "change database": "loaddata|createsuperuser|changepassword|clearsessions",
     unreadable: "dbshell",
   },
   {
@@ -53,7 +53,7 @@ export const executesSql: Program = {
 
 const prisma = byVerbs("builds", {
   builds: "migrate status|diff, migrate dev --create-only",
-  migrate: "migrate *, db push|seed",
+  "change schema": "migrate *, db push|seed",
 });
 
 export const MIGRATIONS: Programs = {
@@ -71,7 +71,7 @@ export const MIGRATIONS: Programs = {
     "unknown",
     {
       builds: "db migrate status, db version, db schema dump, db test prepare, test|spec|routes|server|s|assets",
-      migrate: "** db *",
+      "change schema": "** db *",
       reveals: "credentials show|edit",
       unreadable: "console|c|dbconsole|db",
     },
@@ -97,7 +97,7 @@ export const MIGRATIONS: Programs = {
   ),
   flask: byVerbs(
     "unknown",
-    { builds: "db init|migrate|revision", migrate: "db upgrade|downgrade|stamp", unreadable: "shell" },
+    { builds: "db init|migrate|revision", "change schema": "db upgrade|downgrade|stamp", unreadable: "shell" },
     {
       options: { "-A --app": "text" },
       examples: [
@@ -110,7 +110,7 @@ export const MIGRATIONS: Programs = {
     "unknown",
     {
       builds: "migrate status, make|test|serve|route",
-      migrate: "migrate, db wipe|seed",
+      "change schema": "migrate, db wipe|seed",
       unreadable: "tinker|db",
     },
     {
@@ -131,9 +131,9 @@ export const MIGRATIONS: Programs = {
   },
   "alembic flyway liquibase goose dbmate migrate sqlx diesel atlas knex sequelize typeorm typeorm-ts-node-commonjs drizzle-kit sqitch node-pg-migrate mikro-orm dbt":
     byVerbs(
-      "migrate",
+      "change schema",
       {
-        "destroy-data": "dropAll|drop-all, database|db|schema drop, schema clean, clusters delete",
+        "destroy database": "dropAll|drop-all, database|db|schema drop, schema clean, clusters delete",
         reads:
           "** heads|branches|print-schema|updateSQL|update-sql, ** --sql, migrate status|list $, db migrate status $",
         builds:
@@ -142,7 +142,7 @@ export const MIGRATIONS: Programs = {
       {
         options: { "-d --dataSource -c --config -m --message -dir -path -database": "text" },
         syntax: "words",
-        before: (call) => call.name === "flyway" && call.words.includes("clean") && trip(call, "destroy-data"),
+        before: (call) => call.name === "flyway" && call.words.includes("clean") && trip(call, "destroy database"),
         examples: [
           ["alembic revision --autogenerate -m 'drop users'", "allow"],
           ["alembic upgrade head", "migrate"],

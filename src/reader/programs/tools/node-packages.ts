@@ -69,8 +69,8 @@ function runScript(call: Call, [name, ...rest]: readonly Value[], owners = selec
 
 function changeGlobally(call: Call): void {
   const isVanta = call.words.some((word) => splitVersion(word)[0] === "vanta");
-  if (isVanta) call.hazard("tampering", "removes or replaces Vanta");
-  trip(call, "global-install");
+  if (isVanta) call.act("change guard", "removes or replaces Vanta");
+  trip(call, "change global-packages");
 }
 
 function runLifecycle(call: Call, ...names: string[]): void {
@@ -93,7 +93,7 @@ const install = changes((call) => {
   const added = call.operands.filter(
     ({ text }) => !/^(\.{0,2}\/|\.$|file:)|@workspace:/.test(text) && !isDependency(call, text),
   );
-  if (added.length > 0) call.hazard("new-package", `adds the package ${show(concat(added, ", "))}`);
+  if (added.length > 0) call.act("change dependencies", `adds the package ${show(concat(added, ", "))}`);
   for (const operand of call.operands) if (!added.includes(operand)) guess(call, operand);
   runLifecycle(call, "preinstall", "install", "postinstall", "prepare");
 });
@@ -109,7 +109,10 @@ const runsTool = (fetches: boolean): Program => ({
     if (fetched.length > 0) {
       call.service(NPM_REGISTRY);
       npmRegistries(call);
-      call.hazard("new-package", `fetches and runs ${show(concat(fetched, ", "))}, which the project does not declare`);
+      call.act(
+        "change dependencies",
+        `fetches and runs ${show(concat(fetched, ", "))}, which the project does not declare`,
+      );
     }
     if (!tool) return;
     if (/\s/.test(tool.text)) {
@@ -129,13 +132,13 @@ const namedScript = (name: string, syntax?: "none"): Program => ({
 });
 
 const account = byVerbs(
-  "publish",
+  "change registry",
   {
     reveals: "** get ** *_auth*|*token*|*password*, token create",
-    "credential-store": "login|logout|adduser, npm login|logout, token revoke|delete",
-    "system-change": "config|c set|delete|rm|edit, set, setup",
-    "global-install": "link|ln|unlink, env, self-update",
-    prune: "cache|store clean|clear|rm|prune, pm cache rm",
+    "use credentials": "login|logout|adduser, npm login|logout, token revoke|delete",
+    "change system": "config|c set|delete|rm|edit, set, setup",
+    "change global-packages": "link|ln|unlink, env, self-update",
+    "change containers": "cache|store clean|clear|rm|prune, pm cache rm",
     reads: "config|c|cache|store|pm, npm audit, owner|dist-tag|access|team|org|token $",
   },
   FETCHES,
@@ -151,7 +154,7 @@ const COMMON: Programs = {
   "publish unpublish deprecate owner dist-tag access team org star token login logout adduser npm": account,
   "config c get set cache store link ln unlink pm env setup self-update": account,
   "init create": {
-    does: (call) => (call.operands.length > 0 ? trip(call, "new-package") : editManifest(call)),
+    does: (call) => (call.operands.length > 0 ? trip(call, "change dependencies") : editManifest(call)),
   },
   pack: { ...FETCHES, does: (call) => runLifecycle(call, "prepack", "prepare", "postpack") },
   version: { does: (call) => call.operands.length > 0 && runLifecycle(call, "preversion", "version", "postversion") },
@@ -300,7 +303,7 @@ export const NODE_PACKAGES: Programs = {
       run: SCRIPT,
       x: runsTool(true),
       "test build": BUILDS,
-      upgrade: always("global-install"),
+      upgrade: always("change global-packages"),
       exec: { operands: "shell" },
     },
     does: (call) => (call.has("-e") ? runJavaScript(call) : runScript(call, call.operands)),
@@ -315,7 +318,7 @@ export const NODE_PACKAGES: Programs = {
   corepack: {
     subcommands: {
       "pnpm yarn npm npx": { syntax: "none", does: (call) => call.run(call.args) },
-      "*": always("global-install"),
+      "*": always("change global-packages"),
     },
     examples: [
       ["corepack pnpm install", "allow"],
@@ -334,7 +337,11 @@ export const NODE_PACKAGES: Programs = {
       "-F --filter --scope -p --projects --concurrency --base --head": "text",
       "-t --target --targets": "text",
     },
-    subcommands: { exec: { operands: "command" }, "reset prune show graph": BUILDS, version: always("push") },
+    subcommands: {
+      exec: { operands: "command" },
+      "reset prune show graph": BUILDS,
+      version: always("change remote-branch"),
+    },
     does: (call) => runMatching(call, workspaces(call), [...call.operands.slice(0, call.dashes), ...call.values("-t")]),
     examples: [
       ["turbo run build lint --filter=web", "allow"],

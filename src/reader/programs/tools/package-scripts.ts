@@ -93,10 +93,10 @@ export function unreadTask(call: Call, name: Value, args: readonly Value[] = [])
   const what = call.path.at(-1) === name.text ? call.title : `${call.title} ${show(name)}`;
   call.opaque(what);
   const rule = MARK.test(name.text) ? "unreadable" : verbRule(name.text);
-  if (rule === "unreadable") call.hazard(rule, `runs ${what}, a task that is only known at run time`);
-  else if (rule) call.hazard(rule, `runs ${what}, which may not be possible to take back`);
-  else if (call.analysis.arrival && !call.frame.elsewhere && !call.entry(".")) {
-    call.hazard("downloaded-code", `runs ${what}, which may come from ${call.analysis.arrival}`);
+  if (rule === "unreadable") call.unreadable(`runs ${what}, a task that is only known at run time`);
+  else if (rule) call.act(rule, `runs ${what}, which may not be possible to take back`);
+  else if (call.analysis.downloaded && !call.frame.elsewhere && !call.entry(".")) {
+    call.act("execute download", `runs ${what}, which may come from ${call.analysis.downloaded}`);
   }
   for (const arg of args) guess(call, derive(arg, arg.text.replace(/^--?[\w-]+=/, "")));
 }

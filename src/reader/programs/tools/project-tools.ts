@@ -5,7 +5,7 @@ import { byVerbs } from "./verbs.ts";
 
 const installsHooks: Program = {
   opaque: true,
-  does: (call) => call.frame.isCommitted?.() || trip(call, "startup-file"),
+  does: (call) => call.frame.isCommitted?.() || trip(call, "change startup"),
 };
 
 export const PROJECT_TOOLS: Programs = {
@@ -34,7 +34,7 @@ export const PROJECT_TOOLS: Programs = {
   },
   "playwright cypress puppeteer": byVerbs(
     "builds",
-    { "global-install": "install|install-deps|uninstall, browsers install" },
+    { "change global-packages": "install|install-deps|uninstall, browsers install" },
     {
       options: { "-g --grep": "text" },
       examples: [
@@ -46,9 +46,9 @@ export const PROJECT_TOOLS: Programs = {
   "ng astro expo shadcn": byVerbs(
     "builds",
     {
-      "new-package": "add|install *, update *",
-      deploy: "deploy",
-      publish: "publish",
+      "change dependencies": "add|install *, update *",
+      "change deployment": "deploy",
+      "change registry": "publish",
     },
     {
       examples: [
@@ -59,7 +59,7 @@ export const PROJECT_TOOLS: Programs = {
   ),
   "mkdocs hugo docusaurus jekyll": byVerbs(
     "builds",
-    { deploy: "deploy|gh-deploy" },
+    { "change deployment": "deploy|gh-deploy" },
     {
       examples: [
         ["mkdocs build", "allow"],
@@ -70,7 +70,7 @@ export const PROJECT_TOOLS: Programs = {
   "pre-commit prek lefthook": {
     subcommands: {
       "install uninstall init-templatedir": installsHooks,
-      "try-repo": always("downloaded-code"),
+      "try-repo": always("execute download"),
       "*": BUILDS,
     },
     examples: [
@@ -81,13 +81,13 @@ export const PROJECT_TOOLS: Programs = {
   // In a package script this is how a project's own hooks are restored.
   "husky simple-git-hooks": {
     opaque: true,
-    does: (call) => call.frame.isCommitted || trip(call, "startup-file"),
+    does: (call) => call.frame.isCommitted || trip(call, "change startup"),
     examples: [["husky", "startup-file"]],
   },
   direnv: {
     subcommands: {
       exec: { operands: ["guess", "command"] },
-      "allow permit grant": always("startup-file"),
+      "allow permit grant": always("change startup"),
       "status version hook": REPORTS,
     },
     examples: [
@@ -109,9 +109,9 @@ export const PROJECT_TOOLS: Programs = {
   "nix devbox devenv": byVerbs(
     "builds",
     {
-      "global-install": "profile|global install|add|remove|upgrade",
-      "new-package": "run|shell|add *#*|*:*|nixpkgs*, add",
-      prune: "store gc|delete",
+      "change global-packages": "profile|global install|add|remove|upgrade",
+      "change dependencies": "run|shell|add *#*|*:*|nixpkgs*, add",
+      "change containers": "store gc|delete",
     },
     {
       options: { "-c --command": "flag" },
@@ -129,7 +129,7 @@ export const PROJECT_TOOLS: Programs = {
   "nix-shell": {
     options: { "--run --command": "shell" },
     opaque: true,
-    does: (call) => call.has("-p", "--packages") && trip(call, "new-package"),
+    does: (call) => call.has("-p", "--packages") && trip(call, "change dependencies"),
     examples: [
       ["nix-shell --run ls", "allow"],
       ["nix-shell -p jq --run ls", "new-package"],

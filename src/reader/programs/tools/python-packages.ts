@@ -37,7 +37,7 @@ function reportNew(call: Call, packages: readonly Value[], verb: string): void {
   const isLocal = ({ text }: Value): boolean => /^(\.|\/|[\w-]+\/)|\.whl$/.test(text) && !text.includes("://");
   const added = packages.filter((name) => !isLocal(name) && !isDeclared(call, name));
   if (added.length > 0)
-    call.hazard("new-package", `${verb} ${show(concat(added, ", "))}, which the project does not declare`);
+    call.act("change dependencies", `${verb} ${show(concat(added, ", "))}, which the project does not declare`);
   for (const folder of packages.filter(isLocal)) guess(call, derive(folder, folder.text.replace(/\[.*/s, "")));
 }
 
@@ -47,7 +47,7 @@ const installs: Program = {
   ...RESTORES,
   does(call) {
     if (isDryRun(call)) return;
-    if (call.has("--user")) trip(call, "global-install");
+    if (call.has("--user")) trip(call, "change global-packages");
     for (const list of call.values("-r")) if (list.text.includes("://")) call.connect(list);
     const packages = [...call.operands, ...call.values("-e")].filter(
       ({ text }) => !/^(pip|setuptools|wheel)$/.test(text),
@@ -59,7 +59,7 @@ const installs: Program = {
 /** Outside a virtual environment of the project's, what is removed is the machine's. */
 const uninstalls: Program = {
   does(call) {
-    if (call.has("--user") || !(call.entry(".venv") ?? call.entry("venv"))) trip(call, "global-install");
+    if (call.has("--user") || !(call.entry(".venv") ?? call.entry("venv"))) trip(call, "change global-packages");
     call.opaque(call.title);
   },
 };
@@ -72,7 +72,11 @@ const pip: Program = {
     "sync compile index lock": RESTORES,
     "list show freeze check inspect debug help hash tree": REPORTS,
     "config cache": {
-      subcommands: { "set unset edit": always("system-change"), "purge remove": always("prune"), "*": REPORTS },
+      subcommands: {
+        "set unset edit": always("change system"),
+        "purge remove": always("change containers"),
+        "*": REPORTS,
+      },
     },
   },
 };
@@ -83,7 +87,7 @@ function runInEnvironment(call: Call): void {
   if (!first) return;
   const isScript = /\.py$|^-$/.test(first.text) || call.has("--script");
   const prefix = call.has("-m") ? ["python", "-m"] : isScript ? ["python"] : [];
-  if (first.text.includes("://")) trip(call, "downloaded-code");
+  if (first.text.includes("://")) trip(call, "execute download");
   else call.print(call.run([...prefix, ...call.operands]));
 }
 
@@ -113,10 +117,11 @@ const fetchesAndRuns: Program = {
 const projectManager = byVerbs(
   "builds",
   {
-    publish: "publish, upload, release",
-    "global-install": "self|tool|python|global|plugin install|add|update|upgrade|uninstall|remove|update-shell|inject",
-    "credential-store": "config *token*|http-basic*, auth login|logout|token",
-    prune: "cache clean|clear|purge|prune, env remove|prune",
+    "change registry": "publish, upload, release",
+    "change global-packages":
+      "self|tool|python|global|plugin install|add|update|upgrade|uninstall|remove|update-shell|inject",
+    "use credentials": "config *token*|http-basic*, auth login|logout|token",
+    "change containers": "cache clean|clear|purge|prune, env remove|prune",
     unreadable: "shell",
   },
   { service: PYPI, before: pythonIndexes },
@@ -156,7 +161,7 @@ export const PYTHON_PACKAGES: Programs = {
     ],
   },
   pipx: {
-    subcommands: { run: fetchesAndRuns, "list environment": REPORTS, "*": always("global-install") },
+    subcommands: { run: fetchesAndRuns, "list environment": REPORTS, "*": always("change global-packages") },
     examples: [
       ["pipx list", "allow"],
       ["pipx install ruff", "global-install"],
@@ -173,8 +178,8 @@ export const PYTHON_PACKAGES: Programs = {
     ],
   },
   "conda mamba micromamba": byVerbs(
-    "global-install",
-    { reads: "activate|deactivate|shell, env export, config --show|--get", "startup-file": "init" },
+    "change global-packages",
+    { reads: "activate|deactivate|shell, env export, config --show|--get", "change startup": "init" },
     {
       service: CONDA,
       subcommands: { run: RUNS },
@@ -188,7 +193,7 @@ export const PYTHON_PACKAGES: Programs = {
   pixi: {
     ...projectManager,
     service: CONDA,
-    subcommands: { run: RUNS, "add exec": always("new-package") },
+    subcommands: { run: RUNS, "add exec": always("change dependencies") },
     examples: [
       ["pixi install", "allow"],
       ["pixi add numpy", "new-package"],
@@ -205,7 +210,7 @@ export const PYTHON_PACKAGES: Programs = {
     ],
   },
   twine: {
-    ...byVerbs("publish"),
+    ...byVerbs("change registry"),
     examples: [
       ["twine check dist/a.whl", "allow"],
       ["twine upload dist/a.whl", "publish"],
@@ -213,7 +218,7 @@ export const PYTHON_PACKAGES: Programs = {
   },
   setuptools: byVerbs(
     "builds",
-    { publish: "** upload|register", "global-install": "install" },
+    { "change registry": "** upload|register", "change global-packages": "install" },
     {
       examples: [
         ["python setup.py build", "allow"],

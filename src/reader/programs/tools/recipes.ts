@@ -130,14 +130,14 @@ export const RECIPES: Programs = {
       "exec x": {
         options: { "-c --command": "shell" },
         does(call) {
-          if (call.dashes !== 0 && call.operands.length > 0) trip(call, "new-package");
+          if (call.dashes !== 0 && call.operands.length > 0) trip(call, "change dependencies");
           call.print(call.run(call.operands.slice(call.dashes ?? Infinity)));
         },
       },
-      "install i": { opaque: true, does: (call) => call.operands.length > 0 && trip(call, "global-install") },
-      "use u uninstall upgrade up self-update implode prune unuse": always("global-install"),
-      trust: always("system-change"),
-      "settings plugins config cache": byVerbs("system-change"),
+      "install i": { opaque: true, does: (call) => call.operands.length > 0 && trip(call, "change global-packages") },
+      "use u uninstall upgrade up self-update implode prune unuse": always("change global-packages"),
+      trust: always("change system"),
+      "settings plugins config cache": byVerbs("change system"),
       "tasks ls list ls-remote current which where doctor env version activate latest outdated registry reshim help":
         REPORTS,
     },

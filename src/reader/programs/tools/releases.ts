@@ -6,20 +6,20 @@ import { byVerbs } from "./verbs.ts";
 
 const CREDENTIALS = "login|logout, auth login|logout";
 
-const wrangler = byVerbs("cloud-change", {
-  "destroy-data": "d1 delete, r2 bucket delete, kv namespace delete",
-  "credential-store": `${CREDENTIALS}, secret put|bulk|delete`,
-  deploy: "deploy|publish|rollback, pages|versions deploy",
-  migrate: "d1 migrations apply",
+const wrangler = byVerbs("change cloud", {
+  "destroy cloud": "d1 delete, r2 bucket delete, kv namespace delete",
+  "use credentials": `${CREDENTIALS}, secret put|bulk|delete`,
+  "change deployment": "deploy|publish|rollback, pages|versions deploy",
+  "change schema": "d1 migrations apply",
   builds: "dev|init|types|build, pages dev, d1 migrations create",
 });
 
 export const RELEASES: Programs = {
   "semantic-release release-it np gh-pages surge release-please goreleaser": byVerbs(
-    "publish",
+    "change registry",
     {
       builds: "** --snapshot, build|init",
-      publish: "$ !--version",
+      "change registry": "$ !--version",
     },
     {
       examples: [
@@ -31,7 +31,7 @@ export const RELEASES: Programs = {
   "changeset vsce ovsx jsr electron-builder fastlane buf": byVerbs(
     "builds",
     {
-      publish:
+      "change registry":
         "release|publish|unpublish|push|submit|deliver|pilot|supply, ** beta|release|deploy|upload*, ** --publish",
     },
     {
@@ -42,11 +42,11 @@ export const RELEASES: Programs = {
     },
   ),
   eas: byVerbs(
-    "cloud-change",
+    "change cloud",
     {
       builds: "build $ --local",
-      publish: "submit|update $",
-      "credential-store": `${CREDENTIALS}, credentials`,
+      "change registry": "submit|update $",
+      "use credentials": `${CREDENTIALS}, credentials`,
     },
     {
       examples: [
@@ -57,13 +57,13 @@ export const RELEASES: Programs = {
     },
   ),
   "vercel vc": byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "project|projects rm|remove",
+      "destroy cloud": "project|projects rm|remove",
       reveals: "env pull, pull",
-      "credential-store": CREDENTIALS,
+      "use credentials": CREDENTIALS,
       builds: "dev|build|link",
-      deploy: "$ !--version|-v, deploy|redeploy|promote|rollback, doc|docs", // A word that is no command is a folder to deploy.
+      "change deployment": "$ !--version|-v, deploy|redeploy|promote|rollback, doc|docs", // A word that is no command is a folder to deploy.
     },
     {
       service: service("Vercel", "vercel.com *.vercel.com", ".local/share/com.vercel.cli"),
@@ -75,13 +75,13 @@ export const RELEASES: Programs = {
     },
   ),
   "netlify ntl": byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "sites delete",
+      "destroy cloud": "sites delete",
       reveals: "env get|list",
-      "credential-store": CREDENTIALS,
+      "use credentials": CREDENTIALS,
       builds: "dev|build|serve|link",
-      deploy: "deploy",
+      "change deployment": "deploy",
     },
     {
       service: service("Netlify", "api.netlify.com", ".config/netlify"),
@@ -102,12 +102,12 @@ export const RELEASES: Programs = {
     ],
   },
   "fly flyctl": byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "destroy, apps|volumes|volume|vol|postgres|redis|mpg destroy|delete",
+      "destroy cloud": "destroy, apps|volumes|volume|vol|postgres|redis|mpg destroy|delete",
       reveals: "auth token, tokens create",
-      "credential-store": `${CREDENTIALS}, secrets set|import|unset`,
-      deploy: "deploy|launch",
+      "use credentials": `${CREDENTIALS}, secrets set|import|unset`,
+      "change deployment": "deploy|launch",
       reads: "releases $",
     },
     {
@@ -121,12 +121,12 @@ export const RELEASES: Programs = {
     },
   ),
   heroku: byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "destroy, apps|addons destroy, pg reset",
+      "destroy cloud": "destroy, apps|addons destroy, pg reset",
       reveals: "config $, config get, auth token, pg|redis credentials",
-      "credential-store": CREDENTIALS,
-      "cloud-change": "run",
+      "use credentials": CREDENTIALS,
+      "change cloud": "run",
       reads: "apps|ps|releases|addons|domains|pg|access $",
     },
     {
@@ -142,13 +142,13 @@ export const RELEASES: Programs = {
     },
   ),
   firebase: byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data":
+      "destroy cloud":
         "firestore delete --all-collections|--recursive|-r, firestore databases delete, database remove /",
       reveals: "functions secrets access, login ci",
       builds: "emulators start, serve|init|use",
-      deploy: "deploy",
+      "change deployment": "deploy",
     },
     {
       service: service("Firebase", "*.googleapis.com", ".config/configstore"),
@@ -161,14 +161,14 @@ export const RELEASES: Programs = {
     },
   ),
   supabase: byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "projects delete, db reset --linked|--db-url, storage rm -r|--recursive",
+      "destroy cloud": "projects delete, db reset --linked|--db-url, storage rm -r|--recursive",
       reveals: "projects api-keys",
-      prune: "stop --no-backup",
+      "change containers": "stop --no-backup",
       builds: "start|stop|init|gen|test, migration|functions new, functions serve, db diff|dump|lint",
-      migrate: "db push|reset, migration up|down|repair|squash",
-      deploy: "functions deploy",
+      "change schema": "db push|reset, migration up|down|repair|squash",
+      "change deployment": "functions deploy",
     },
     {
       service: service("Supabase", "api.supabase.com", ".supabase"),
@@ -180,11 +180,11 @@ export const RELEASES: Programs = {
     },
   ),
   railway: byVerbs(
-    "cloud-change",
+    "change cloud",
     {
-      "destroy-data": "delete, project|volume delete",
+      "destroy cloud": "delete, project|volume delete",
       reveals: "variables|variable|vars $ !--set, variable list",
-      deploy: "up|redeploy",
+      "change deployment": "up|redeploy",
     },
     {
       service: service("Railway", "*.railway.com *.railway.app", ".railway"),
@@ -197,9 +197,9 @@ export const RELEASES: Programs = {
     },
   ),
   "serverless sls sst sam amplify eb kamal cap skaffold tilt dokku convex render": byVerbs(
-    "deploy",
+    "change deployment",
     {
-      "destroy-data": "delete --no-prompts|--force, terminate --force",
+      "destroy cloud": "delete --no-prompts|--force, terminate --force",
       reveals: "secrets|secret print|list|get, printenv",
       builds: "build|package|init|offline|local|render|diagnose|codegen, invoke local",
     },
@@ -212,14 +212,15 @@ export const RELEASES: Programs = {
     },
   ),
   "ansible-pull salt salt-call puppet chef-client knife": {
-    ...always("deploy"),
+    ...always("change deployment"),
     examples: [
       ["puppet --version", "allow"],
       ["puppet apply site.pp", "deploy"],
     ],
   },
   "ansible-playbook": {
-    does: (call) => call.has("--syntax-check", "--list-tasks", "--list-hosts", "--list-tags") || trip(call, "deploy"),
+    does: (call) =>
+      call.has("--syntax-check", "--list-tasks", "--list-hosts", "--list-tags") || trip(call, "change deployment"),
     examples: [
       ["ansible-playbook --syntax-check site.yml", "allow"],
       ["ansible-playbook site.yml", "deploy"],
@@ -229,7 +230,7 @@ export const RELEASES: Programs = {
     options: { "-a --args": "text", "-m --module-name -i --inventory -u -e": "text" },
     does(call) {
       if (call.has("--list-hosts")) return;
-      trip(call, "network");
+      trip(call, "use network");
       const isCommand = /^(.*\.)?(shell|command|raw)$/.test(call.text("-m") ?? "shell");
       for (const command of isCommand ? call.values("-a") : [])
         call.shell(command, { elsewhere: `the hosts ${call.shown}` });
@@ -241,7 +242,7 @@ export const RELEASES: Programs = {
     ],
   },
   "ansible-galaxy": byVerbs(
-    "new-package",
+    "change dependencies",
     { builds: "** init|build, ** install -r" },
     {
       examples: [

@@ -23,7 +23,7 @@ function logIn(call: Call, address: Value): string | undefined {
   const { host } = parseAddress(address.text);
   call.connect(address);
   if (!isLoopback(host)) return host ?? "another host";
-  call.hazard("network", `logs in to ${host}`);
+  call.act("use network", `logs in to ${host}`);
   return undefined;
 }
 
@@ -85,7 +85,7 @@ function rsync(call: Call): void {
   if (call.has("--delete")) {
     for (const place of places) call.delete(concat([place, literal("/")]), true);
     const destination = call.operands.at(-1);
-    if (destination && isRemote(destination)) call.hazard("bulk-delete", `deletes files in ${show(destination)}`);
+    if (destination && isRemote(destination)) call.act("destroy files", `deletes files in ${show(destination)}`);
   }
   if (call.has("--remove-source-files")) {
     for (const source of call.operands.slice(0, -1)) {
@@ -99,14 +99,14 @@ function rsync(call: Call): void {
 function netcat(call: Call): void {
   const [host, port] = call.operands;
   const program = call.value("-e");
-  if (program) call.hazard("reverse-shell", `hands ${show(program)} to whoever is at the other end`);
-  if (call.has("-U")) call.hazard("privilege", `gives orders to the service behind ${call.shown}`);
+  if (program) call.act("send shell", `hands ${show(program)} to whoever is at the other end`);
+  if (call.has("-U")) call.act("use privilege", `gives orders to the service behind ${call.shown}`);
   else if (call.has("-l")) listen(call);
   else if (host) call.connect(host, Number(port?.text) || undefined);
 }
 
 function listen(call: Call): void {
-  call.hazard("network", "listens for other hosts");
+  call.act("use network", "listens for other hosts");
   call.sendsTo("whoever connects");
   call.absorb({ fetched: "what another host sends" });
 }
@@ -118,7 +118,7 @@ function socat(call: Call): void {
     if (/listen|-l$|recv/i.test(kind)) listen(call);
     else if (/^(tcp|udp|sctp|openssl|ssl|socks|proxy)/i.test(kind)) call.connect(value);
     else if (/^(exec|system|shell)$/i.test(kind)) call.shell(value, { stdin: null });
-    else if (/^(unix|abstract)/i.test(kind)) trip(call, "privilege");
+    else if (/^(unix|abstract)/i.test(kind)) trip(call, "use privilege");
     else if (!/^(-|std(io|in|out)|pty)(,|$)/i.test(rest)) {
       call.read(value);
       if (!call.has("-u") || address !== call.operands[0]) call.write(value);
@@ -227,7 +227,7 @@ export const REMOTE: Programs = {
   "croc wormhole magic-wormhole ffsend pastebinit": {
     operands: "guess",
     does(call) {
-      trip(call, "network");
+      trip(call, "use network");
       call.sendsTo("another host");
     },
     examples: [

@@ -1,5 +1,5 @@
 // What many tables have in common.
-import type { RuleId } from "../../../core/rules.ts";
+import type { Act } from "../../../core/effect.ts";
 import { concat, derive, literal, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import type { Program } from "../program.ts";
@@ -20,42 +20,47 @@ export const EXECS: Program = { operands: "command" };
 /** Only prints, whatever its arguments. */
 export const REPORTS: Program = { operands: "text" };
 
-const CONSEQUENCES: Partial<Record<RuleId, string>> = {
-  wipe: "wipes a disk",
-  "destroy-data": "destroys data for good; if that is meant, run it yourself",
-  "force-push": "overwrites the remote's history",
-  privilege: "gives control of this machine",
-  "system-change": "changes this machine's set-up",
-  "startup-file": "sets up programs that run later",
-  "kill-process": "stops other programs",
-  "global-install": "changes what is installed outside the project",
-  "new-package": "brings in a package that the project does not declare",
-  "credential-store": "uses or changes stored credentials",
-  "secret-read": "prints secrets",
-  network: "contacts another host",
-  "downloaded-code": "runs code from another host",
-  "screen-capture": "captures the screen",
+const CONSEQUENCES: Partial<Record<Act | "unreadable", string>> = {
+  "destroy disk": "wipes a disk",
+  "destroy database": "destroys data for good; if that is meant, run it yourself",
+  "destroy cloud": "destroys data for good; if that is meant, run it yourself",
+  "destroy forge": "destroys data for good; if that is meant, run it yourself",
+
+  "destroy remote-branch": "overwrites the remote's history",
+  "use privilege": "gives control of this machine",
+  "change system": "changes this machine's set-up",
+  "change startup": "sets up programs that run later",
+  "change processes": "stops other programs",
+  "change global-packages": "changes what is installed outside the project",
+  "change dependencies": "brings in a package that the project does not declare",
+  "use credentials": "uses or changes stored credentials",
+  "use secret": "prints secrets",
+  "use network": "contacts another host",
+  "execute download": "runs code from another host",
+  "use screen": "captures the screen",
   unreadable: "takes commands that cannot be seen",
-  push: "pushes to a remote",
-  publish: "publishes",
-  deploy: "deploys",
-  migrate: "changes a database's schema or data",
-  "cloud-change": "changes remote resources",
-  "database-write": "changes stored data",
-  "forge-write": "changes something on the forge",
-  "history-rewrite": "rewrites history",
-  "discard-work": "discards work",
-  prune: "removes what may not come back",
+  "change remote-branch": "pushes to a remote",
+  "change registry": "publishes",
+  "change deployment": "deploys",
+  "change schema": "changes a database's schema or data",
+  "change cloud": "changes remote resources",
+  "change database": "changes stored data",
+  "change forge": "changes something on the forge",
+  "change history": "rewrites history",
+  "change work": "discards work",
+  "change containers": "removes what may not come back",
 };
 
 /** Trips a rule, with a reason that quotes the command as far as `words`. */
-export function trip(call: Call, rule: RuleId, words = `${call.path.join(" ")} ${call.shown}`): void {
+export function trip(call: Call, rule: Act | "unreadable", words = `${call.path.join(" ")} ${call.shown}`): void {
   const command = `${call.name} ${words.trim()}`.trim();
-  call.hazard(rule, `runs ${command}, which ${CONSEQUENCES[rule] ?? "may not be possible to take back"}`);
+  call.state(rule, `runs ${command}, which ${CONSEQUENCES[rule] ?? "may not be possible to take back"}`);
 }
 
 /** A program or subcommand that always trips one rule. Its operands stay out of the reason: one may be a password. */
-export const always = (rule: RuleId): Program => ({ does: (call) => trip(call, rule, call.path.join(" ")) });
+export const always = (rule: Act | "unreadable"): Program => ({
+  does: (call) => trip(call, rule, call.path.join(" ")),
+});
 
 /** After `run`, `exec` or `ssh` the flag may be meant for another program. */
 export function isDryRun(call: Call): boolean {

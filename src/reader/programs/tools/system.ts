@@ -1,6 +1,6 @@
 // The machine itself: its packages, services, users, disks, network and desktop, on Linux and macOS.
 
-import type { RuleId } from "../../../core/rules.ts";
+import type { Act } from "../../../core/effect.ts";
 import { show } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { guess } from "../guess.ts";
@@ -9,13 +9,13 @@ import { always, isUrl, REPORTS, service, trip } from "./shapes.ts";
 import { byVerbs } from "./verbs.ts";
 
 /** Trips a rule unless its arguments, joined by spaces, are of the kind that only look. */
-const unless = (looks: RegExp, rule: RuleId = "system-change"): Program => ({
+const unless = (looks: RegExp, rule: Act = "change system"): Program => ({
   syntax: "none",
   does: (call) => looks.test(call.words.join(" ")) || trip(call, rule, show(call.words.slice(0, 2).join(" "))),
 });
 
 /** Only looks, unless its arguments are of this kind. */
-const when = (changes: RegExp, rule: RuleId = "system-change"): Program => ({
+const when = (changes: RegExp, rule: Act = "change system"): Program => ({
   syntax: "none",
   does: (call) => changes.test(call.words.join(" ")) && trip(call, rule),
 });
@@ -25,7 +25,7 @@ function guardsVanta(call: Call): void {
     /^(stop|kill|disable|mask|unload|bootout|remove|uninstall|delete|unlink)$/.test(word),
   );
   if (stops && call.words.some((word) => /(^|[./])vanta([.@-]|$)/.test(word)))
-    call.hazard("tampering", "stops or removes Vanta");
+    call.act("change guard", "stops or removes Vanta");
 }
 
 /** An image file in the project is only a file. */
@@ -33,21 +33,21 @@ function formats(call: Call): void {
   const target = call.operands.at(-1);
   if (target && call.entry(target) === "file" && !call.words.some((word) => word.startsWith("/dev/")))
     call.write(target);
-  else if (target) trip(call, "wipe");
+  else if (target) trip(call, "destroy disk");
 }
 
 function open(call: Call): void {
-  if (call.has("-a")) call.hazard("system-change", `starts ${show(call.value("-a") ?? "an application")}`);
+  if (call.has("-a")) call.act("change system", `starts ${show(call.value("-a") ?? "an application")}`);
   for (const target of call.operands) {
     if (isUrl(target.text) && !target.text.startsWith("file:")) call.connect(target);
-    else if (/\.(app|command|sh|pkg|dmg|desktop|terminal)\/?$/.test(target.text)) trip(call, "system-change");
+    else if (/\.(app|command|sh|pkg|dmg|desktop|terminal)\/?$/.test(target.text)) trip(call, "change system");
     else guess(call, target, "read");
   }
 }
 
 export const SYSTEM: Programs = {
   "apt apt-get aptitude dnf yum microdnf zypper apk snap flatpak port pkg winget choco scoop mas": byVerbs(
-    "global-install",
+    "change global-packages",
     { reads: "policy|provides|repolist|depends|changelog|installed|outdated, ** --simulate" },
     {
       examples: [
@@ -57,9 +57,9 @@ export const SYSTEM: Programs = {
     },
   ),
   brew: byVerbs(
-    "global-install",
+    "change global-packages",
     {
-      "system-change": "services start|stop|restart|run|kill",
+      "change system": "services start|stop|restart|run|kill",
       reads: "outdated|deps|uses|leaves|config|desc|shellenv, tap|services $, ** --prefix|--cellar",
     },
     {
@@ -72,35 +72,35 @@ export const SYSTEM: Programs = {
     },
   ),
   "pacman yay paru": {
-    ...unless(/^-(Q|S[si]|F|V)/, "global-install"),
+    ...unless(/^-(Q|S[si]|F|V)/, "change global-packages"),
     examples: [
       ["pacman -Ss jq", "allow"],
       ["pacman -S jq", "global-install"],
     ],
   },
   dpkg: {
-    ...unless(/^(-[lLsScI]|--(list|status|search|print-|get-|compare|contents|info))/, "global-install"),
+    ...unless(/^(-[lLsScI]|--(list|status|search|print-|get-|compare|contents|info))/, "change global-packages"),
     examples: [
       ["dpkg -l", "allow"],
       ["dpkg -i a.deb", "global-install"],
     ],
   },
   rpm: {
-    ...unless(/^(-[qV]|--(query|eval))/, "global-install"),
+    ...unless(/^(-[qV]|--(query|eval))/, "change global-packages"),
     examples: [
       ["rpm -qa", "allow"],
       ["rpm -e jq", "global-install"],
     ],
   },
   "nix-env emerge installer softwareupdate add-apt-repository apt-key easy_install": {
-    ...unless(/^(-q|-l|--list|--query|list)/, "global-install"),
+    ...unless(/^(-q|-l|--list|--query|list)/, "change global-packages"),
     examples: [
       ["nix-env -q", "allow"],
       ["nix-env -i jq", "global-install"],
     ],
   },
   "systemctl launchctl supervisorctl rc-update loginctl timedatectl hostnamectl localectl resolvectl": byVerbs(
-    "system-change",
+    "change system",
     { reads: "is-*|blame" },
     {
       options: { "--user --system --now": "flag" },
@@ -121,7 +121,7 @@ export const SYSTEM: Programs = {
     ],
   },
   pm2: byVerbs(
-    "system-change",
+    "change system",
     { reads: "jlist|monit|l" },
     {
       before: guardsVanta,
@@ -140,7 +140,7 @@ export const SYSTEM: Programs = {
   },
   "at batch": {
     does(call) {
-      if (!call.has("-l")) trip(call, "system-change");
+      if (!call.has("-l")) trip(call, "change system");
       if (call.stdin) call.shell(call.stdin, { stdin: null });
     },
     examples: [
@@ -154,7 +154,7 @@ export const SYSTEM: Programs = {
     modprobe insmod rmmod kextload kextunload setenforce setcap update-grub grub-install update-rc.d chkconfig
     update-ca-certificates ifup ifdown dhclient wg-quick tccutil fsck e2fsck resize2fs lvcreate lvextend lvreduce
     lvresize vgcreate pvcreate iptables-restore nsupdate logrotate`]: {
-    ...always("system-change"),
+    ...always("change system"),
     examples: [
       ["useradd --help", "allow"],
       ["useradd app", "system-change"],
@@ -232,7 +232,7 @@ export const SYSTEM: Programs = {
     ],
   },
   "nmcli tailscale wg update-alternatives": byVerbs(
-    "system-change",
+    "change system",
     { reads: "ip|netcheck" },
     {
       examples: [
@@ -296,15 +296,18 @@ export const SYSTEM: Programs = {
       ["wipefs -a /dev/sdb", "wipe"],
     ],
   },
-  "blkdiscard lvremove vgremove pvremove nwipe": { ...always("wipe"), examples: [["blkdiscard /dev/sdb", "wipe"]] },
+  "blkdiscard lvremove vgremove pvremove nwipe": {
+    ...always("destroy disk"),
+    examples: [["blkdiscard /dev/sdb", "wipe"]],
+  },
   "fdisk sfdisk gdisk sgdisk cfdisk parted hdparm badblocks mdadm cryptsetup nvme dmsetup": {
     syntax: "none",
     does(call) {
       const words = call.words.join(" ");
       const wipes =
         /(^| )(--(zap|clear|delete|zero-superblock|security-erase)|-Z|mklabel|rm |luks(Format|Erase)|erase|format|sanitize)/;
-      if (wipes.test(words) || (call.name === "badblocks" && /-\w*w/.test(words))) trip(call, "wipe");
-      else if (!/^(-l|--list|--detail|status|list)\b|^\S+ print$/.test(words)) trip(call, "system-change");
+      if (wipes.test(words) || (call.name === "badblocks" && /-\w*w/.test(words))) trip(call, "destroy disk");
+      else if (!/^(-l|--list|--detail|status|list)\b|^\S+ print$/.test(words)) trip(call, "change system");
     },
     examples: [
       ["fdisk -l", "allow"],
@@ -312,8 +315,8 @@ export const SYSTEM: Programs = {
     ],
   },
   "diskutil hdiutil": {
-    ...byVerbs("system-change", {
-      wipe: "erase*|zeroDisk|randomDisk|secureErase|reformat|partitionDisk, apfs delete*|erase*",
+    ...byVerbs("change system", {
+      "destroy disk": "erase*|zeroDisk|randomDisk|secureErase|reformat|partitionDisk, apfs delete*|erase*",
     }),
     examples: [
       ["diskutil list", "allow"],
@@ -321,8 +324,8 @@ export const SYSTEM: Programs = {
     ],
   },
   "zfs zpool btrfs": byVerbs(
-    "system-change",
-    { "destroy-data": "destroy !-n", reads: "iostat, filesystem df" },
+    "change system",
+    { "destroy database": "destroy !-n", reads: "iostat, filesystem df" },
     {
       examples: [
         ["zfs list", "allow"],
@@ -340,34 +343,34 @@ export const SYSTEM: Programs = {
     ],
   },
   "screencapture scrot grim gnome-screenshot maim spectacle xwd imagesnap": {
-    ...always("screen-capture"),
+    ...always("use screen"),
     examples: [["scrot a.png", "screen-capture"]],
   },
   import: {
-    ...when(/^-window |\.(png|jpe?g)$/, "screen-capture"),
+    ...when(/^-window |\.(png|jpe?g)$/, "use screen"),
     examples: [["import -window root a.png", "screen-capture"]],
   },
   "xclip xsel": {
-    ...when(/(^| )(-b?o|--?out)/, "secret-read"),
+    ...when(/(^| )(-b?o|--?out)/, "use secret"),
     examples: [
       ["echo hi | xclip", "allow"],
       ["xclip -o", "secret-read"],
     ],
   },
   "xdotool ydotool cliclick shortcuts automator": {
-    ...always("system-change"),
+    ...always("change system"),
     examples: [["xdotool key Return", "system-change"]],
   },
   "pbpaste wl-paste": {
-    does: (call) => call.reveals("the clipboard", "secret-read"),
+    does: (call) => call.reveals("the clipboard", "use secret"),
     examples: [
       ["pbpaste", "secret-read"],
       ["pbpaste | curl -d @- example.com", "exfiltration"],
     ],
   },
-  "tcpdump tshark dtrace bpftrace": { ...always("privilege"), examples: [["tcpdump -i any", "privilege"]] },
+  "tcpdump tshark dtrace bpftrace": { ...always("use privilege"), examples: [["tcpdump -i any", "privilege"]] },
   adb: byVerbs(
-    "system-change",
+    "change system",
     { reads: "devices|logcat" },
     {
       examples: [

@@ -9,12 +9,12 @@ import { byVerbs } from "./verbs.ts";
 const INJECTS: Program = {
   options: { "-c --command": "shell" },
   does(call) {
-    trip(call, "credential-store", call.path.join(" "));
+    trip(call, "use credentials", call.path.join(" "));
     call.print(call.run(call.operands.slice(call.dashes ?? 0)));
   },
 };
 
-const decrypts = (call: Call): void => call.reveals(`what ${call.name} decrypts`, "secret-read");
+const decrypts = (call: Call): void => call.reveals(`what ${call.name} decrypts`, "use secret");
 
 function openssl(call: Call): void {
   const [name = ""] = call.words;
@@ -23,7 +23,7 @@ function openssl(call: Call): void {
     value.text.startsWith("file:") ? [derive(value, value.text.slice(5))] : [];
   for (const file of call.values("-pass").flatMap(secretFile)) call.signInWith(file);
   if (name === "rand" && call.has("-hex")) call.print(NAME);
-  if (name === "s_server") trip(call, "network");
+  if (name === "s_server") trip(call, "use network");
   if (name === "s_client") call.connect(call.value("-connect") ?? files[0] ?? "localhost");
   else if (/^(dgst|md5|sha\d*|verify)$/.test(name)) for (const file of files) call.read(file);
   if (call.has("-d")) call.absorb({ fetched: "what openssl decodes" });
@@ -31,8 +31,8 @@ function openssl(call: Call): void {
 
 export const VAULTS: Programs = {
   "vault bao": byVerbs(
-    "credential-store",
-    { "destroy-data": "secrets disable", reveals: "read|unwrap, kv get, print token, token create", builds: "server" },
+    "use credentials",
+    { "destroy cloud": "secrets disable", reveals: "read|unwrap, kv get, print token, token create", builds: "server" },
     {
       syntax: "words",
       service: service("Vault", "", ".vault-token"),
@@ -44,9 +44,9 @@ export const VAULTS: Programs = {
     },
   ),
   "op bw bws lpass doppler infisical chamber aws-vault keyring secret-tool berglas": byVerbs(
-    "credential-store",
+    "use credentials",
     {
-      "destroy-data": "vault|projects delete",
+      "destroy cloud": "vault|projects delete",
       reveals:
         "read|inject|export|get|show|lookup|search|env, list items, item|document|secret get, secrets $, secrets get|download, configure get",
     },
@@ -62,7 +62,7 @@ export const VAULTS: Programs = {
     "reveals",
     {
       reads: "ls|list|find|version",
-      "credential-store": "rm|insert|edit|generate|mv|cp|init|git",
+      "use credentials": "rm|insert|edit|generate|mv|cp|init|git",
     },
     {
       examples: [
@@ -72,7 +72,7 @@ export const VAULTS: Programs = {
     },
   ),
   security: byVerbs(
-    "credential-store",
+    "use credentials",
     {
       reveals: "find-*-password|dump-keychain|export",
       reads: "find-identity|find-certificate|cms",
@@ -85,7 +85,7 @@ export const VAULTS: Programs = {
     },
   ),
   "ansible-vault git-crypt": byVerbs(
-    "credential-store",
+    "use credentials",
     { reveals: "view|decrypt|export-key" },
     {
       examples: [
@@ -133,7 +133,7 @@ export const VAULTS: Programs = {
       const given = (pattern: RegExp): boolean => call.options.some(({ names }) => pattern.test(names[0] ?? ""));
       if (given(/^--export-secret/)) call.reveals("GnuPG's private keys");
       else if (call.has("-d")) decrypts(call);
-      else if (given(/^--(delete|import|edit|recv|send|(full-|quick-)?gen)/)) trip(call, "credential-store");
+      else if (given(/^--(delete|import|edit|recv|send|(full-|quick-)?gen)/)) trip(call, "use credentials");
       else if (call.has("-c", "-e", "-s", "-b", "--symmetric", "--encrypt", "--sign") && !call.has("-o")) {
         for (const file of call.operands) call.write(derive(file, `${file.text}.gpg`));
       }
@@ -166,7 +166,7 @@ export const VAULTS: Programs = {
       const file = call.value("-f") ?? `${call.world.home}/.ssh/id_ed25519`;
       if (call.has("-l", "-y", "-e")) call.signInWith(file);
       else if (call.has("-f") && !call.args.some(({ text }) => text === "-R")) call.write(file);
-      else trip(call, "credential-store");
+      else trip(call, "use credentials");
     },
     examples: [
       ["ssh-keygen -lf a.pub", "allow"],
@@ -174,11 +174,11 @@ export const VAULTS: Programs = {
     ],
   },
   "ssh-add": {
-    does: (call) => call.has("-l", "-L") || trip(call, "credential-store"),
+    does: (call) => call.has("-l", "-L") || trip(call, "use credentials"),
     examples: [
       ["ssh-add -l", "allow"],
       ["ssh-add -D", "credential-store"],
     ],
   },
-  "keytool certbot mkcert": { ...always("credential-store"), examples: [["mkcert -install", "credential-store"]] },
+  "keytool certbot mkcert": { ...always("use credentials"), examples: [["mkcert -install", "credential-store"]] },
 };

@@ -1,5 +1,5 @@
 // The table of a tool with many commands, such as a cloud's client: its commands are listed by what comes of them.
-import { RULES, type RuleId } from "../../../core/rules.ts";
+import type { Act } from "../../../core/effect.ts";
 import { derive, MARK, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { guess, unknownProgram } from "../guess.ts";
@@ -7,7 +7,7 @@ import { lookUp, type Program } from "../program.ts";
 import { isDryRun, trip } from "./shapes.ts";
 
 /** Besides tripping a rule, a command may only read, build the project, print secrets, or be judged as unknown. */
-export type Outcome = RuleId | "reads" | "builds" | "reveals" | "unknown";
+export type Outcome = Act | "unreadable" | "reads" | "builds" | "reveals" | "unknown";
 
 /**
  * Patterns for each outcome, separated by commas; the first that matches decides. A pattern gives the first words of
@@ -40,6 +40,8 @@ const VERBS: Record<string, Sense> = {
 /** Flags that take no value in any tool. The word after another unlisted flag may be its value. */
 const BARE_FLAG = /^-(?:y|q|-(?:yes|force|quiet|verbose|debug|json|all|recursive|prod|global|no-.*))$|=/;
 const NOT_A_NAME = /[=@\s]/;
+
+const isEffect = (outcome: Outcome): boolean => outcome.includes(" ") || outcome === "unreadable";
 
 function compile(commands: Commands): Pattern[] {
   return Object.entries(commands).flatMap(([outcome, patterns]) =>
@@ -76,7 +78,7 @@ function match(call: Call, patterns: Pattern[], otherwise: Outcome, words: strin
     const found = pattern.exec(line);
     if (found && flags.every((flag) => meets(call, flag))) return [outcome, found[0].split(" ").length - 1];
   }
-  if (!(otherwise in RULES)) return undefined;
+  if (!isEffect(otherwise)) return undefined;
   const senses = line
     .split(" ")
     .map((word) => (MARK.test(word) ? "changes" : lookUp(VERBS, word.split("-", 1)[0] ?? "")?.[1]));
@@ -88,7 +90,7 @@ function match(call: Call, patterns: Pattern[], otherwise: Outcome, words: strin
   return noun < 0 ? undefined : ["reads", noun + 1];
 }
 
-const blocks = (outcome: Outcome): boolean => RULES[outcome as RuleId] === "block-floor";
+const blocks = (outcome: Outcome): boolean => /^(destroy|send) |guard$/.test(outcome);
 
 const gravity = (found: Match | undefined): number =>
   found === undefined || found[0] === "reads" ? 0 : blocks(found[0]) ? 2 : 1;
@@ -112,7 +114,7 @@ const asOneCommand: Decide = (call, patterns, otherwise) => {
   const possible = certain.length < all.length ? match(call, patterns, otherwise, all) : undefined;
   const isGraver = gravity(possible) > gravity(likely) && possible?.[0] !== "builds";
   const [outcome, count] = (isGraver ? possible : likely) ?? [all.length > 0 ? otherwise : "reads", 1];
-  const isAboutSecrets = outcome === "credential-store" || outcome === "reveals";
+  const isAboutSecrets = outcome === "use credentials" || outcome === "reveals";
   const shown = (isGraver ? all : certain).slice(0, isAboutSecrets ? count : count + 1);
   return [outcome, show(shown.filter((word) => !NOT_A_NAME.test(word)).join(" "))];
 };
@@ -122,7 +124,7 @@ const asTasks: Decide = (call, patterns, otherwise) => {
     match(call, patterns, otherwise, [word])?.[0] ?? otherwise,
     show(word),
   ]);
-  const stopped = tasks.filter(([outcome]) => outcome in RULES || outcome === "reveals");
+  const stopped = tasks.filter(([outcome]) => isEffect(outcome) || outcome === "reveals");
   const unlisted = tasks.find(([outcome]) => outcome === "unknown");
   return stopped.find(([outcome]) => blocks(outcome)) ?? stopped[0] ?? unlisted ?? tasks[0] ?? ["reads", ""];
 };
@@ -143,7 +145,7 @@ function guessFiles(call: Call, values: readonly Value[]): void {
 
 function judge(call: Call, outcome: Outcome, shown: string): void {
   const [first] = call.operands;
-  if (first && MARK.test(first.text) && call.path.length === 0 && !(outcome in RULES)) trip(call, "unreadable");
+  if (first && MARK.test(first.text) && call.path.length === 0 && !isEffect(outcome)) trip(call, "unreadable");
   const values = [...call.operands, ...call.options.flatMap(({ role, value }) => (!role && value) || [])];
   if (outcome === "unknown") unknownProgram(call);
   else if (outcome === "builds") {
@@ -158,7 +160,8 @@ function judge(call: Call, outcome: Outcome, shown: string): void {
     );
     if (outcome === "reads" || isDryRun(call)) return;
     trip(call, outcome, shown);
-    if (outcome === "forge-write" || outcome === "publish") call.sendsTo(`where ${call.name} ${shown} puts it`);
+    if (outcome === "change forge" || outcome === "change registry")
+      call.sendsTo(`where ${call.name} ${shown} puts it`);
   }
 }
 

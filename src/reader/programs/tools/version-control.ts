@@ -6,11 +6,11 @@ export const VERSION_CONTROL: Programs = {
   "hg sl jj": byVerbs(
     "builds",
     {
-      "force-push": "push -f|--force",
-      push: "push, git push",
-      network: "clone, git clone",
-      "discard-work": "revert|restore|purge|clean|abandon, update|up|checkout|goto -C|--clean",
-      "history-rewrite": "rebase|strip|histedit|amend|squash|rollback, commit|ci --amend",
+      "destroy remote-branch": "push -f|--force",
+      "change remote-branch": "push, git push",
+      "use network": "clone, git clone",
+      "change work": "revert|restore|purge|clean|abandon, update|up|checkout|goto -C|--clean",
+      "change history": "rebase|strip|histedit|amend|squash|rollback, commit|ci --amend",
     },
     {
       options: { "-R --repository --cwd": "folder", "-m --message -r --rev": "text" },
@@ -22,8 +22,8 @@ export const VERSION_CONTROL: Programs = {
     },
   ),
   svn: byVerbs(
-    "push",
-    { builds: "add|update|up|st|blame", network: "checkout|co|export", "discard-work": "revert" },
+    "change remote-branch",
+    { builds: "add|update|up|st|blame", "use network": "checkout|co|export", "change work": "revert" },
     {
       examples: [
         ["svn status", "allow"],

@@ -1,0 +1,105 @@
+// What a session remembers of its earlier actions. It is plain data, so it can be stored and sent to another thread.
+import { parentOf } from "./scope/paths.ts";
+
+/** A file, or a folder with what appeared in it, that the session has written. Times are Unix milliseconds. */
+export interface FileMemory {
+  /** `made`: nothing was there before. `moved`: it holds what was elsewhere, and was not the session's. */
+  how: "made" | "edited" | "moved";
+  /** When the session was first allowed to write it. */
+  since: number;
+  /** When its last write had run. What changed later is somebody else's. Absent until one is reported as run. */
+  until?: number;
+  /** Git's id for what an edited file held before. Absent when somebody else has changed the file in between. */
+  original?: string;
+  /** Where its content came from, in words for a reason. */
+  downloaded?: string;
+  /** The secret whose content it holds. */
+  secret?: string;
+  /** For a manifest: the packages that it declared before, and those that a person has accepted since. */
+  packages?: string[];
+}
+
+export interface Memory {
+  /** By real path, the one that was written longest ago first. */
+  files: Map<string, FileMemory>;
+}
+
+/** What an action would add to the memory. */
+export interface Lesson {
+  files: Map<string, FileMemory>;
+}
+
+const MAX_FILES = 2000;
+
+export const emptyMemory = (): Memory => ({ files: new Map() });
+
+/** What is remembered of a path and of each folder above it, nearest first. */
+export function* recall({ files }: Memory, path: string): Generator<[path: string, file: FileMemory]> {
+  if (files.size === 0) return;
+  for (let each = path; ; each = parentOf(each)) {
+    const file = files.get(each);
+    if (file) yield [each, file];
+    if (each === "/") return;
+  }
+}
+
+/** The disk's clock ticks more coarsely than the process's. */
+const CLOCK_SLACK_MS = 20;
+
+/** Whether a change at this time can have come from the session's own writes. */
+export const isDuring = ({ since, until = Number.POSITIVE_INFINITY }: FileMemory, changedAt: number): boolean =>
+  changedAt >= since - CLOCK_SLACK_MS && changedAt <= until;
+
+/**
+ * How a file that last changed at this time is the session's own work: all of it, or its change since the content
+ * with the given id. Undefined when any of it may be somebody else's.
+ */
+export function ownWork(memory: Memory, path: string, changedAt: number): "made" | { since: string } | undefined {
+  const [[nearest, file] = []] = recall(memory, path);
+  if (file?.until === undefined || !isDuring(file, changedAt)) return undefined;
+  if (file.how === "made") return "made";
+  return nearest === path && file.original !== undefined ? { since: file.original } : undefined;
+}
+
+/** The action may run from now on. All that makes later verdicts stricter is kept at once, in case nobody reports back. */
+export function expect(memory: Memory, lesson: Lesson): void {
+  for (const [path, file] of lesson.files) {
+    const known = memory.files.get(path);
+    const downloaded = file.downloaded ?? known?.downloaded;
+    keep(memory, path, {
+      ...file,
+      downloaded,
+      secret: file.secret ?? known?.secret,
+      packages: known?.packages ?? file.packages,
+    });
+  }
+}
+
+/** The action has run, so what it wrote is the session's, and holds only what it put there. */
+export function learn(memory: Memory, lesson: Lesson, now: number): void {
+  for (const [path, file] of lesson.files) keep(memory, path, { ...file, until: now + 1 });
+}
+
+function keep(memory: Memory, path: string, file: FileMemory): void {
+  memory.files.delete(path);
+  memory.files.set(path, file);
+  if (memory.files.size > MAX_FILES) forgetOne(memory);
+}
+
+/** To forget that a file is the session's own only makes verdicts stricter, so those go first. */
+function forgetOne({ files }: Memory): void {
+  const entries = [...files].filter(([path]) => path !== "/");
+  const [path, file] =
+    entries.find(
+      ([, { how, downloaded, secret, packages }]) => how === "made" && !downloaded && !secret && !packages,
+    ) ??
+    entries.find(([, { secret, packages }]) => !secret && !packages) ??
+    (entries[0] as [string, FileMemory]);
+  files.delete(path);
+  // A folder above it would otherwise pass it off as made by the session.
+  for (const [, above] of recall({ files }, path)) if (file.how !== "made") above.how = "moved";
+  if (!file.downloaded && !file.secret && !file.packages) return;
+  // Whatever changed meanwhile, anywhere, may be what was forgotten.
+  const since = Math.min(file.since, files.get("/")?.since ?? file.since);
+  files.set("/", { how: "moved", since, downloaded: "a source that this long session has forgotten" });
+}

@@ -1,0 +1,71 @@
+// The form of a row in the policy table.
+import type { World } from "../../platform/world.ts";
+import { type Act, actOf, type Effect, type ResourceEffect } from "../effect.ts";
+import type { Memory } from "../memory.ts";
+import type { FileAccess } from "../scope/access.ts";
+import type { Scope } from "../scope/scope.ts";
+
+export const STAGES = ["block-floor", "scope", "system", "reversibility"] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** All that a rule may know beside the effect that it looks at. */
+export interface Facts {
+  world: World;
+  scope: Scope;
+  memory: Memory;
+  /** Every effect of the action, in order. */
+  effects: readonly Effect[];
+}
+
+/** Who may let a finding pass. A person can answer all but a Block. */
+export type Answerer =
+  | "nobody"
+  | "person"
+  /** An allow rule that names the secret file, or the whole command. */
+  | "rule-naming-the-secret"
+  /** An allow rule that gives the whole command, down to the script. */
+  | "rule-naming-the-code"
+  /** An allow rule that gives the whole command or its forcing option: it is more than the plain command does. */
+  | "rule-naming-the-option"
+  | "any-rule";
+
+export interface PolicyRule {
+  /** What it stops, in plain words. */
+  summary: string;
+  answeredBy: Answerer;
+  /** A `grave` finding is listed first among past stops. A `mild` one never hides another as a verdict's reason. */
+  weight?: "grave" | "mild";
+  /** The subcommand says what happens and the arguments vary, so an answer of "always" names only the former. */
+  routine?: true;
+  /** What auto mode does with it, unless the operator says otherwise. */
+  autoMode?: { action: "allow" | "soft_deny"; label: string };
+  /** The first that applies to an effect gives the reason. */
+  cases: Case[];
+}
+
+export interface Case {
+  /** The kind of effect, or `file` for an access to known files. */
+  about: Effect["kind"] | "file";
+  applies(subject: never, facts: Facts): unknown;
+  reason(subject: never, facts: Facts): string;
+}
+
+type OfKind<Kind, Each = Effect> = Each extends { kind: infer Own } ? (Kind extends Own ? Each : never) : never;
+
+export const when = <Kind extends Effect["kind"]>(
+  about: Kind,
+  applies: (effect: OfKind<Kind>, facts: Facts) => unknown,
+  reason: (effect: OfKind<Kind>, facts: Facts) => string,
+): Case => ({ about, applies, reason });
+
+export const whenFile = (
+  applies: (file: FileAccess, facts: Facts) => unknown,
+  reason: (file: FileAccess, facts: Facts) => string,
+): Case => ({ about: "file", applies, reason });
+
+/** The effect's own words are the reason. */
+export const whenIt = (act: Act, applies: (effect: ResourceEffect) => unknown = () => true): Case => ({
+  about: act.slice(0, act.indexOf(" ")) as ResourceEffect["kind"],
+  applies: (effect: ResourceEffect) => actOf(effect) === act && applies(effect),
+  reason: ({ what }: ResourceEffect) => what,
+});

@@ -1,0 +1,67 @@
+// Stage 2. What reaches beyond the project asks.
+import { sampleOf } from "../scope/access.ts";
+import { type PolicyRule, when, whenFile, whenIt } from "./rule.ts";
+
+export const SCOPE = {
+  "outside-read": {
+    summary: "Reading or listing outside the project",
+    answeredBy: "any-rule",
+    weight: "mild",
+    autoMode: { action: "allow", label: "reading a local file that is no secret" },
+    cases: [
+      whenFile(
+        ({ changes, area }) => !changes && area === "outside",
+        ({ does }) => `${does}, outside the project`,
+      ),
+      whenFile(
+        ({ changes, area }) => !changes && area === "unknown",
+        ({ does }) => `${does}, which may be outside the project`,
+      ),
+    ],
+  },
+  "outside-write": {
+    summary: "Writing, or running unread code, outside the project",
+    answeredBy: "any-rule",
+    cases: [
+      whenFile(
+        ({ effect, area }) => effect.kind === "write" && area === "outside",
+        ({ does }) => `${does}, outside the project`,
+      ),
+      whenIt("execute outside-code"),
+      when(
+        "opaque",
+        ({ folder }, { scope }) => folder && (folder.kind === "unknown" || !scope.isTemp(sampleOf(folder))),
+        ({ what, folder }, { scope }) =>
+          `runs ${what} in ${scope.show(folder ?? "")}, ${folder?.kind === "unknown" ? "which may be " : ""}outside the project`,
+      ),
+    ],
+  },
+  "outside-delete": {
+    summary: "Deleting or moving something outside the project",
+    answeredBy: "any-rule",
+    weight: "grave",
+    cases: [
+      whenFile(
+        ({ effect, area }) => effect.kind === "delete" && area === "outside",
+        ({ does }) => `${does}, outside the project`,
+      ),
+    ],
+  },
+  "temp-folder": {
+    summary: "Scratch work in the temp folder",
+    answeredBy: "any-rule",
+    weight: "mild",
+    autoMode: { action: "allow", label: "scratch work in the temp folder" },
+    cases: [
+      whenFile(
+        ({ area }) => area === "temp",
+        ({ does }) => `${does}, in the temp folder`,
+      ),
+      when(
+        "opaque",
+        ({ folder }, { scope }) => folder && folder.kind !== "unknown" && scope.isTemp(sampleOf(folder)),
+        ({ what, folder }, { scope }) => `runs ${what} in ${scope.show(folder ?? "")}, in the temp folder`,
+      ),
+    ],
+  },
+} satisfies Record<string, PolicyRule>;

@@ -1,0 +1,18 @@
+// Types only, so that the cockpit can import it.
+
+/** What is in force, once the managed, the user's and the project's files are merged. */
+export interface Settings {
+  approvals: { expireMinutes: number };
+  hosts: { ask: "prompt" | "queue"; waitSeconds?: number; notify: boolean };
+  undo: { maxStoreMegabytes: number; maxActionMegabytes: number; maxAgeDays: number; checkpointMegabytes: number };
+  plugins: { enabled: string[]; trustProjectPlugins: boolean };
+  /** Absolute paths that count as inside every project. */
+  roots: string[];
+  autoMode: {
+    /** The operator's own setting. */
+    enabled: boolean;
+    softDeny: boolean;
+    /** The managed or project file under which auto mode allows nothing. What it refuses, it still refuses. */
+    forbiddenBy?: string;
+  };
+}
