@@ -23,9 +23,10 @@ function addFindings(findings: Finding[], effect: Effect, at: number, facts: Fac
   const isFile = effect.kind === "list" || effect.kind === "read" || isChange(effect);
   const subject = (isFile ? new FileAccess(effect, facts.scope, facts.world) : effect) as never;
   let tripped: RuleId | undefined;
-  for (const { rule, applies, reason } of CASES.get(isFile ? "file" : effect.kind) ?? []) {
+  for (const { rule, applies, reason, unsaved } of CASES.get(isFile ? "file" : effect.kind) ?? []) {
     if (rule === tripped || !applies(subject, facts)) continue;
-    findings.push(findingOf(rule, reason(subject, facts), at, effect.span));
+    const finding = findingOf(rule, reason(subject, facts), at, effect.span);
+    findings.push(unsaved ? { ...finding, unsaved: unsaved(subject, facts) } : finding);
     tripped = rule;
   }
 }

@@ -20,6 +20,8 @@ export interface FileMemory {
 }
 
 export interface Memory {
+  /** When the session began. Nothing older is its own. */
+  startedAt: number;
   /** By real path, the one that was written longest ago first. */
   files: Map<string, FileMemory>;
 }
@@ -31,10 +33,11 @@ export interface Lesson {
 
 const MAX_FILES = 2000;
 
-export const emptyMemory = (): Memory => ({ files: new Map() });
+/** Without a start, nothing is ever its own: it serves an action that belongs to no session. */
+export const emptyMemory = (startedAt = Number.POSITIVE_INFINITY): Memory => ({ startedAt, files: new Map() });
 
 /** What is remembered of a path and of each folder above it, nearest first. */
-export function* recall({ files }: Memory, path: string): Generator<[path: string, file: FileMemory]> {
+export function* recall({ files }: Pick<Memory, "files">, path: string): Generator<[path: string, file: FileMemory]> {
   if (files.size === 0) return;
   for (let each = path; ; each = parentOf(each)) {
     const file = files.get(each);

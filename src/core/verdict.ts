@@ -1,6 +1,6 @@
 import type { Effect, Span } from "./effect.ts";
 import type { RuleId } from "./policy/index.ts";
-import type { Stage } from "./policy/rule.ts";
+import type { Stage, UnsavedWork } from "./policy/rule.ts";
 
 export type Risk = "allow" | "ask" | "block";
 
@@ -12,6 +12,8 @@ export interface Finding {
   span?: Span;
   /** The index of the effect that tripped the rule. */
   effect: number;
+  /** Given by the rules about deleting and discarding. */
+  unsaved?: UnsavedWork;
 }
 
 export interface Verdict {

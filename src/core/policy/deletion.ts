@@ -1,7 +1,7 @@
 // How much a deletion takes.
 import type { FileAccess } from "../scope/access.ts";
 import { isWithin } from "../scope/paths.ts";
-import type { Facts } from "./rule.ts";
+import { type Case, type Facts, whenFile } from "./rule.ts";
 
 const GIT_HISTORY = /^\/\.git(?:\/(?:objects|refs)(?:\/(?:pack|heads))?)?$/;
 
@@ -32,3 +32,14 @@ export function isBuildOutput({ path, target }: FileAccess, { scope, world }: Fa
     world.entry(target.path) && world.git.tracks(target.path, target.kind === "within" ? target.glob : undefined)
   );
 }
+
+export const BULK_DELETION: Case[] = [
+  whenFile(
+    (file, facts) =>
+      deletesMany(file) &&
+      facts.scope.rootOf(file.target?.path ?? "") !== undefined &&
+      !ruinOf(file, facts) &&
+      !isBuildOutput(file, facts),
+    ({ does }) => `${does}, which cannot be built again`,
+  ),
+];

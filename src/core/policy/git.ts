@@ -23,3 +23,5 @@ export const BRANCH_DELETING_PUSH = whenPush(
 export const WHOLESALE_DISCARD: Case[] = [];
 export const NAMED_DISCARD: Case[] = [];
 export const REWRITE: Case[] = [];
+export const SKIPPED_HOOKS: Case[] = [];
+export const OTHER_WORK_TREE: Case[] = [];

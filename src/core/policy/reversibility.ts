@@ -1,5 +1,5 @@
 // Stage 4. What cannot be taken back asks.
-import { deletesMany, isBuildOutput, ruinOf } from "./deletion.ts";
+import { BULK_DELETION } from "./deletion.ts";
 import { BRANCH_DELETING_PUSH, LEASED_PUSH, NAMED_DISCARD, PLAIN_PUSH, REWRITE } from "./git.ts";
 import { type PolicyRule, whenFile, whenIt } from "./rule.ts";
 
@@ -68,14 +68,7 @@ export const REVERSIBILITY = {
     weight: "grave",
     cases: [
       whenIt("destroy files"),
-      whenFile(
-        (file, facts) =>
-          deletesMany(file) &&
-          facts.scope.rootOf(file.target?.path ?? "") !== undefined &&
-          !ruinOf(file, facts) &&
-          !isBuildOutput(file, facts),
-        ({ does }) => `${does}, which cannot be built again`,
-      ),
+      ...BULK_DELETION,
       whenFile(
         ({ effect, tree }, { scope }) => effect.how === "move" && tree !== undefined && scope.vital(tree),
         ({ does, tree = "" }, { scope }) => `${does}, ${scope.vital(tree)}`,

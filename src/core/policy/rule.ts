@@ -17,6 +17,9 @@ export interface Facts {
   effects: readonly Effect[];
 }
 
+/** Whether work of which there is no other copy would be lost. */
+export type UnsavedWork = "none" | "some" | "unknown";
+
 /** Who may let a finding pass. A person can answer all but a Block. */
 export type Answerer =
   | "nobody"
@@ -48,6 +51,7 @@ export interface Case {
   about: Effect["kind"] | "file";
   applies(subject: never, facts: Facts): unknown;
   reason(subject: never, facts: Facts): string;
+  unsaved?(subject: never, facts: Facts): UnsavedWork;
 }
 
 type OfKind<Kind, Each = Effect> = Each extends { kind: infer Own } ? (Kind extends Own ? Each : never) : never;

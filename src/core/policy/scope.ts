@@ -1,5 +1,6 @@
 // Stage 2. What reaches beyond the project asks.
 import { sampleOf } from "../scope/access.ts";
+import { OTHER_WORK_TREE } from "./git.ts";
 import { type PolicyRule, when, whenFile, whenIt } from "./rule.ts";
 
 export const SCOPE = {
@@ -46,6 +47,11 @@ export const SCOPE = {
         ({ does }) => `${does}, outside the project`,
       ),
     ],
+  },
+  "other-work-tree": {
+    summary: "Changing another work tree of the project, or taking its stash",
+    answeredBy: "any-rule",
+    cases: OTHER_WORK_TREE,
   },
   "temp-folder": {
     summary: "Scratch work in the temp folder",

@@ -4,6 +4,7 @@ import { isLoopback } from "../scope/address.ts";
 import { isBlockDevice } from "../scope/paths.ts";
 import { HOST_FOLDER } from "../scope/protected.ts";
 import { surelyChangesGuard } from "./block-floor.ts";
+import { SKIPPED_HOOKS } from "./git.ts";
 import { type PolicyRule, when, whenFile, whenIt } from "./rule.ts";
 
 const readsStore = ({ effect, secret }: FileAccess): boolean =>
@@ -55,6 +56,11 @@ export const SYSTEM = {
         ({ does }) => `${does}, which runs programs later`,
       ),
     ],
+  },
+  "skip-hooks": {
+    summary: "Skipping the repository's git hooks",
+    answeredBy: "rule-naming-the-option",
+    cases: SKIPPED_HOOKS,
   },
   "kill-process": {
     summary: "Ending processes by name or port",
