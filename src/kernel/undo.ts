@@ -37,6 +37,31 @@ function writtenHash({ tool, input }: ToolCall, [change]: FileEffect[]): string 
   return typeof content === "string" ? sha256(content) : undefined;
 }
 
+/** Who makes a call, and how its later report will name it. */
+export interface Caller extends Actor {
+  /** Without one, a report is matched by the call's tool and input. */
+  callId?: string;
+  /** Set for a host agent, which reports every call that ran and may show a prompt of its own first. */
+  viaHost?: boolean;
+}
+
+/** What the caller knows of how a call ran. */
+export interface CallReport extends Caller {
+  /** How long it ran, without the time at a prompt. */
+  durationMs?: number;
+  /** It was only started, and goes on after this report. */
+  background?: boolean;
+}
+
+export interface WayBack {
+  /** Why something that the action is known to destroy could not be brought back. */
+  missing?: string;
+  /** Why something that its unread code might destroy could not. */
+  partial?: string;
+  /** Tells undo the gate's answer. `prompts` is an Ask that goes to the host's own prompt. */
+  settle(answer: "runs" | "prompts" | "stopped"): void;
+}
+
 /** What the gate, the hosts and the routes ask of undo. */
 export class Undo {
   readonly #kernel: Kernel;
@@ -66,6 +91,13 @@ export class Undo {
     return tracker;
   }
 
+  async prepare(judged: Judged, caller: Caller): Promise<WayBack> {
+    return { missing: await this.keepCopy(judged, caller), settle() {} };
+  }
+
+  /** Called when a host is about to show its own prompt for the session's newest call. */
+  notePrompt(_checkout: Checkout, _actor: Actor): void {}
+
   /** Keeps a copy of what the action deletes or overwrites, and gives the reason when it cannot. */
   async keepCopy(judged: Judged, actor: Actor): Promise<string | undefined> {
     const { project, call, text } = judged;
@@ -87,7 +119,7 @@ export class Undo {
   }
 
   /** Called when an action that the gate let through has run or failed. */
-  finish(checkout: Checkout, action: Action, actor: Actor): Promise<void> {
+  finish(checkout: Checkout, action: Action, actor: CallReport): Promise<void> {
     return logFailure(() =>
       this.#tracker(checkout.project).finish(originOf(checkout, actor), describeCall(toCall(action))),
     );
