@@ -1,12 +1,13 @@
 import { Worker } from "node:worker_threads";
 import type { ToolCall } from "../core/action.ts";
 import { unreadable } from "../core/judge.ts";
+import type { Memory } from "../core/memory.ts";
 import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
 import { withGitInBackground } from "../platform/git/facts.ts";
 import { builtFile } from "../platform/installation.ts";
 import { localWorld, type World, type WorldSetting } from "../platform/world.ts";
-import { assess } from "../reader/assess.ts";
+import { type Assessment, assessIn } from "../reader/assess.ts";
 import type { Checkout } from "./project.ts";
 
 /** What the assessor uses of the kernel. */
@@ -21,16 +22,17 @@ export interface Job {
   id: number;
   call: ToolCall;
   setting: WorldSetting;
+  memory: Memory | undefined;
 }
 
 export interface JobDone {
   id: number;
-  verdict: Verdict;
+  assessment: Assessment;
 }
 
 interface Thread {
   worker: Worker;
-  waiting: Map<number, (verdict: Verdict) => void>;
+  waiting: Map<number, (assessment: Assessment) => void>;
 }
 
 /** Longer text could take many milliseconds to read, which other agents must not wait for. */
@@ -50,9 +52,19 @@ export class Assessor {
     this.#kernel = kernel;
   }
 
-  assess(checkout: Checkout, call: ToolCall, textLength: number): Verdict | Promise<Verdict> {
-    if (textLength <= LONG_TEXT) return withGitInBackground(this.worldOf(checkout), (world) => assess(call, world));
-    const job: Job = { id: this.#jobs++, call, setting: this.#settingOf(checkout) };
+  async assess(checkout: Checkout, call: ToolCall, textLength: number): Promise<Verdict> {
+    return (await this.assessIn(undefined, checkout, call, textLength)).verdict;
+  }
+
+  assessIn(
+    memory: Memory | undefined,
+    checkout: Checkout,
+    call: ToolCall,
+    textLength: number,
+  ): Assessment | Promise<Assessment> {
+    if (textLength <= LONG_TEXT)
+      return withGitInBackground(this.worldOf(checkout), (world) => assessIn(memory, call, world));
+    const job: Job = { id: this.#jobs++, call, memory, setting: this.#settingOf(checkout) };
     const { worker, waiting } = this.#thread ?? this.#start();
     worker.postMessage(job);
     clearTimeout(this.#idle);
@@ -94,14 +106,15 @@ export class Assessor {
       this.#thread = undefined;
       void worker.terminate();
     };
-    worker.on("message", ({ id, verdict }: JobDone) => {
-      waiting.get(id)?.(verdict);
+    worker.on("message", ({ id, assessment }: JobDone) => {
+      waiting.get(id)?.(assessment);
       waiting.delete(id);
       if (waiting.size === 0) this.#idle = setTimeout(retire, IDLE_MS).unref();
     });
     worker.on("error", (error) => {
       retire();
-      for (const resolve of waiting.values()) resolve(unreadable(`reading it failed: ${messageOf(error)}`));
+      for (const resolve of waiting.values())
+        resolve({ verdict: unreadable(`reading it failed: ${messageOf(error)}`) });
     });
     this.#thread = { worker, waiting };
     return this.#thread;

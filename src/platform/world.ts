@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { readText } from "./files.ts";
-import { type GitFacts, gitFacts } from "./git-facts.ts";
+import { type GitFacts, gitFacts } from "./git/facts.ts";
 import { packageDir } from "./installation.ts";
 import { worktreesOf } from "./project.ts";
 
@@ -78,8 +78,8 @@ function foldsCaseAt(folder: string): boolean {
   const respelled = folder.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>
     letter < "a" ? letter.toLowerCase() : letter.toUpperCase(),
   );
-  const twin = respelled === folder ? undefined : statsOf(respelled);
-  return twin !== undefined && twin.ino === statsOf(folder)?.ino;
+  const other = respelled === folder ? undefined : statsOf(respelled);
+  return other !== undefined && other.ino === statsOf(folder)?.ino;
 }
 
 const names = (folder: string): string[] =>
@@ -128,9 +128,6 @@ export function localWorld(setting: WorldSetting): World {
     ...(orAbsent(() => worktreesOf(root)) ?? []).filter((tree) => tree !== root),
     ...(setting.extraRoots ?? []).map(realPath),
   ];
-  const workTreeOf = (path: string): string =>
-    [root, ...otherRoots()].sort((a, b) => b.length - a.length).find((tree) => `${path}/`.startsWith(`${tree}/`)) ??
-    root;
   return {
     root,
     home,
@@ -147,6 +144,6 @@ export function localWorld(setting: WorldSetting): World {
     text,
     changedAt: (path) => statsOf(path)?.ctimeMs,
     blobId,
-    git: gitFacts(root, home, workTreeOf),
+    git: gitFacts(root, home),
   };
 }
