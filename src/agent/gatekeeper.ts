@@ -1,4 +1,5 @@
 import type { Client } from "../client/client.ts";
+import { answerCommand } from "../commands/request-words.ts";
 import type { ToolCall } from "../core/action.ts";
 import type { Suggestion } from "../core/permissions/shapes.ts";
 import { describeCall } from "../core/phrase.ts";
@@ -80,7 +81,7 @@ export class Gatekeeper {
     if ((await strictness(phrase)) > (await strictness(call))) await this.pass(phrase, signal);
   }
 
-  /** Returns once the request is approved, here or elsewhere. */
+  /** Returns once the request is approved, here or elsewhere, or a new rule has the answer. */
   async #approval(
     id: number,
     call: ToolCall,
@@ -104,31 +105,44 @@ export class Gatekeeper {
     } finally {
       over.abort();
     }
-    if (request.status === "approved") return;
+    if (request.status === "approved" || request.answer?.byPolicy) return;
     if (request.status !== "denied") throw new Refusal(`Refused, as nobody answered in time: ${asked.reason}`);
     throw new Refusal(`The user said no${request.answer?.note ? `: ${request.answer.note}` : "."}`);
   }
 
   async #prompt(question: Omit<Question, "rules">, withdrawn: AbortSignal): Promise<void> {
-    const { id, reasons } = question;
+    const { id, reasons, diff } = question;
+    const { operator } = this.#clients;
     if (!this.#surface.ask) {
-      this.#surface.note(
-        `Waiting for approval: ${reasons[0]}. Answer in the cockpit, or: vanta approvals approve ${id}`,
-      );
+      const command = answerCommand("approve", { id, project: operator.root });
+      this.#surface.note(`Waiting for approval: ${reasons[0]}. Answer in the cockpit, or: ${command}`);
       return;
     }
-    const rules = await this.#clients.operator.get<Suggestion>(`/api/approvals/${id}/rules`);
-    await this.#send(id, await this.#surface.ask({ ...question, rules }, withdrawn));
+    const offered = await this.#unlessAnswered(id, () =>
+      Promise.all([operator.get<Suggestion>(`/api/approvals/${id}/rules`), operator.waitFor(id, 0)]),
+    );
+    if (!offered) return;
+    const [rules, { detail }] = offered;
+    const answer = await this.#surface.ask({ ...question, rules, detail: diff ? undefined : detail }, withdrawn);
+    await this.#unlessAnswered(id, () => this.#send(id, answer));
   }
 
-  async #send(id: number, { choice, note }: Answer): Promise<void> {
+  #send(id: number, { choice, note }: Answer): Promise<unknown> {
     const { operator } = this.#clients;
+    return choice === "yes" || choice === "no"
+      ? operator.answer(id, choice === "yes" ? "approve" : "deny", note)
+      : operator.post(`/api/approvals/${id}/rules`, { answer: choice, note });
+  }
+
+  /** The kernel refuses a step for a request that was answered elsewhere meanwhile, and then that answer counts. */
+  async #unlessAnswered<T>(id: number, step: () => Promise<T>): Promise<T | undefined> {
     try {
-      if (choice === "yes" || choice === "no") await operator.answer(id, choice === "yes" ? "approve" : "deny", note);
-      else await operator.post(`/api/approvals/${id}/rules`, { answer: choice, note });
+      return await step();
     } catch (error) {
-      const wasAnswered = error instanceof VantaError && (await operator.waitFor(id, 0)).status !== "pending";
+      const wasAnswered =
+        error instanceof VantaError && (await this.#clients.operator.waitFor(id, 0)).status !== "pending";
       if (!wasAnswered) throw error;
+      return undefined;
     }
   }
 }

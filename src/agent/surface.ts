@@ -1,4 +1,5 @@
 import type { Suggestion } from "../core/permissions/shapes.ts";
+import type { Detail } from "../kernel/protocol.ts";
 import type { ToolResult } from "./tools/tool.ts";
 
 export interface Question {
@@ -7,6 +8,8 @@ export interface Question {
   action: string;
   reasons: string[];
   diff?: string;
+  /** The input that `action` leaves out, where no diff shows it. */
+  detail?: Detail;
   rules: Suggestion;
 }
 

@@ -1,7 +1,7 @@
 // The JSON that the kernel's API takes and gives. Types only, so that the cockpit can import it.
 
 import type { AuditEntry } from "../audit/event.ts";
-import type { Decision, Mode } from "../core/permissions/decision.ts";
+import type { Decision, Layer, Mode } from "../core/permissions/decision.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Approval } from "../ledgers/approvals.ts";
 
@@ -41,6 +41,21 @@ export interface GateAnswer extends Verdict, Decision {
   approval?: Approval;
 }
 
+export interface DetailField {
+  /** A nested one is named by its whole way down, as in `files.0.path`. */
+  name: string;
+  value: string;
+  /** How many characters are missing from the end of `value`. */
+  cut: number;
+}
+
+/** What a request's text leaves out of its input, such as the content to be written. */
+export interface Detail {
+  fields: DetailField[];
+  /** How many more fields the input has. */
+  omitted: number;
+}
+
 /** An approval with all that the kernel recorded about it, which it keeps until `expiresAt`. */
 export interface ApprovalRequest extends Approval {
   /** The root of the project's main work tree. */
@@ -52,13 +67,19 @@ export interface ApprovalRequest extends Approval {
   agent?: string;
   session?: string;
   unsandboxed?: boolean;
-  /** What `text` leaves out, such as the content to be written. It is never stored, so a restart loses it. */
-  detail?: string;
+  /** The mode that the caller asked for. */
+  mode?: Mode;
+  /** What made it a question. */
+  layer?: Layer;
+  detail?: Detail;
+  /** The detail is never stored, so a restart loses it until the agent makes the same call again. */
+  isDetailLost?: boolean;
   verdict: Verdict;
   /** Times are Unix milliseconds. */
   createdAt: number;
   expiresAt: number;
-  answer?: { by: string; at: number; note?: string };
+  /** `byPolicy`: a change of the rules has settled it, and no person. The gate gives the rule's answer when asked again. */
+  answer?: { by: string; at: number; note?: string; byPolicy?: boolean };
 }
 
 export type StreamEvent = { project: string } & (

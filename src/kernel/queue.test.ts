@@ -175,7 +175,7 @@ test("the person sees a secret in the request, and the disk never does", async (
 
 test("the person sees what is to be written, which is not stored", async () => {
   await kernel.agent.propose({ tool: "write", path: "../notes", content: "first line\nsecond line" });
-  expect((await kernel.operator.pending())[0]?.detail).toBe("content:\nfirst line\nsecond line");
+  expect((await kernel.operator.pending())[0]?.detail?.fields[0]?.value).toContain("first line\nsecond line");
   expect(everythingOnDisk()).not.toContain("second line");
 });
 

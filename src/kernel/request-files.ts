@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { TOLD_BY_TEXT } from "../core/phrase.ts";
 import { messageOf } from "../platform/errors.ts";
 import { makePrivateFolder, readText, writeAtomic } from "../platform/files.ts";
 import { redactorFor } from "../platform/redact.ts";
@@ -9,9 +10,13 @@ import type { ApprovalRequest } from "./protocol.ts";
 export interface Held {
   projectId: string;
   request: ApprovalRequest;
-  /** Of the exact action, its effects and its folder. Gone once the approval has been used. */
+  /** Of the exact action, its effects and its folder. Gone once the approval is used or the denial heard. */
   fingerprint?: string;
   lifetime: number;
+  /** Sessions that have heard the denial, other than the one that asked. */
+  heardBy?: string[];
+  /** The answer was recorded before its row in the ledger was. */
+  isRowLate?: boolean;
 }
 
 export const keyOf = (projectId: string, id: number): string => `${projectId}-${id}`;
@@ -33,6 +38,7 @@ export class RequestFiles {
       try {
         const held: Held = JSON.parse(readText(path) ?? "");
         if (typeof held.request.expiresAt !== "number") throw new Error("it has no expiry");
+        held.request.isDetailLost ??= !TOLD_BY_TEXT.has(held.request.tool);
         return held;
       } catch (error) {
         console.error(`${path} is damaged and releases nothing: ${messageOf(error)}`);
@@ -43,17 +49,19 @@ export class RequestFiles {
 
   /** The person must see just what will run, so secrets and file contents are left out on disk only. */
   save(held: Held): void {
-    const request = { ...held.request, detail: undefined };
+    const { detail, isDetailLost = false } = held.request;
+    const request = { ...held.request, detail: undefined, isDetailLost: isDetailLost || detail !== undefined };
     const redact = redactorFor(request.text);
     const masked = (name: string, value: unknown): unknown =>
       typeof value === "string" && !EXACT.has(name) ? redact(value) : value;
-    writeAtomic(
-      join(this.#dir, `${keyOf(held.projectId, request.id)}.json`),
-      JSON.stringify({ ...held, request }, masked),
-    );
+    writeAtomic(this.#pathOf(held), JSON.stringify({ ...held, request }, masked));
   }
 
-  remove(key: string): void {
-    rmSync(join(this.#dir, `${key}.json`), { force: true });
+  remove(held: Held): void {
+    rmSync(this.#pathOf(held), { force: true });
+  }
+
+  #pathOf({ projectId, request }: Held): string {
+    return join(this.#dir, `${keyOf(projectId, request.id)}.json`);
   }
 }

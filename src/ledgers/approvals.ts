@@ -16,6 +16,7 @@ export interface Approval {
 
 /** Each answer rewrites approvals.tsv, so past this many lines the older decided rows move to the archive. */
 const ARCHIVE_AT = 2000;
+const ARCHIVE_EVERY = 100;
 const RECENT_ROWS = 500;
 
 const columns: Columns<Approval> = {
@@ -39,6 +40,11 @@ export class ApprovalLedger {
     this.#archivePath = join(dir, "approvals-archive.tsv");
   }
 
+  /** Whether it is too long to be rewritten for each answer. */
+  get isLong(): boolean {
+    return this.recent.size > ARCHIVE_AT;
+  }
+
   /** Oldest first. */
   all(): Approval[] {
     // A crash while archiving leaves a row in both files.
@@ -52,7 +58,8 @@ export class ApprovalLedger {
 
   add(text: string, risk: Risk, reason: string, floor: number): Approval {
     const row = this.recent.add((id) => ({ id, text, risk, needs_human: true, status: "pending", reason }), floor);
-    if (this.recent.size > ARCHIVE_AT) {
+    // Only now and then, as rows that are still waiting can keep the file long.
+    if (this.isLong && row.id % ARCHIVE_EVERY === 1) {
       this.recent.moveTo(this.#archivePath, ({ id, status }) => status !== "pending" && id <= row.id - RECENT_ROWS);
     }
     return row;

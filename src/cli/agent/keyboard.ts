@@ -3,6 +3,9 @@ import { PassThrough } from "node:stream";
 
 const BRACKETED_PASTE = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
 
+/** Keys that follow each other within this are one run of typing. */
+const TYPING_PAUSE_MS = 700;
+
 export interface LineOptions {
   signal?: AbortSignal;
   /** For the main prompt, which has a history and takes what was typed ahead. */
@@ -17,6 +20,7 @@ export class Keyboard {
   onInterrupt: () => void = () => {};
   #editor?: { lines: Interface; isMain: boolean };
   #typedAhead: Press[] = [];
+  #lastTypedAhead = 0;
   #history: string[] = [];
   #pasting?: string;
   #lastCancel = 0;
@@ -107,8 +111,17 @@ export class Keyboard {
     else if (!this.#editor?.isMain && (key.name === "escape" || (key.ctrl && key.name === "c"))) {
       this.#typedAhead = [];
       this.onInterrupt();
-    } else if (this.#editor) this.#editor.lines.write(text ?? "", key);
-    else this.#typedAhead.push([text, key]);
+    } else if (this.#editor?.isMain || (this.#editor && !this.#isStillTyping()))
+      this.#editor.lines.write(text ?? "", key);
+    else {
+      this.#typedAhead.push([text, key]);
+      this.#lastTypedAhead = key.name === "return" ? 0 : Date.now();
+    }
+  }
+
+  /** A question that appears in the middle of "okay" must not be answered by the "y" and the Enter. */
+  #isStillTyping(): boolean {
+    return Date.now() - this.#lastTypedAhead < TYPING_PAUSE_MS;
   }
 
   /** Several lines stand in the editor as one label, so that pasting them does not send the first. */

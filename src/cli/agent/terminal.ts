@@ -1,7 +1,9 @@
 import type { Answer, Question } from "../../agent/surface.ts";
+import { detailLines } from "../../commands/request-words.ts";
 import { describeRule } from "../../core/permissions/describe.ts";
 import type { Rule } from "../../core/permissions/shapes.ts";
 import { isBelow } from "../../core/scope/paths.ts";
+import type { Detail } from "../../kernel/protocol.ts";
 import { visible, visibleLine } from "../../platform/visible.ts";
 import { type Asker, choose } from "../choose.ts";
 import { paint, paintDiffLine } from "../output.ts";
@@ -25,7 +27,13 @@ function describeHere({ project, ...rule }: Rule): string {
   return `${describeRule({ ...rule, path })}, in this project`;
 }
 
-function describe({ id, action, reasons, diff, rules }: Question): string[] {
+/** What is printed last stays on the screen, and a short field such as a path says the most. */
+const longestFirst = (detail: Detail): Detail => ({
+  ...detail,
+  fields: [...detail.fields].sort((a, b) => b.value.length - a.value.length),
+});
+
+function describe({ id, action, reasons, diff, detail, rules }: Question): string[] {
   const option = (choice: Answer["choice"], meaning: string): string =>
     `${paint("bold", KEYS[choice])}  ${choice.padEnd(7)} ${paint("dim", meaning)}`;
   const saving = (choice: Answer["choice"], saved: Rule[]): string[] =>
@@ -36,6 +44,7 @@ function describe({ id, action, reasons, diff, rules }: Question): string[] {
   // The action comes after its diff, so that a long diff cannot push it off the screen.
   const body = [
     ...(diff ? [...diff.split("\n").map(paintDiffLine), ""] : []),
+    ...(detail ? [...detailLines(longestFirst(detail)), ""] : []),
     ...visible(action)
       .split("\n")
       .map((line) => paint("bold", line)),

@@ -1,9 +1,10 @@
 import type { Client } from "../../client/client.ts";
 import { asOperator } from "../../commands/operator.ts";
+import { answerCommand, DETAIL_LOST, detailLines } from "../../commands/request-words.ts";
 import { workingFolderIn } from "../../commands/working-folder.ts";
 import type { ApprovalRequest } from "../../kernel/protocol.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
-import { shellQuote } from "../../platform/quote.ts";
+import { VantaError } from "../../platform/errors.ts";
 import { visibleLine } from "../../platform/visible.ts";
 import { paint, printResult, type Style, warn } from "../output.ts";
 import { idIn, parseFlags, splitText, usageError } from "../verb.ts";
@@ -14,7 +15,10 @@ vanta approvals approve ID            release that exact action, in that folder,
 vanta approvals deny ID [--note TEXT] refuse it; the agent receives the note
 vanta approvals propose [--wait] TEXT queue an Ask; with --wait, exit 0 once approved and 2 otherwise
 
-Ids count within a project: --root PATH names another than the one you are in. --json prints JSON.`;
+Ids count within a project. --root PATH names it, and is needed when a request with the same id waits in another.
+--json prints JSON.`;
+
+const SHOWN_OF_A_CHOICE = 80;
 
 const COLOURS: Record<Approval["status"], Style> = {
   pending: "yellow",
@@ -27,12 +31,29 @@ const describe = ({ id, status, text, reason }: Approval): string =>
   `${String(id).padStart(4)}  ${paint(COLOURS[status], status.padEnd(8))}  ${visibleLine(text)}\n` +
   paint("dim", `${" ".repeat(16)}${visibleLine(reason)}`);
 
-function describeWaiting(request: ApprovalRequest, here: string | null): string {
+function describeWaiting(request: ApprovalRequest): string {
   const minutes = Math.ceil((request.expiresAt - Date.now()) / 60_000);
-  const answer = `vanta approvals approve ${request.id}${request.project === here ? "" : ` --root ${shellQuote(request.project)}`}`;
-  const facts = `${request.agent ?? "someone"} in ${request.cwd}, ${minutes} min left: ${answer}`;
-  const detail = request.detail?.split("\n").map((line) => `│ ${visibleLine(line)}`) ?? [];
-  return [describe(request), ...detail, paint("dim", visibleLine(facts))].join(`\n${" ".repeat(16)}`);
+  const facts = `${request.agent ?? "someone"} in ${request.cwd}, ${minutes} min left: ${answerCommand("approve", request)}`;
+  return [
+    describe(request),
+    ...(request.detail ? detailLines(request.detail).map((line) => `│ ${line}`) : []),
+    ...(request.isDetailLost ? [paint("yellow", DETAIL_LOST)] : []),
+    paint("dim", visibleLine(facts)),
+  ].join(`\n${" ".repeat(16)}`);
+}
+
+/** A bare id means the working folder's project, and so is refused while a request of another has it. */
+async function refuseAmbiguous(client: Client, verb: "approve" | "deny", id: number): Promise<void> {
+  const [{ root }, waiting] = await Promise.all([client.status(), client.pending()]);
+  const same = waiting.filter((request) => request.id === id);
+  if (same.every(({ project }) => project === root)) return;
+  const cause =
+    same.length > 1 ? `${same.length} waiting requests have the id ${id}` : `request ${id} waits in another project`;
+  const choices = same.map(
+    (request) => `${answerCommand(verb, request)} (${request.text.slice(0, SHOWN_OF_A_CHOICE)})`,
+  );
+  for (const choice of choices) warn(visibleLine(choice));
+  throw new VantaError("conflict", `nothing was answered, as ${cause}; name its project with --root, as above`);
 }
 
 async function propose(client: Client, args: string[]): Promise<number> {
@@ -60,16 +81,17 @@ export function run(args: string[]): Promise<number | undefined> {
   }
   return asOperator(async (client) => {
     if (isAnswer) {
+      if (values.root === undefined) await refuseAmbiguous(client, verb, idIn(rest));
       return printResult(await client.answer(idIn(rest), verb, values.note), values.json, describe);
     }
-    const { root, problems = [] } = await client.status();
+    const { problems = [] } = await client.status();
     for (const problem of problems) warn(problem);
     if (verb === "list") {
       const rows = await client.approvals(values.pending ? "pending" : undefined);
       return printResult(rows, values.json, () => rows.map(describe).join("\n") || "No requests.");
     }
     const waiting = await client.pending();
-    const lines = waiting.map((request) => describeWaiting(request, root));
+    const lines = waiting.map(describeWaiting);
     return printResult(waiting, values.json, () => lines.join("\n") || "Nothing is waiting.");
   }, values.root);
 }

@@ -2,11 +2,19 @@ import { createHmac } from "node:crypto";
 import { VantaError } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
 import { operatorTokenPath } from "../address.ts";
-import type { Kernel } from "../kernel.ts";
-import { isSameSecret, newSecret } from "../tokens.ts";
+import { isSameSecret, newSecret, type Tokens } from "../tokens.ts";
 import type { Greeting, Pass, Session } from "./protocol.ts";
 
 const CODE_LIFETIME_MS = 5 * 60_000;
+
+/** What the sign-in uses of the kernel. */
+export interface SignInParts {
+  readonly vantaHome: string;
+  readonly url: string;
+  readonly port: number;
+  readonly version: string;
+  readonly tokens: Pick<Tokens, "issue">;
+}
 
 const sign = (key: string, text: string): string => createHmac("sha256", key).update(text).digest("hex");
 
@@ -32,7 +40,7 @@ class OneTimeCodes {
  * after the kernel also gets the page's origin, so all that a page stores or sends is worthless once this kernel is gone.
  */
 export class SignIn {
-  readonly #kernel: Kernel;
+  readonly #kernel: SignInParts;
   readonly #links = new OneTimeCodes();
   readonly #tickets = new OneTimeCodes();
   /** New with each kernel, so that an answer given to an earlier listener opens nothing. */
@@ -40,7 +48,7 @@ export class SignIn {
   readonly #secret: string;
   readonly #token: string;
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: SignInParts) {
     this.#kernel = kernel;
     this.#secret = readText(operatorTokenPath(kernel.vantaHome)) || newSecret();
     this.#token = kernel.tokens.issue({ role: "operator", name: "operator (cockpit)" });

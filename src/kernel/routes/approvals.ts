@@ -1,6 +1,13 @@
 import * as v from "valibot";
 import { APPROVAL_STATUSES, type Approval } from "../../ledgers/approvals.ts";
-import { type Call, checked, numericId, type Route } from "../route.ts";
+import { VantaError } from "../../platform/errors.ts";
+import type { ApprovalRequest } from "../protocol.ts";
+import type { Queue } from "../queue.ts";
+import { type ApiRequest, checked, numericId, type Route } from "../route.ts";
+
+interface Parts {
+  queue: Queue;
+}
 
 const answerSchema = v.object({
   id: v.union([v.number(), v.string()]),
@@ -8,27 +15,35 @@ const answerSchema = v.object({
   note: v.optional(v.string()),
 });
 
-function list({ kernel, project, query }: Call): Approval[] {
+function list({ kernel, project, query }: ApiRequest<Parts>): Approval[] {
   const status = checked(v.nullable(v.picklist(APPROVAL_STATUSES)), query.get("status"));
-  const { approvals } = project.ledgers;
+  const { approvals } = project.openLedgers();
   const rows = kernel.queue.overlay(project, status === "pending" ? approvals.recent.rows() : approvals.all());
   return rows.filter((row) => status === null || row.status === status);
 }
 
 /** `?wait=MS` holds the answer back while the request is pending; a bare `?wait` holds it until it expires. */
-function show(call: Call): Promise<Approval> {
+function show(call: ApiRequest<Parts>): Promise<Approval> {
   const wait = call.query.get("wait") ?? "0";
   const ms =
     wait === "" || wait === "true" ? Number.POSITIVE_INFINITY : Number(checked(v.pipe(v.string(), v.digits()), wait));
   return call.kernel.queue.wait(call.project, numericId(call.params[0]), ms, call.gone());
 }
 
-function answer(call: Call, id: string | undefined, decision: "approve" | "deny", note = ""): Approval {
+function refuseAmbiguous(id: number, root: string, waiting: ApprovalRequest[]): void {
+  const other = waiting.find(({ project }) => project !== root);
+  if (!other) return;
+  throw new VantaError("conflict", `a request ${id} waits in ${other.project}; name the project with ?root=PATH`);
+}
+
+function answer(call: ApiRequest<Parts>, id: string | undefined, decision: "approve" | "deny", note = ""): Approval {
   const status = decision === "approve" ? "approved" : "denied";
+  if (!call.namesProject)
+    refuseAmbiguous(numericId(id), call.project.root, call.kernel.queue.pendingWithId(numericId(id)));
   return call.kernel.queue.answer(call.project, numericId(id), status, call.by, note.trim() || undefined);
 }
 
-export const approvalRoutes: Route[] = [
+export const approvalRoutes: Route<Parts>[] = [
   { method: "GET", path: "/api/approvals", access: "project", handle: list },
   {
     method: "GET",
@@ -53,7 +68,7 @@ export const approvalRoutes: Route[] = [
     handle: ({ kernel, project, params }) => kernel.queue.withdraw(project, numericId(params[0])),
   },
   ...(["approve", "deny"] as const).map(
-    (decision): Route => ({
+    (decision): Route<Parts> => ({
       method: "POST",
       path: `/api/approvals/${decision}/:id`,
       access: "operator",

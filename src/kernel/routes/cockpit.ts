@@ -2,20 +2,20 @@ import * as v from "valibot";
 import { VantaError } from "../../platform/errors.ts";
 import { loadPage, type Page } from "../cockpit/page.ts";
 import { isAnotherUser, isPortShared } from "../cockpit/peer.ts";
-import { SignIn } from "../cockpit/sign-in.ts";
-import type { Call, Route } from "../route.ts";
+import { SignIn, type SignInParts } from "../cockpit/sign-in.ts";
+import type { ApiRequest, Route } from "../route.ts";
 import { newSecret } from "../tokens.ts";
 
 let page: Page | undefined;
 let signIn: SignIn | undefined;
 
-function signInOf({ kernel }: Call): SignIn {
+function signInOf({ kernel }: ApiRequest<SignInParts>): SignIn {
   signIn ??= new SignIn(kernel);
   return signIn;
 }
 
 /** Answers every GET outside `/api/`. */
-export async function servePage(call: Call, path: string): Promise<void> {
+export async function servePage(call: ApiRequest<SignInParts>, path: string): Promise<void> {
   const code = /^\/sign-in\/(\w+)$/.exec(path)?.[1];
   const ticket = code && (await isOpenedByOperator(call)) && signInOf(call).follow(code);
   if (ticket) {
@@ -33,15 +33,15 @@ export async function servePage(call: Call, path: string): Promise<void> {
  * A link is seen by such a service worker, and by anyone who reads the browser's command line. So it counts only when
  * it was opened from outside any page, which no script can feign, and not by another user's program.
  */
-async function isOpenedByOperator({ request }: Call): Promise<boolean> {
+async function isOpenedByOperator({ request }: ApiRequest<SignInParts>): Promise<boolean> {
   const { "sec-fetch-site": site = "none", "sec-fetch-dest": destination = "document", ...others } = request.headers;
   const isAhead = "sec-purpose" in others || "service-worker-navigation-preload" in others;
-  const isVisit = request.method === "GET" && site === "none" && destination === "document" && !isAhead;
-  return isVisit && !(await isAnotherUser(request.socket));
+  const isNavigation = request.method === "GET" && site === "none" && destination === "document" && !isAhead;
+  return isNavigation && !(await isAnotherUser(request.socket));
 }
 
 /** Such a program would be sent the link or the token. No new one can appear for as long as the kernel listens. */
-async function refuseSharedPort({ kernel: { port } }: Call): Promise<void> {
+async function refuseSharedPort({ kernel: { port } }: ApiRequest<SignInParts>): Promise<void> {
   if (!(await isPortShared(port))) return;
   const remedy = `end it (ss -tnp sport = :${port} names it), or close the browser`;
   throw new VantaError("conflict", `another program still holds a connection on the kernel's port; ${remedy}`);
@@ -52,7 +52,7 @@ const step = <Fields extends v.ObjectEntries>(
   name: string,
   fields: Fields,
   handle: (signIn: SignIn, body: v.InferOutput<v.ObjectSchema<Fields, undefined>>) => unknown,
-): Route => ({
+): Route<SignInParts> => ({
   method: "POST",
   path: `/api/cockpit/${name}`,
   access: "open",
@@ -67,7 +67,7 @@ const step = <Fields extends v.ObjectEntries>(
   },
 });
 
-export const cockpitRoutes: Route[] = [
+export const cockpitRoutes: Route<SignInParts>[] = [
   {
     method: "POST",
     path: "/api/cockpit/link",
@@ -78,6 +78,8 @@ export const cockpitRoutes: Route[] = [
     },
   },
   { method: "POST", path: "/api/cockpit/pass", access: "operator", handle: (call) => signInOf(call).pass() },
+  // The stream of a suspended kernel stays open, so the page asks whether anybody is there.
+  { method: "GET", path: "/api/cockpit/ping", access: "operator", handle: () => ({}) },
   step("redeem", { ticket: v.string() }, (signIn, { ticket }) => signIn.redeem(ticket)),
   step("greet", { id: v.string(), nonce: v.string() }, (signIn, { id, nonce }) => signIn.greet(id, nonce)),
   step("resume", { id: v.string(), proof: v.string() }, (signIn, { id, proof }) => signIn.resume(id, proof)),

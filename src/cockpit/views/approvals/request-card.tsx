@@ -60,7 +60,7 @@ function Card({ request, isCurrent, disabled, onFocus, onChoose }: Props): VNode
           <Text>{capitalised(clipped(reason))}</Text>
         </p>
       )}
-      {request.detail && <Command text={request.detail} marks={[]} />}
+      {request.detail && <Command text={request.detail.fields.map((field) => field.value).join("\n")} marks={[]} />}
       <Effects verdict={verdict} root={request.root} limit={3} />
       <footer>
         {button("approve", "Approve", "A", isCurrent ? "primary" : undefined)}

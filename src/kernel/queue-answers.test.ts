@@ -1,0 +1,100 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { type Served, serve } from "../../test/kernel.ts";
+import { type Scratch, scratch } from "../../test/scratch.ts";
+
+let box: Scratch;
+let kernel: Served;
+beforeEach(async () => {
+  box = scratch();
+  kernel = await serve(box);
+});
+afterEach(() => box.remove());
+
+const PATIENCE = { timeout: 60_000 };
+const push = (branch: string) => ({ command: `git push origin ${branch}` });
+const waiting = () => expect.poll(async () => (await kernel.operator.pending()).map(({ text }) => text), PATIENCE);
+
+test.each([
+  ["always", "allow"],
+  ["never", "deny"],
+])("%s also answers the other requests that its rule covers", async (answer, decision) => {
+  await kernel.agent.gate(push("one"));
+  await kernel.agent.gate({ command: "npm publish" });
+  const other = kernel.agent.gate(push("two"), { wait: true });
+  await waiting().toHaveLength(3);
+  await kernel.operator.post("/api/approvals/1/rules", { answer });
+  expect((await other).decision).toBe(decision);
+  await waiting().toEqual(["npm publish"]);
+  expect(await kernel.operator.waitFor(3, 0)).toMatchObject({ answer: { by: "policy" } });
+  expect((await kernel.http("/api/policy")).body.profile.signals).toMatchObject(
+    answer === "always" ? { approved: 1, denied: 0 } : { approved: 0, denied: 1 },
+  );
+});
+
+test("a request that a rule released leaves no approval behind when the rule goes", async () => {
+  await kernel.agent.gate(push("one"));
+  await kernel.operator.post("/api/policy/rules", { rules: [{ action: "allow", command: "git push" }] });
+  await waiting().toEqual([]);
+  await kernel.operator.post("/api/policy/rules/remove", { number: 1 });
+  expect((await kernel.agent.gate(push("one"))).decision).toBe("ask");
+});
+
+test("a request that a rule written by hand now refuses cannot be approved", async () => {
+  await kernel.agent.gate(push("one"));
+  writeFileSync(join(box.vantaHome, "permissions.tsv"), "deny\tshell_cmd\tgit push\n");
+  await expect(kernel.operator.answer(1, "approve")).rejects.toThrow(/cannot be given any more: denied by the rule/);
+  expect((await kernel.operator.approvals())[0]?.status).toBe("denied");
+});
+
+test("an id that waits in another project is refused without --root", async () => {
+  const billing = join(box.home, "billing");
+  mkdirSync(billing);
+  await kernel.operator.at(billing).gate(push("billing"));
+  expect((await box.vanta(["approvals", "approve", "1"])).stderr).toContain("waits in another project");
+  await kernel.agent.gate(push("here"));
+
+  const { code, stderr } = await box.vanta(["approvals", "approve", "1"]);
+  expect(code).toBe(1);
+  expect(stderr).toContain(`vanta approvals approve 1 --root ${billing} (git push origin billing)`);
+  expect((await kernel.http("/api/approvals/approve/1", "", kernel.tokens.operator)).status).toBe(409);
+  await waiting().toHaveLength(2);
+
+  expect((await box.vanta(["approvals", "deny", "1", "--root", billing])).code).toBe(0);
+  await waiting().toEqual(["git push origin here"]);
+  expect((await box.vanta(["approvals", "approve", "1"])).code).toBe(0);
+});
+
+test("the gate answers while 10,000 requests expire together", async () => {
+  await kernel.agent.gate(push("main"));
+  await kernel.kill("SIGTERM");
+  const dir = join(box.vantaHome, "requests");
+  const held = JSON.parse(readFileSync(join(dir, readdirSync(dir)[0] ?? ""), "utf8"));
+  const ids = Array.from({ length: 10_000 }, (_, index) => index + 1);
+  for (const id of ids) {
+    const copy = { ...held, fingerprint: `${id}`, request: { ...held.request, id, expiresAt: 1 } };
+    writeFileSync(join(dir, `${held.projectId}-${id}.json`), JSON.stringify(copy));
+  }
+  box.write({ ".vanta/approvals.tsv": ids.map((id) => `${id}\tgit push\task\ttrue\tpending\tpushes\n`).join("") });
+
+  kernel = await serve(box);
+  const leftAtEachAnswer = new Set<number>();
+  while (!leftAtEachAnswer.has(0)) {
+    expect((await kernel.agent.gate({ command: "ls" })).decision).toBe("allow");
+    leftAtEachAnswer.add(readdirSync(dir).length);
+  }
+  expect([...leftAtEachAnswer].some((left) => left > 0 && left < ids.length)).toBe(true);
+  expect(await kernel.operator.approvals("expired")).toHaveLength(ids.length);
+  const { body } = await kernel.http("/api/log?kind=approval&limit=1");
+  expect(body.entries[0].reason).toBe("expired");
+});
+
+test("an answer reaches a long ledger, also when the kernel is killed straight after it", async () => {
+  const rows = Array.from({ length: 3000 }, (_, index) => `${index + 1}\tgit push\task\ttrue\tpending\tpushes\n`);
+  box.write({ ".vanta/approvals.tsv": rows.join("") });
+  await kernel.operator.answer((await kernel.agent.propose(push("main"))).id, "deny");
+  await kernel.kill();
+  kernel = await serve(box);
+  await expect.poll(() => box.read(".vanta/approvals.tsv"), PATIENCE).toContain("origin main\task\ttrue\tdenied");
+});
