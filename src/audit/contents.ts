@@ -1,7 +1,7 @@
 // What may go into the log: no secrets, no file contents, and no more text than it takes to see what happened.
 
 import type { Span } from "../core/effect.ts";
-import { redact, redactorFor } from "../platform/redact.ts";
+import { LONGEST_SECRET, redact, redactedStart, redactorFor } from "../platform/redact.ts";
 import type { AuditEvent } from "./event.ts";
 import { fileBodiesIn } from "./heredocs.ts";
 
@@ -9,9 +9,9 @@ const LONGEST_EVENT = 8192;
 const LONGEST_DETAIL = 1024;
 
 export function fitForLog(event: AuditEvent): AuditEvent {
-  const masked = redact(event.event);
-  const fit: Record<string, unknown> = { ...event, ...fitText(event, masked) };
-  if (event.reason && masked !== event.event) fit.reason = redactorFor(event.event)(event.reason);
+  const { text, unmasked } = fitText(event);
+  const fit: Record<string, unknown> = { ...event, ...text };
+  if (event.reason && unmasked !== undefined) fit.reason = redactorFor(unmasked)(event.reason.slice(0, LONGEST_EVENT));
   for (const name in fit) {
     const value = fit[name];
     if (typeof value === "string" && name !== "event") fit[name] = fitDetail(value);
@@ -23,7 +23,7 @@ export function fitForLog(event: AuditEvent): AuditEvent {
 const knownDetails = new Map<string, string>();
 
 function fitDetail(text: string): string {
-  if (text.length > LONGEST_DETAIL) return `${redact(text).slice(0, LONGEST_DETAIL)}…`;
+  if (text.length > LONGEST_DETAIL) return `${redactedStart(text, LONGEST_DETAIL)}…`;
   let fit = knownDetails.get(text);
   if (fit === undefined) {
     if (knownDetails.size >= 256) knownDetails.clear();
@@ -35,13 +35,28 @@ function fitDetail(text: string): string {
 
 type Text = Pick<AuditEvent, "event" | "span">;
 
-function fitText({ event, span }: Text, masked: string): Text {
+/** `unmasked` is what was kept, as it was, when it held a secret. */
+function fitText({ event, span }: Text): { text: Text; unmasked?: string } {
   const decides = (body: Span): boolean => span !== undefined && span.start >= body.start && span.start < body.end;
-  const text = leaveOut(
-    { event: masked, span },
+  const whole = leaveOut(
+    { event, span },
     fileBodiesIn(event).filter((body) => !decides(body)),
   );
-  return leaveOut(text, excessOf(text));
+  const cuts = excessOf(whole);
+  const parts = aroundCuts(whole.event, cuts);
+  const masked = parts.map((part, index) => (index % 2 === 0 ? redact(part) : part));
+  const holdsSecret = masked.some((part, index) => part !== parts[index]);
+  return {
+    text: leaveOut({ event: masked.join(""), span: whole.span }, cuts),
+    unmasked: holdsSecret ? parts.filter((_, index) => index % 2 === 0).join("\n") : undefined,
+  };
+}
+
+/** Splits a text so that every second part lies deep within a cut. Masking those would only take time. */
+function aroundCuts(text: string, cuts: Span[]): string[] {
+  const deep = cuts.filter(({ start, end }) => end - start > 2 * LONGEST_SECRET);
+  const edges = [0, ...deep.flatMap(({ start, end }) => [start + LONGEST_SECRET, end - LONGEST_SECRET])];
+  return edges.map((edge, index) => text.slice(edge, edges[index + 1]));
 }
 
 /** All but the start, and the deciding part or else the end, so that padding cannot push what matters out. */

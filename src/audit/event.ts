@@ -33,6 +33,8 @@ export interface AuditEvent {
   decision?: "allow" | "ask" | "deny";
   layer?: string;
   approval?: number;
+  /** Whether a shell command that was let through runs in the sandbox. */
+  contained?: boolean;
   /** Who answered, or made the change. */
   by?: string;
   /** Copied from a log of the reference implementation: this kernel did not see it happen. */

@@ -28,6 +28,8 @@ const factsSchema = v.object({
   start: v.object(link),
   /** Why what came before this chain cannot be trusted. It stays until the operator starts the log again. */
   doubt: v.optional(v.string()),
+  /** While a log that was found here is being taken in: the last event from before that began. */
+  importFrom: v.optional(v.number()),
   /** The reference implementation's log, relative to `dir`, and the event that sealed it in. */
   sealed: v.optional(v.object({ file: v.string(), sha256: v.string(), seq: v.number() })),
 });

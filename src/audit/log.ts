@@ -1,17 +1,21 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import type { Link } from "./chain.ts";
+import { RecentMap } from "../platform/recent.ts";
+import { setAside } from "./earlier.ts";
 import type { AuditEntry, AuditEvent, ChainState } from "./event.ts";
 import { createKey, type LogPlace, newHead, readHead, readKey, writeHead } from "./head.ts";
-import { openLog, setAside } from "./opening.ts";
+import { keepSpare } from "./moving.ts";
+import { openLog } from "./opening.ts";
 import { entriesIn, extentOf, partsOf, type ReadableLog } from "./read.ts";
+import { inTurns, referenceReader } from "./reference/load.ts";
 import { compress, exists, removeSegment, segmentsAfter } from "./segments.ts";
 import { forgetSummaries, talliesOf } from "./summary.ts";
 import { type Checked, verifyLog, WAY_ON } from "./verify.ts";
 import { dated, type Writer } from "./writer.ts";
 
-export { moveLog } from "./opening.ts";
+/** Each open log takes two descriptors. One that is closed opens again when it is next written. */
+const openLogs = new RecentMap<AuditLog, true>(32, (_, log) => log.close());
 
 /** A project's audit log. Only the kernel opens one; `docs/audit.md` describes the files. */
 export class AuditLog implements ReadableLog {
@@ -19,6 +23,7 @@ export class AuditLog implements ReadableLog {
   /** Kept after it is closed, for what it knows of the head. */
   #writer: Writer | undefined;
   #chores: Promise<void> = Promise.resolve();
+  #importing: Promise<void> = Promise.resolve();
   #stopChores = new AbortController();
   #verifying: Promise<unknown> = Promise.resolve();
   readonly #checked: Checked = new Map();
@@ -43,9 +48,9 @@ export class AuditLog implements ReadableLog {
     return last - first + 1;
   }
 
-  /** The last link that is sure to outlive a power cut. */
-  get synced(): Link | undefined {
-    return this.#writer?.head.marks.synced;
+  /** Settles once a log that was found here has been taken in. Appending need not wait for that. */
+  imported(): Promise<void> {
+    return this.#importing;
   }
 
   append(event: AuditEvent): AuditEntry {
@@ -63,7 +68,7 @@ export class AuditLog implements ReadableLog {
 
   /** Checks take turns, and each skips the segments that are unchanged since an earlier one. */
   verify(): Promise<ChainState> {
-    const state = this.#verifying.then(() => verifyLog(this.place, this.#checked));
+    const state = this.#verifying.then(() => this.#importing).then(() => verifyLog(this.place, this.#checked));
     this.#verifying = state.catch(() => {});
     return state;
   }
@@ -98,6 +103,7 @@ export class AuditLog implements ReadableLog {
     if (unsealed) rmSync(dirname(join(this.place.dir, sealed.file)), { recursive: true, force: true });
     for (const segment of segmentsAfter(this.place.dir, 0)) if (segment.last <= seq) removeSegment(segment);
     forgetSummaries(this, seq);
+    keepSpare(this.place);
     return seq - first + 1;
   }
 
@@ -123,25 +129,45 @@ export class AuditLog implements ReadableLog {
   close(): void {
     this.#stopChores.abort();
     this.#writer?.close();
+    openLogs.delete(this);
   }
 
   #open(): Writer {
-    if (this.#writer?.isCurrent()) return this.#writer;
-    this.close();
-    this.#stopChores = new AbortController();
-    this.#writer = openLog(this.place, () => this.#tidySegments());
-    this.#tidySegments();
+    if (!this.#writer?.isCurrent()) {
+      this.close();
+      this.#stopChores = new AbortController();
+      this.#writer = openLog(this.place, () => this.#tidySegments());
+      // An import that fails, as on a full disk, goes on at the next opening.
+      this.#importing = this.#importFound(this.#writer, this.#stopChores.signal).catch(() => {});
+      this.#tidySegments();
+    }
+    openLogs.set(this, true);
     return this.#writer;
+  }
+
+  async #importFound(writer: Writer, signal: AbortSignal): Promise<void> {
+    const { importFrom } = writer.head.facts;
+    if (importFrom === undefined) return;
+    let copied = 0;
+    for (const part of partsOf(this).filter(({ last }) => last > importFrom)) {
+      for await (const entries of entriesIn(this.place.dir, { ...part, first: Math.max(part.first, importFrom + 1) })) {
+        copied += entries.filter(({ inherited }) => inherited).length;
+      }
+    }
+    await inTurns(referenceReader().importFound(this.place.dir, writer, copied), signal);
+    keepSpare(this.place);
   }
 
   /** Counts and compresses new segments in the background. One that fails stays whole, for the next try. */
   #tidySegments(): void {
     const { signal } = this.#stopChores;
+    keepSpare(this.place);
     const tidy = async (): Promise<void> => {
       for (const part of partsOf(this)) {
         if (signal.aborted || !part.segment || !exists(part.segment.path)) continue;
         await talliesOf(this, part);
         await compress(part.segment, signal);
+        keepSpare(this.place);
       }
     };
     this.#chores = this.#chores.then(tidy).catch(() => {});

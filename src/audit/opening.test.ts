@@ -13,7 +13,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bulky, machine, note, referenceLog } from "../../test/audit.ts";
 import { writeTree } from "../../test/scratch.ts";
-import { moveLog } from "./log.ts";
+import { moveLog } from "./moving.ts";
 import { verifyLog } from "./verify.ts";
 
 const broken = (problem: RegExp) => ({ intact: false, problem: expect.stringMatching(problem) });

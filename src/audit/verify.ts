@@ -6,16 +6,18 @@ import { codeOf, messageOf } from "../platform/errors.ts";
 import { stampOf } from "../platform/files.ts";
 import { follow, type Link, parseEntry } from "./chain.ts";
 import { isHole, vouchedFor } from "./crash.ts";
+import { holdsEvents } from "./earlier.ts";
 import type { ChainState } from "./event.ts";
 import { type Facts, type Head, headFile, idOf, keyFile, type LogPlace, readKey } from "./head.ts";
 import { isUnfinished, linesOf, slicesOf } from "./lines.ts";
-import { holdsEvents } from "./opening.ts";
+import { spareOf } from "./moving.ts";
 import { originOf } from "./origin.ts";
-import { readReferenceLog, whyNotInherited } from "./reference.ts";
-import { EVENTS, exists, openIfThere, readSegment, segmentsAfter } from "./segments.ts";
+import { inTurns, referenceReader } from "./reference/load.ts";
+import { EVENTS, exists, ID, openIfThere, readSegment, segmentsAfter } from "./segments.ts";
 
 export const WAY_ON =
   ". Undo that if you can, or run `vanta audit restart`, which keeps these files and begins a new chain.";
+const WAY_BACK = ". Vanta has a spare of this log, and goes on from that at the next action or `vanta doctor`.";
 
 /** Where the chain stood after each segment that was found good, by its file's stamp and the link before it. */
 export type Checked = Map<string, Link>;
@@ -27,7 +29,9 @@ export async function verifyLog(place: LogPlace, checked: Checked = new Map()): 
       return { intact: true, events: await countVerified(place, checked) };
     } catch (error) {
       // A roll, prune or restart at the wrong moment looks like damage, so look again.
-      if (shapeOf(place) === before) return { intact: false, problem: messageOf(error) + WAY_ON };
+      if (shapeOf(place) !== before) continue;
+      const isRecoverable = !exists(join(place.dir, ID)) && exists(join(spareOf(place.stateDir), EVENTS));
+      return { intact: false, problem: messageOf(error) + (isRecoverable ? WAY_BACK : WAY_ON) };
     }
   }
 }
@@ -53,11 +57,11 @@ async function countVerified(place: LogPlace, checked: Checked): Promise<number>
   return end.seq - facts.start.seq;
 }
 
-function countWithoutHead(dir: string): number {
+async function countWithoutHead(dir: string): Promise<number> {
   if (!holdsEvents(dir)) return 0;
-  const unfit = whyNotInherited(dir);
+  const unfit = await inTurns(referenceReader().whyNotInherited(dir));
   if (unfit) throw new Error(`${join(dir, EVENTS)} ${unfit}`);
-  const reference = readReferenceLog(dir);
+  const reference = await inTurns(referenceReader().readReferenceLog(dir));
   if (reference.problem) throw new Error(`${join(dir, EVENTS)} ${reference.problem}`);
   if (reference.checked) return reference.events;
   throw new Error(`${join(dir, EVENTS)} has no audit.key to check it with; \`vanta doctor\` takes it in unchecked`);
@@ -132,6 +136,7 @@ async function checkSealed(dir: string, { file, sha256, seq }: NonNullable<Facts
   const digest = createHash("sha256");
   if (fd !== undefined) for await (const slice of slicesOf(fd, false)) digest.update(slice);
   if (digest.digest("hex") === sha256) return;
-  const where = fd === undefined ? undefined : readReferenceLog(join(dir, file, "..")).problem;
+  const reading = fd === undefined ? undefined : referenceReader().readReferenceLog(join(dir, file, ".."));
+  const where = reading && (await inTurns(reading)).problem;
   throw new Error(`${join(dir, file)} was changed or deleted after event ${seq} sealed it${where ? `: ${where}` : ""}`);
 }

@@ -44,7 +44,7 @@ export class Writer {
   #head = -1;
   #syncTimer: NodeJS.Timeout | undefined;
   /** Descriptors wait for this before they close, or a sync in flight could meet another file under the same number. */
-  #syncing: Promise<void> = Promise.resolve();
+  #syncing: Promise<void> | undefined;
   #syncFailed = false;
   #closed = false;
 
@@ -199,9 +199,13 @@ export class Writer {
 
   #syncSoon(): void {
     this.#syncTimer ??= setTimeout(() => {
-      this.#syncing = this.#syncGroup().catch(() => {
-        this.#syncFailed = true;
-      });
+      this.#syncing = this.#syncGroup()
+        .catch(() => {
+          this.#syncFailed = true;
+        })
+        .finally(() => {
+          this.#syncing = undefined;
+        });
     }, SYNC_DELAY_MS).unref();
   }
 
@@ -216,6 +220,9 @@ export class Writer {
   }
 
   #release(...descriptors: number[]): void {
-    for (const fd of descriptors) if (fd >= 0) this.#syncing.then(() => closeSync(fd)).catch(() => {});
+    for (const fd of descriptors.filter((each) => each >= 0)) {
+      if (this.#syncing) this.#syncing.then(() => closeSync(fd)).catch(() => {});
+      else closeSync(fd);
+    }
   }
 }

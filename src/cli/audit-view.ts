@@ -71,12 +71,14 @@ async function startOfLast(limit: number, log: ReadableLog, filter: LogFilter, l
   return start;
 }
 
-function lineOf({ ts, kind, risk, decision, event, agent, reason, by, inherited }: AuditEntry): string {
+function lineOf({ ts, kind, risk, decision, event, agent, reason, by, contained, inherited }: AuditEntry): string {
   const local = new Date((ts - new Date(ts * 1000).getTimezoneOffset() * 60) * 1000);
   const time = local.toISOString().slice(0, 19).replace("T", " ");
   const outcome = visibleLine(String(risk === "block" ? risk : (decision ?? risk ?? "")));
   const routine = risk === "allow" && outcome === "allow";
-  const notes = [agent, !routine && reason, by && `by ${by}`, inherited && "inherited"].filter(Boolean).join("; ");
+  const notes = [agent, !routine && reason, by && `by ${by}`, contained && "in the sandbox", inherited && "inherited"]
+    .filter(Boolean)
+    .join("; ");
   const columns = `${paint("dim", time)} ${visibleLine(kind).padEnd(8)} ${paint(COLOURS.get(outcome) ?? "dim", outcome.padEnd(5))}`;
   return `${columns} ${visibleLine(event)}${notes && paint("dim", `  (${visibleLine(notes)})`)}`;
 }

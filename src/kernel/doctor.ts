@@ -25,9 +25,14 @@ export async function examine(kernel: DoctorParts, checkout: Checkout): Promise<
   ];
 }
 
-function checkFolder({ movedIn, dataDir }: Project): Check {
+function checkFolder({ movedIn, dataDir, maybeMovedFrom }: Project): Check {
+  if (maybeMovedFrom) {
+    const detail = `this may be the project that was in ${maybeMovedFrom}, so every action asks`;
+    return { name: "folder", state: "problem", detail, remedy: "run vanta project same, or vanta project new" };
+  }
   if (movedIn) return { name: "folder", state: "ok", detail: dataDir };
-  const remedy = "to keep them with the project, run vanta doctor in a project folder that can be written";
+  const remedy =
+    "to keep them with the project, run vanta doctor in a project folder that can be written, after git stash pop if a stash holds .vanta/";
   return { name: "folder", state: "note", detail: `the ledgers are in ${dataDir}`, remedy };
 }
 

@@ -1,21 +1,22 @@
-import { existsSync, lstatSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as afterThisTurn } from "node:timers/promises";
 import type { AuditEntry, AuditEvent } from "../audit/event.ts";
-import { AuditLog, moveLog } from "../audit/log.ts";
+import { AuditLog } from "../audit/log.ts";
 import { ApprovalLedger } from "../ledgers/approvals.ts";
-import { claimFolder, prepareProjectFolder } from "../ledgers/folder.ts";
 import { type Goal, goalTable } from "../ledgers/goals.ts";
 import { LoopLedger } from "../ledgers/loops.ts";
 import type { Table } from "../ledgers/table.ts";
-import { codeOf } from "../platform/errors.ts";
-import { makePrivateFolder, readText, writeAtomic } from "../platform/files.ts";
-import { sha256 } from "../platform/hash.ts";
-import { realFolder } from "../platform/project.ts";
-import { PROJECT_ID_LENGTH, type Tokens } from "./tokens.ts";
+import { readText, writeAtomic } from "../platform/files.ts";
+import type { Homes } from "../platform/home.ts";
+import { readRecord } from "../platform/project-identity.ts";
+import { projectIdOf, stateDirOf } from "../platform/project-state.ts";
+import { LedgerFolder } from "./project-folder.ts";
+import type { Tokens } from "./tokens.ts";
 
-export interface ProjectParts {
-  vantaHome: string;
+export { placeOf, projectIdOf } from "../platform/project-state.ts";
+
+export interface ProjectParts extends Homes {
   tokens: Pick<Tokens, "ofProject">;
   queue: { expireAll(project: Project): void };
   publish(event: { type: "audit"; project: string; entry: AuditEntry }): void;
@@ -28,18 +29,6 @@ interface Ledgers {
   loops: LoopLedger;
 }
 
-export const projectIdOf = (mainRoot: string): string => sha256(mainRoot).slice(0, PROJECT_ID_LENGTH);
-
-export const stateDirOf = (vantaHome: string, projectId: string): string => join(vantaHome, "projects", projectId);
-
-/** Where a project's ledgers are. It only looks, so it serves without a kernel. */
-export function placeOf(vantaHome: string, mainRoot: string): { dir: string; stateDir: string; vantaHome: string } {
-  const stateDir = stateDirOf(vantaHome, projectIdOf(mainRoot));
-  // A folder that only a host's hook has seen is left untouched.
-  const dir = existsSync(join(stateDir, "moved-in")) ? join(mainRoot, ".vanta") : join(stateDir, "ledgers");
-  return { dir, stateDir, vantaHome };
-}
-
 /** A repository with all its work trees, or a plain folder, and its ledgers. */
 export class Project {
   readonly id: string;
@@ -47,48 +36,55 @@ export class Project {
   readonly root: string;
   /** What the kernel keeps about the project outside it, under `~/.vanta`. */
   readonly stateDir: string;
+  /** The root of a project that has gone, has rules or trust of its own, and looked like this one. */
+  maybeMovedFrom?: string;
   readonly #kernel: ProjectParts;
-  #dataDir: string;
+  #folder: LedgerFolder;
   #group?: { events: AuditEvent[]; written: Promise<void> };
-  #open?: Ledgers & { inode: number };
+  #ledgers?: Ledgers;
+  #usedAt = 0;
 
   constructor(kernel: ProjectParts, root: string) {
     this.#kernel = kernel;
     this.id = projectIdOf(root);
     this.root = root;
-    this.stateDir = makePrivateFolder(stateDirOf(kernel.vantaHome, this.id));
-    if (!existsSync(join(this.stateDir, "root"))) writeAtomic(join(this.stateDir, "root"), root);
-    this.#dataDir = placeOf(kernel.vantaHome, root).dir;
+    this.stateDir = stateDirOf(kernel.vantaHome, root);
+    this.#folder = new LedgerFolder(kernel, root);
+    this.maybeMovedFrom = readRecord(kernel.vantaHome, root).maybeMovedFrom;
   }
 
   get movedIn(): boolean {
-    return !this.#dataDir.startsWith(this.stateDir);
+    return this.#folder.isInProject;
   }
 
   get dataDir(): string {
-    return this.#dataDir;
+    return this.#folder.dir;
+  }
+
+  /** Why nothing is to be allowed unasked here for now. */
+  get halted(): string | undefined {
+    return (
+      this.maybeMovedFrom &&
+      `this may be the project that was in ${this.maybeMovedFrom}, whose rules and hooks would then hold here; the operator can say with vanta project same, or vanta project new`
+    );
   }
 
   get ledgers(): Ledgers {
     return this.openLedgers();
   }
 
-  /** Opens the folder again when it has been deleted or replaced, as `git clean -x` does. */
+  /** Follows the project's `.vanta/` as it is taken away, turns read-only or comes back. */
   openLedgers(): Ledgers {
-    const { dataDir: dir, stateDir } = this;
-    if (this.#open && lstatSync(dir, { throwIfNoEntry: false })?.ino === this.#open.inode) return this.#open;
-    this.close();
-    if (this.movedIn) prepareProjectFolder(realFolder(this.root));
-    else claimFolder(dir);
-    this.#writeToken();
-    this.#open = {
-      inode: lstatSync(dir).ino,
-      audit: new AuditLog({ dir, stateDir, vantaHome: this.#kernel.vantaHome }),
-      approvals: new ApprovalLedger(dir),
-      goals: goalTable(dir),
-      loops: new LoopLedger(dir),
-    };
-    return this.#open;
+    this.#usedAt = Date.now();
+    if (this.#folder.hasReturned()) this.moveIn();
+    const trouble = this.#folder.trouble();
+    if (trouble) {
+      this.close();
+      this.#folder.moveOut(trouble);
+    }
+    this.#ledgers ??= this.#open();
+    if (trouble) this.#noteAbsence(trouble);
+    return this.#ledgers;
   }
 
   /** Throws when an event cannot be written, so log first and act afterwards. */
@@ -114,26 +110,11 @@ export class Project {
 
   /** Creates `<root>/.vanta` and moves the ledgers there. In a read-only checkout they stay where they are. */
   moveIn(): void {
-    const target = join(this.root, ".vanta");
-    if (this.movedIn || target === this.#kernel.vantaHome) return;
-    try {
-      prepareProjectFolder(this.root);
-    } catch (error) {
-      if (["EROFS", "EACCES", "EPERM"].includes(codeOf(error) ?? "")) return;
-      throw error;
-    }
-    const source = this.dataDir;
-    if (existsSync(source)) {
-      const approvals = new ApprovalLedger(target);
-      // Rows that are there already keep their ids, so the ids of waiting requests may not hold.
-      if (approvals.recent.size > 0) this.#kernel.queue.expireAll(this);
+    if (this.#folder.trouble()) this.openLedgers();
+    this.#folder.moveIn((idsMayChange) => {
+      if (idsMayChange) this.#kernel.queue.expireAll(this);
       this.close();
-      new ApprovalLedger(source).moveInto(approvals);
-      goalTable(source).moveTo(goalTable(target).path, () => true);
-      moveLog(source, target);
-    }
-    writeAtomic(join(this.stateDir, "moved-in"), "");
-    this.#dataDir = target;
+    });
   }
 
   /** Puts this project's own token in `api-token`, in place of any other, and says where that is. */
@@ -142,9 +123,39 @@ export class Project {
     return this.#writeToken();
   }
 
+  /** Called when the state folder has been changed or exchanged. */
+  reload(): void {
+    this.close();
+    this.#folder = new LedgerFolder(this.#kernel, this.root);
+    this.maybeMovedFrom = readRecord(this.#kernel.vantaHome, this.root).maybeMovedFrom;
+  }
+
+  closeIfUnusedSince(time: number): void {
+    if (this.#usedAt < time) this.close();
+  }
+
   close(): void {
-    this.#open?.audit.close();
-    this.#open = undefined;
+    this.#ledgers?.audit.close();
+    this.#ledgers = undefined;
+  }
+
+  #open(): Ledgers {
+    const { dataDir: dir, stateDir } = this;
+    this.#folder.prepare();
+    this.#writeToken();
+    return {
+      audit: new AuditLog({ dir, stateDir, vantaHome: this.#kernel.vantaHome }),
+      approvals: new ApprovalLedger(dir),
+      goals: goalTable(dir),
+      loops: new LoopLedger(dir),
+    };
+  }
+
+  #noteAbsence(trouble: string): void {
+    this.log({
+      kind: "log",
+      event: `${join(this.root, ".vanta")} is ${trouble}, so the log goes on in ${this.dataDir}`,
+    });
   }
 
   #writeToken(): string {

@@ -77,7 +77,9 @@ export class ApiRequest<Parts = unknown> {
     try {
       const checkout = this.#select(lookup);
       const project = this.caller?.role === "hook" ? undefined : checkout?.project;
-      if (project && !project.movedIn && (movesIn || holdsLedgers(project.root))) project.moveIn();
+      // A project that may have moved here keeps its ledgers untouched until the operator has said.
+      const isSettled = project !== undefined && project.maybeMovedFrom === undefined;
+      if (isSettled && (movesIn || (!project.movedIn && holdsLedgers(project.root)))) project.moveIn();
       this.#checkout = checkout;
     } catch (error) {
       this.#whyNoCheckout = error;

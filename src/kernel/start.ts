@@ -3,13 +3,13 @@ import { realpathSync, rmSync } from "node:fs";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setFlagsFromString } from "node:v8";
-import { startExport } from "../export/exporter.ts";
 import { claimFolder } from "../ledgers/folder.ts";
 import { codeOf, VantaError } from "../platform/errors.ts";
 import { makePrivateFolder, writeAtomic } from "../platform/files.ts";
 import type { Homes } from "../platform/home.ts";
 import { addressPath, DEFAULT_PORT, formatAddress, kernelDir, readAddress } from "./address.ts";
 import { withDoorway } from "./doorway.ts";
+import { exportOf } from "./export.ts";
 import { refreshHook } from "./hosts/files.ts";
 import { Kernel } from "./kernel.ts";
 import { takeLock } from "./lock.ts";
@@ -24,6 +24,8 @@ export async function startKernel(
 ): Promise<Kernel | undefined> {
   const { vantaHome } = homes;
   if (!(await takeLock(makePrivateFolder(kernelDir(vantaHome))))) return undefined;
+  // The kernel's own complaints go to a file, and a full disk must not end it.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   process.title = "vanta-kernel";
   // V8 would grow its heap to suit a busy server. This process stays resident on a laptop.
   setFlagsFromString("--semi-space-growth-factor=1");
@@ -62,10 +64,23 @@ export async function startKernel(
     // Without its address nobody can find this kernel, while its lock keeps another from starting.
     if (!isFindable()) process.exit();
     kernel.queue.expireOverdue();
+    kernel.projects.closeIdle();
+    recordFolders(kernel.projects);
   }, TICK_MS);
-  startExport(kernel);
+  recordFolders(kernel.projects);
+  // Only `vanta serve` has an environment. A kernel that starts on demand gets none of its starter's, where a
+  // repository could have named its own address.
+  void exportOf(kernel).resume(process.env);
   refreshHook(homes);
   return kernel;
+}
+
+function recordFolders(projects: Kernel["projects"]): void {
+  try {
+    projects.recordFoldersWithPolicy();
+  } catch {
+    // It is tried again at the next tick, and an action in that project is refused with the cause.
+  }
 }
 
 async function listen(server: Server, port: number): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { readText, writeAtomic } from "../platform/files.ts";
+import { PROJECT_ID_LENGTH } from "../platform/project-state.ts";
 import { operatorTokenPath } from "./address.ts";
 
 /** `name` is what the log calls them. */
@@ -7,8 +8,6 @@ export type Caller = { name: string } & ({ role: "operator" | "hook" } | { role:
 
 /** The least token that something takes. */
 export type Access = "open" | Caller["role"];
-
-export const PROJECT_ID_LENGTH = 16;
 
 export const newSecret = (): string => randomBytes(32).toString("hex");
 

@@ -93,6 +93,29 @@ export class Table<Row extends { id: number }> {
     this.#save(this.#lines.filter((line) => !leaves(line)));
   }
 
+  /** Whether merging the other table into this one would give one of its rows a new id. */
+  clashesWith(other: Table<Row>): boolean {
+    const own = new Map(this.rows().map((row) => [row.id, this.#keyOf(row)]));
+    return other.rows().some((row) => own.has(row.id) && own.get(row.id) !== this.#keyOf(row));
+  }
+
+  /** Moves every row to another table, where it replaces an earlier version of itself. */
+  mergeInto(target: Table<Row>): void {
+    const keys = new Set(target.rows().map((row) => this.#keyOf(row)));
+    const isThere = (row: Row): boolean => keys.has(this.#keyOf(row));
+    const versions = this.rows().filter(isThere);
+    if (versions.length > 0) {
+      target.replaceAll(versions);
+      this.#save(this.#lines.filter(({ row }) => !row || !isThere(row)));
+    }
+    this.moveTo(target.path, () => true);
+  }
+
+  /** A row's id and its text, which never change. */
+  #keyOf(row: Row): string {
+    return `${row.id} ${this.#columns.format(row)[0]}`;
+  }
+
   #lineOf(row: Row): Line<Row> {
     return { row, bytes: Buffer.from(`${joinCells([String(row.id), ...this.#columns.format(row)])}\n`) };
   }

@@ -7,13 +7,14 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { codeOf, VantaError } from "./errors.ts";
 
 /**
@@ -96,6 +97,17 @@ export function makePrivateFolder(path: string): string {
   }
   mkdirSync(path, { recursive: true, mode: 0o700 });
   return path;
+}
+
+/** Copies plain files and folders for their owner alone, who can write them even if the originals are read-only. */
+export function copyPrivately(from: string, to: string): void {
+  const stats = lstatSync(from, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) {
+    makePrivateFolder(to);
+    for (const name of readdirSync(from)) copyPrivately(join(from, name), join(to, name));
+  } else if (stats?.isFile()) {
+    writeAtomic(to, readPlain(from) ?? "");
+  }
 }
 
 /** Changes whenever the file does, so what was read from it can be kept until then. Empty for a missing file. */

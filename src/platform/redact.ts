@@ -175,6 +175,13 @@ function mask(text: string, secrets: Range[]): string {
   return masked + text.slice(masked.length);
 }
 
+/** A secret that a cut runs through is still recognised when this much of the text beyond the cut is looked at. */
+export const LONGEST_SECRET = 8192;
+
+/** The start of a text, in time that does not grow with the rest. */
+export const redactedStart = (text: string, length: number): string =>
+  redact(text.slice(0, length + LONGEST_SECRET)).slice(0, length);
+
 const MAX_REPEATED = 100;
 
 /**

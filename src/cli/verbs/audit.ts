@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import { type AuditEntry, EVENT_KINDS } from "../../audit/event.ts";
-import { headFile, type LogPlace } from "../../audit/head.ts";
-import { exists } from "../../audit/segments.ts";
+import { type LogPlace, readHead } from "../../audit/head.ts";
+import { exists, ID } from "../../audit/segments.ts";
 import { verifyLog } from "../../audit/verify.ts";
 import { asOperator } from "../../commands/operator.ts";
-import type { ExportStatus } from "../../export/exporter.ts";
 import { exportVariables } from "../../export/settings.ts";
-import { placeOf } from "../../kernel/project.ts";
+import type { ExportStatus } from "../../kernel/export.ts";
 import { holdsLedgers } from "../../ledgers/folder.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";
 import { findRoot, mainRootOf } from "../../platform/project.ts";
+import { formerRootOf } from "../../platform/project-identity.ts";
+import { placeOf } from "../../platform/project-state.ts";
 import { visibleLine } from "../../platform/visible.ts";
 import { showLog } from "../audit-view.ts";
 import { printJson } from "../output.ts";
@@ -49,8 +50,8 @@ export function run(args: string[]): Promise<number | undefined> {
 const projectRoot = (): string => mainRootOf(findRoot(process.cwd(), process.env));
 
 /** In a project that the kernel has not opened yet, a log can only be in the project's own folder. */
-function logOf(root: string): LogPlace {
-  const place = placeOf(findHomes().vantaHome, root);
+function logOf(root: string, knownAs?: string): LogPlace {
+  const place = placeOf(findHomes().vantaHome, root, knownAs);
   return exists(place.dir) ? place : { ...place, dir: join(root, ".vanta") };
 }
 
@@ -76,16 +77,19 @@ async function show(args: string[]): Promise<undefined> {
   };
   const root = projectRoot();
   const { dir, stateDir } = logOf(root);
-  // The kernel takes in a log that it has not seen yet: the reference implementation's, or a moved one.
-  const isTakenIn = dir === join(root, ".vanta") && exists(headFile(stateDir));
-  if (!isTakenIn && holdsLedgers(root)) await asOperator((client) => client.get("/api/log?limit=1"));
+  const head = readHead(stateDir);
+  // The kernel takes in a log that it has not seen yet: the reference implementation's, a moved one, or a spare.
+  const isTakenIn = dir === join(root, ".vanta") && typeof head === "object" && head.facts.importFrom === undefined;
+  const isNew = (!isTakenIn && holdsLedgers(root)) || (head !== "missing" && !exists(join(dir, ID)));
+  if (isNew || formerRootOf(findHomes().vantaHome, root)) await asOperator((client) => client.get("/api/log?limit=1"));
   const limit = values.limit ? Number(values.limit) : process.stdout.isTTY ? 50 : undefined;
   await showLog(() => logOf(root), { filter, limit, follow: values.follow, json: values.json });
 }
 
 async function verify(args: string[]): Promise<number> {
   if (args.some((arg) => arg !== "--json")) throw usageError("vanta audit verify");
-  const state = await verifyLog(logOf(projectRoot()));
+  const root = projectRoot();
+  const state = await verifyLog(logOf(root, formerRootOf(findHomes().vantaHome, root)));
   if (state.intact) printJson({ audit_chain: "intact", events: state.events });
   else process.stderr.write(`audit chain BROKEN: ${visibleLine(state.problem)}\n`);
   return state.intact ? 0 : 1;

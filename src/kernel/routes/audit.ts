@@ -3,10 +3,13 @@ import { EVENT_KINDS } from "../../audit/event.ts";
 import type { LogPage, LogSummary, ProjectChain } from "../../audit/query.ts";
 import { type ProjectLog, searchLogs } from "../../audit/search.ts";
 import { summarise } from "../../audit/summary.ts";
-import { exporterOf, variablesSchema } from "../../export/exporter.ts";
 import { messageOf } from "../../platform/errors.ts";
+import { type ExportParts, exportOf, variablesSchema } from "../export.ts";
 import type { Project } from "../project.ts";
-import { type Call, checked, type Route } from "../route.ts";
+import type { Projects } from "../projects.ts";
+import { type ApiRequest, checked, type Route } from "../route.ts";
+
+type Parts = ExportParts & { projects: Pick<Projects, "all"> };
 
 const words = v.optional(v.pipe(v.string(), v.maxLength(1024)));
 const whole = v.pipe(v.string(), v.regex(/^\d{1,15}$/, "must be a whole number"), v.transform(Number));
@@ -23,14 +26,16 @@ const querySchema = v.object({
   cursor: v.optional(v.string()),
 });
 
-const queryOf = (call: Call): v.InferOutput<typeof querySchema> =>
+const queryOf = (call: ApiRequest<Parts>): v.InferOutput<typeof querySchema> =>
   checked(querySchema, Object.fromEntries([...call.query].filter(([, value]) => value.trim() !== "")));
 
-const projectsOf = (call: Call): Project[] => (call.namesProject ? [call.project] : call.kernel.projects.all());
+const projectsOf = (call: ApiRequest<Parts>): Project[] =>
+  call.namesProject ? [call.project] : call.kernel.projects.all();
 
 /** In the view of all projects, one whose folder cannot be opened is left out; its chain's state says why. */
-const logsOf = (call: Call): ProjectLog[] =>
-  projectsOf(call).flatMap((project) => {
+async function logsOf(call: ApiRequest<Parts>): Promise<ProjectLog[]> {
+  if (call.namesProject) await call.project.openLedgers().audit.imported();
+  return projectsOf(call).flatMap((project) => {
     try {
       return { project: project.root, log: project.openLedgers().audit };
     } catch (error) {
@@ -38,6 +43,7 @@ const logsOf = (call: Call): ProjectLog[] =>
       return [];
     }
   });
+}
 
 async function chainOf(project: Project): Promise<ProjectChain> {
   try {
@@ -47,13 +53,14 @@ async function chainOf(project: Project): Promise<ProjectChain> {
   }
 }
 
-export const auditRoutes: Route[] = [
+export const auditRoutes: Route<Parts>[] = [
   {
     method: "POST",
     path: "/api/log",
     access: "project",
     movesIn: true,
-    handle(call) {
+    async handle(call) {
+      await call.project.openLedgers().audit.imported();
       call.project.log({ kind: "note", event: call.text("event"), by: call.by });
       return { logged: true };
     },
@@ -62,15 +69,15 @@ export const auditRoutes: Route[] = [
     method: "GET",
     path: "/api/log",
     access: "project",
-    handle: (call): Promise<LogPage> => searchLogs(logsOf(call), queryOf(call)),
+    handle: async (call): Promise<LogPage> => searchLogs(await logsOf(call), queryOf(call)),
   },
   {
     method: "GET",
     path: "/api/log/summary",
     access: "project",
-    handle: (call): Promise<LogSummary> =>
+    handle: async (call): Promise<LogSummary> =>
       summarise(
-        logsOf(call).map(({ log }) => log),
+        (await logsOf(call)).map(({ log }) => log),
         queryOf(call),
       ),
   },
@@ -91,7 +98,9 @@ export const auditRoutes: Route[] = [
     async handle(call) {
       const { before } = call.json(v.object({ before: v.number() }));
       const { project, kernel, by } = call;
-      return { pruned: await project.openLedgers().audit.prune(before, by, exporterOf(kernel).deliveredUpTo(project)) };
+      return {
+        pruned: await project.openLedgers().audit.prune(before, by, await exportOf(kernel).deliveredUpTo(project)),
+      };
     },
   },
   {
@@ -104,18 +113,18 @@ export const auditRoutes: Route[] = [
     method: "GET",
     path: "/api/log/export",
     access: "operator",
-    handle: (call) => exporterOf(call.kernel).status,
+    handle: (call) => exportOf(call.kernel).status(),
   },
   {
     method: "POST",
     path: "/api/log/export",
     access: "operator",
-    handle(call) {
+    async handle(call) {
       const { variables } = call.json(v.object({ variables: v.nullable(variablesSchema) }));
-      const exporter = exporterOf(call.kernel);
-      if (variables) exporter.turnOn(variables, call.project, call.by);
-      else exporter.turnOff(call.project, call.by);
-      return exporter.status;
+      const exporter = exportOf(call.kernel);
+      if (variables) await exporter.turnOn(variables, call.project, call.by);
+      else await exporter.turnOff(call.project, call.by);
+      return exporter.status();
     },
   },
 ];

@@ -1,11 +1,17 @@
+import * as v from "valibot";
 import { type DoctorParts, examine } from "../doctor.ts";
 import type { Projects } from "../projects.ts";
 import type { ProjectInfo, Status, StreamEvent } from "../protocol.ts";
 import type { ApiRequest, Route } from "../route.ts";
 import { statusOf } from "../status.ts";
 
+export interface ProjectIdentity {
+  root: string;
+  maybe_moved_from: string | null;
+}
+
 interface Parts extends DoctorParts {
-  projects: Pick<Projects, "all">;
+  projects: Pick<Projects, "all" | "settle">;
   subscribe(listener: (event: StreamEvent) => void): () => void;
 }
 
@@ -35,6 +41,17 @@ function openProject({ project }: ApiRequest): ProjectInfo {
   return { root: project.root, state_dir: project.dataDir, token_file: project.ensureToken() };
 }
 
+const identityOf = ({ project }: ApiRequest): ProjectIdentity => ({
+  root: project.root,
+  maybe_moved_from: project.maybeMovedFrom ?? null,
+});
+
+function settleIdentity(call: ApiRequest<Parts>): ProjectIdentity {
+  const { same, from } = call.json(v.object({ same: v.boolean(), from: v.optional(v.string()) }));
+  call.kernel.projects.settle(call.project, same, call.by, from);
+  return identityOf(call);
+}
+
 export const kernelRoutes: Route<Parts>[] = [
   { method: "GET", path: "/api/status", access: "open", handle: status },
   { method: "GET", path: "/api/events", access: "project", handle: stream },
@@ -46,4 +63,6 @@ export const kernelRoutes: Route<Parts>[] = [
     handle: ({ kernel }) => kernel.projects.all().map((project) => project.root),
   },
   { method: "POST", path: "/api/projects", access: "operator", movesIn: true, handle: openProject },
+  { method: "GET", path: "/api/projects/identity", access: "operator", handle: identityOf },
+  { method: "POST", path: "/api/projects/identity", access: "operator", handle: settleIdentity },
 ];

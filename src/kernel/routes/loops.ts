@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { LoopPlan, LoopStatus, LoopSummary } from "../../ledgers/loops.ts";
-import { redact } from "../../platform/redact.ts";
+import { redactedStart } from "../../platform/redact.ts";
 import type { ApiRequest, Route } from "../route.ts";
 import type { Access } from "../tokens.ts";
 
@@ -9,7 +9,7 @@ const positive = v.pipe(v.number(), v.integer(), v.minValue(1));
 /** It quotes commands and their output, and is written into the project's folder. */
 const masked = v.pipe(
   v.string(),
-  v.transform((text) => redact(text).slice(0, 1000)),
+  v.transform((text) => redactedStart(text, 1000)),
 );
 
 const statusRoute = (verb: string, status: LoopStatus, access: Access): Route<unknown> => ({

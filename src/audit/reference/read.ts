@@ -1,17 +1,19 @@
 // The reference implementation's log: a keyed SHA-256 chain, with its key and head in the same folder.
+// The functions pause after each slice, so that the gate gets its turn.
 import { createHash, hash } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../platform/files.ts";
-import { isTime } from "./chain.ts";
-import type { AuditEvent, DatedEvent } from "./event.ts";
-import { linesOf, slicesOfSync } from "./lines.ts";
-import { EVENTS, exists, ID, segmentsAfter } from "./segments.ts";
+import { readText } from "../../platform/files.ts";
+import { isTime } from "../chain.ts";
+import { REFERENCE_FILES } from "../earlier.ts";
+import type { AuditEvent, DatedEvent } from "../event.ts";
+import { linesOf, slicesOfSync } from "../lines.ts";
+import { EVENTS, exists, ID, segmentsAfter } from "../segments.ts";
 
-export const REFERENCE_FILES = ["audit.key", "audit.head"] as const;
-/** It is read in one go while the kernel waits, and it may have come from a stranger. */
+/** It may have come from a stranger. */
 const MOST_BYTES = 256 * 1024 * 1024;
 const MOST_LINES = 2_000_000;
+const BATCH = 256;
 
 export interface ReferenceReport {
   events: number;
@@ -26,7 +28,7 @@ const slicesIn = (dir: string): Iterable<Buffer> =>
   lstatSync(join(dir, EVENTS), { throwIfNoEntry: false })?.isFile() ? slicesOfSync(join(dir, EVENTS)) : [];
 
 /** Undefined for a log that can be taken into our chain; otherwise what to say about it. */
-export function whyNotInherited(dir: string): string | undefined {
+export function* whyNotInherited(dir: string): Generator<void, string | undefined> {
   const noHead =
     "has no head on this machine, so it cannot be checked: it came with a clone or from another machine, or its head was removed";
   if (exists(join(dir, ID)) || segmentsAfter(dir, 0).length > 0) return noHead;
@@ -37,19 +39,23 @@ export function whyNotInherited(dir: string): string | undefined {
     bytes += slice.length;
     lines += linesOf(slice).length;
     if (bytes > MOST_BYTES || lines > MOST_LINES) return "is too large to take in: over 256 MiB or 2,000,000 lines";
+    yield;
   }
   return undefined;
 }
 
 /** Checks the chain, and hands on its events in batches. A damaged line is handed on as its text. */
-export function readReferenceLog(dir: string, onEvents?: (events: DatedEvent[]) => void): ReferenceReport {
+export function* readReferenceLog(
+  dir: string,
+  onEvents?: (events: DatedEvent[]) => void,
+): Generator<void, ReferenceReport> {
   const [key, head] = REFERENCE_FILES.map((name) => smallText(join(dir, name)));
   const digest = createHash("sha256");
   let [events, number, lastHash] = [0, 0, "0".repeat(64)];
   let problem: string | undefined;
   for (const slice of slicesIn(dir)) {
     digest.update(slice);
-    const batch: DatedEvent[] = [];
+    let batch: DatedEvent[] = [];
     for (const bytes of linesOf(slice)) {
       const line = bytes.toString().trim();
       number++;
@@ -60,9 +66,14 @@ export function readReferenceLog(dir: string, onEvents?: (events: DatedEvent[]) 
         lastHash = hash("sha256", `${key}${lastHash}${line.slice(0, cut)}}`);
         if (line.slice(cut) !== `,"h":"${lastHash}"}`) problem = `line ${number} does not fit the chain`;
       }
-      if (onEvents) batch.push(toEvent(line));
+      if (onEvents && batch.push(toEvent(line)) === BATCH) {
+        onEvents(batch);
+        batch = [];
+        yield;
+      }
     }
     if (batch.length > 0) onEvents?.(batch);
+    yield;
   }
   if (key && !problem && head !== hash("sha256", `${key}|${events}|${lastHash}`)) {
     problem = `line ${number + 1} and later may be missing: audit.head ${head ? "does not match" : "is missing"}`;
