@@ -1,7 +1,15 @@
 import * as v from "valibot";
 
+/** The shell that runs a command, as far as the host knows it. */
+export interface HostShell {
+  /** Its program: `bash`, `/bin/zsh`. Without one, it may be either of these. */
+  name?: string;
+  /** The files from which it has taken the user's aliases, functions and options. */
+  startupFiles?: string[];
+}
+
 /** What an agent is about to do. Paths are relative to `cwd`, which defaults to the project's root. */
-export type Action = { cwd?: string } & (
+export type Action = { cwd?: string; shell?: HostShell } & (
   | { command: string }
   | { text: string }
   | { tool: "read" | "delete"; path: string }
@@ -37,6 +45,7 @@ export interface ToolCall {
   tool: string;
   input: unknown;
   cwd?: string;
+  shell?: HostShell;
 }
 
 const SHORT_FORMS: ReadonlyMap<string, keyof KnownTools> = new Map([
@@ -47,21 +56,22 @@ const SHORT_FORMS: ReadonlyMap<string, keyof KnownTools> = new Map([
 ]);
 
 export function toCall(action: Action): ToolCall {
-  const { cwd } = action;
-  if ("command" in action) return { tool: "shell_cmd", input: { command: action.command }, cwd };
+  const { cwd, shell } = action;
+  if ("command" in action) return { tool: "shell_cmd", input: { command: action.command }, cwd, shell };
   if ("text" in action) return { tool: "plain_words", input: { text: action.text }, cwd };
-  const { tool, cwd: _, ...fields } = action;
-  return { tool: SHORT_FORMS.get(tool) ?? tool, input: "input" in fields ? fields.input : fields, cwd };
+  const { tool, cwd: _, shell: __, ...fields } = action;
+  return { tool: SHORT_FORMS.get(tool) ?? tool, input: "input" in fields ? fields.input : fields, cwd, shell };
 }
 
 const cwd = v.optional(v.string());
+const shell = v.optional(v.object({ name: v.optional(v.string()) }));
 const actionSchema = v.union([
-  v.object({ cwd, command: v.string() }),
+  v.object({ cwd, shell, command: v.string() }),
   v.object({ cwd, text: v.string() }),
   v.object({ cwd, tool: v.picklist(["read", "delete"]), path: v.string() }),
   v.object({ cwd, tool: v.literal("write"), path: v.string(), content: v.optional(v.string()) }),
   v.object({ cwd, tool: v.literal("fetch"), url: v.string() }),
-  v.object({ cwd, tool: v.string(), input: v.optional(v.unknown()) }),
+  v.object({ cwd, shell, tool: v.string(), input: v.optional(v.unknown()) }),
 ]);
 
 export function parseAction(value: unknown): { action: Action } | { problem: string } {

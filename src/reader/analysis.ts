@@ -6,12 +6,13 @@ import { Scope } from "../core/scope/scope.ts";
 import type { World } from "../platform/world.ts";
 import { Disk } from "./disk.ts";
 import { MAX_STEPS, NEEDS_WATCHING, PastLimit, SMALL_STEPS, SMALL_STRIDE } from "./limits.ts";
-import { unknown, type Value } from "./value.ts";
+import { mergeTaint, unknown, type Value } from "./value.ts";
 
 export interface Variable {
   /** One value, or an array's elements. */
   readonly values: readonly Value[];
   readonly exported?: boolean;
+  readonly isArray?: boolean;
 }
 
 export type Variables = ReadonlyMap<string, Variable>;
@@ -39,12 +40,14 @@ export interface Frame {
 export interface Readers {
   command(analysis: Analysis, frame: Frame, argv: readonly Value[]): Value;
   /** `args` start with `$0`. */
-  shell(analysis: Analysis, frame: Frame, script: string, args: readonly Value[]): Value;
+  shell(analysis: Analysis, frame: Frame, script: string, args: readonly Value[], program: string): Value;
 }
 
 /** A command is parsed after it is recorded, and its words say as much. */
 const identityOf = (effect: Effect): string =>
   JSON.stringify(effect.kind === "run" ? { ...effect, command: undefined } : effect);
+
+const withoutPlace = (effect: Effect): string => identityOf({ ...effect, span: undefined, by: undefined });
 
 /** All that is gathered while one action is read. */
 export class Analysis {
@@ -72,8 +75,13 @@ export class Analysis {
   downloaded: string | undefined;
   /** Whether the action is a sentence, whose first word is no program's name. */
   isSentence = false;
+  /** The `run` effects of the commands that have succeeded if the one being read runs at all. */
+  readonly succeeded = new Set<number>();
+  /** The substitutions whose value was followed although they can fail, and the ones that this reading takes to. */
+  readonly fallible = new Set<string>();
+  failing: readonly string[] = [];
   private readonly isWatched: boolean;
-  private steps = 0;
+  private work = { steps: 0 };
   private conditions = 0;
   private seen: Map<string, number> | undefined;
 
@@ -87,9 +95,33 @@ export class Analysis {
   }
 
   spend(steps: number): void {
-    this.steps += steps;
-    if (!this.isWatched && (steps >= SMALL_STRIDE || this.steps > SMALL_STEPS)) throw NEEDS_WATCHING;
-    if (this.steps > MAX_STEPS) throw new PastLimit("it is too long or too intricate to follow");
+    this.work.steps += steps;
+    if (!this.isWatched && (steps >= SMALL_STRIDE || this.work.steps > SMALL_STEPS)) throw NEEDS_WATCHING;
+    if (this.work.steps > MAX_STEPS) throw new PastLimit("it is too long or too intricate to follow");
+  }
+
+  /** For reading the same text in another way. It starts from the disk as it is, and spends this one's steps. */
+  fork(): Analysis {
+    const fork = new Analysis(this.world, this.memory, this.readers, this.isWatched);
+    fork.work = this.work;
+    fork.failing = this.failing;
+    return fork;
+  }
+
+  /** Takes in what a fork has found and this reading has not. */
+  join(fork: Analysis): void {
+    const found = new Map(this.effects.map((effect, index) => [withoutPlace(effect), index]));
+    const places: number[] = [];
+    for (const effect of fork.effects) {
+      const by = effect.by === undefined ? undefined : places[effect.by];
+      places.push(found.get(withoutPlace(effect)) ?? this.effects.push({ ...effect, by }) - 1);
+    }
+    for (const [path, content] of fork.written) {
+      const own = this.written.get(path) ?? content;
+      this.written.set(path, { ...own, taint: mergeTaint(own.taint, content.taint) });
+    }
+    for (const substitution of fork.fallible) this.fallible.add(substitution);
+    this.disk.doubtfulLink ??= fork.disk.doubtfulLink;
   }
 
   /** Reads commands that may not run, so that what they write may not be there. */

@@ -12,6 +12,8 @@ export interface Nesting {
   stdin?: Value | null;
   /** The other host or the container in which it runs. */
   elsewhere?: string;
+  /** The program that reads shell text: `sh` unless it is named. `$SHELL` is the user's own, bash or zsh. */
+  shell?: string;
 }
 
 /** What a program, a tool or a piece of inline code is given to say what it does, and to run other code. */
@@ -28,7 +30,9 @@ export class Context extends Footprint {
       : args.map((arg): Value => (arg.text.includes(ANY) ? { ...arg, taint: { ...arg.taint, given: true } } : arg));
     const text = this.code(toValue(script), "shell");
     if (text === undefined) return unknown("a script's output");
-    return this.taken(this.analysis.readers.shell(this.analysis, this.nested(nesting), text, given));
+    return this.taken(
+      this.analysis.readers.shell(this.analysis, this.nested(nesting), text, given, nesting?.shell ?? "sh"),
+    );
   }
 
   /**

@@ -19,8 +19,9 @@ function takes(removal: Removal, path: string): boolean {
 export class Disk {
   /** A link that was followed although the action first replaces it, which may or may not succeed. */
   doubtfulLink: string | undefined;
-  /** Set by `shopt -s dotglob`. */
+  /** Set by options of the shell, such as `dotglob` and `nocaseglob`. */
   globsMatchDotFiles = false;
+  globsIgnoreCase = false;
   private readonly world: World;
   private readonly spend: (steps: number) => void;
   private readonly entries = new Map<string, Entry | undefined>();
@@ -140,7 +141,7 @@ export class Disk {
   matches(folder: string, glob: string): string[] {
     let paths = [folder];
     for (const part of glob.split("/").filter(Boolean)) {
-      const fold = (text: string): string => (this.world.foldsCase ? text.toLowerCase() : text);
+      const fold = (text: string): string => (this.world.foldsCase || this.globsIgnoreCase ? text.toLowerCase() : text);
       const matches = (name: string): boolean =>
         (name[0] !== "." || part[0] === "." || this.globsMatchDotFiles) && matchesGlob(fold(part), fold(name));
       paths = paths.slice(0, MAX_MATCHES).flatMap((path) => {

@@ -5,21 +5,19 @@ import { printsVariable } from "../programs/environment.ts";
 import { ANY, concat, derive, literal, makeValue, NAME, show, unknown, type Value } from "../value.ts";
 import { changeFolder } from "./cd.ts";
 import { testWords } from "./conditions.ts";
-import { type Invocation, split } from "./invocation.ts";
+import { splitFlags } from "./flags.ts";
+import type { Builtin, Invocation } from "./interpreter.ts";
 import { formatted } from "./printf.ts";
-import { either, joined, type Outcome, union, withVariable } from "./state.ts";
-
-/** Returns nothing when it is sure to succeed. */
-type Builtin = (invocation: Invocation) => Outcome | undefined;
+import { type Exits, either, joined, union, withVariable } from "./state.ts";
 
 function printEnvironment({ context, streams }: Invocation): void {
   printsVariable(context);
   streams.out.push(unknown("the environment", context.taint));
 }
 
-function declare(invocation: Invocation): undefined {
+export function declare(invocation: Invocation): undefined {
   const { expander, context, name, args, node, streams } = invocation;
-  const [flags, words] = split(args);
+  const [flags, words] = splitFlags(args);
   const unexports = name === "export" ? flags.includes("n") : args.some(({ text }) => /^\+\w*x/.test(text));
   const exported = unexports ? false : name === "export" || flags.includes("x") || undefined;
   if (words.length === 0 && !/[fF]/.test(flags) && name !== "local") printEnvironment(invocation);
@@ -60,8 +58,8 @@ function someLine(input: Value | undefined): Value {
   return input && lines.size === 1 ? derive(input, [...lines][0] as string) : unknown(undefined, input?.taint);
 }
 
-function read({ expander, args, streams, name }: Invocation): Outcome {
-  const [flags, names, values] = split(args, name === "read" ? "adinNptu" : "dnOsuCc");
+export function read({ expander, args, streams, name }: Invocation): Exits {
+  const [flags, names, values] = splitFlags(args, name === "read" ? "adinNptu" : "dnOsuCc");
   const input = values.u ? expander.state.variables.get(`<${values.u.text}`)?.values[0] : streams.stdin;
   if (values.C) expander.context().shell(values.C);
   const line = someLine(input);
@@ -79,7 +77,7 @@ function read({ expander, args, streams, name }: Invocation): Outcome {
 }
 
 /** `eval` and `source` run in this very shell, so what they set stays set. */
-function runHere({ expander, context, streams }: Invocation, text: string | undefined, args: Value[] = []): Outcome {
+function runHere({ expander, context, streams }: Invocation, text: string | undefined, args: Value[] = []): Exits {
   const { shell, state } = expander;
   if (text === undefined) {
     streams.out.push(unknown());
@@ -91,9 +89,9 @@ function runHere({ expander, context, streams }: Invocation, text: string | unde
   return shell.left.function === outer ? ended : joined(ended, either(shell.left.function));
 }
 
-function source(invocation: Invocation): Outcome {
+function source(invocation: Invocation): Exits {
   const { context, expander } = invocation;
-  const [file, ...args] = split(invocation.args)[1];
+  const [file, ...args] = splitFlags(invocation.args)[1];
   // A Python environment's script sets PATH and a prompt.
   if (!file || (/\/bin\/activate$/.test(file.text) && context.analysis.written.size === 0)) {
     if (file) context.read(file);
@@ -103,10 +101,10 @@ function source(invocation: Invocation): Outcome {
   return runHere(invocation, context.script(file, "shell"), args);
 }
 
-function set(invocation: Invocation): undefined {
+export function set(invocation: Invocation): undefined {
   const { expander, args } = invocation;
   if (args.length === 0) printEnvironment(invocation);
-  const [flags, rest, values] = split(args, "o");
+  const [flags, rest, values] = splitFlags(args, "o");
   const turnsOff = args.some(({ text }) => text.startsWith("+"));
   if (flags.includes("e") || values.o?.text === "errexit")
     expander.state = { ...expander.state, stopsOnError: !turnsOff };
@@ -118,7 +116,9 @@ const leave =
   ({ expander: { shell, state } }) => {
     shell.left[what] = union(shell.left[what], [state]);
     // Outside a function or a loop, bash only complains.
-    return what === "shell" || (what === "function" && shell.calls.length > 0) || (what === "loop" && shell.loops > 0)
+    return what === "shell" ||
+      (what === "function" && shell.calls.length > 0) ||
+      (what === "loop" && shell.counts.loops > 0)
       ? { ok: [], failed: [] }
       : either([state]);
   };
@@ -146,14 +146,14 @@ const TABLE: Record<string, Builtin> = {
   "test [": ({ expander, context, args, name }) =>
     testWords(expander, context, name === "[" ? args.slice(0, -1) : args),
   "command builtin noglob nocorrect"({ args, run, streams, expander }) {
-    const [flags, argv] = split(args);
+    const [flags, argv] = splitFlags(args);
     if (!/[vV]/.test(flags)) return run(argv);
     streams.out.push(literal(`/usr/bin/${argv[0]?.text}\n`));
     return either([expander.state]);
   },
-  exec: ({ args, run }) => (args.length > 0 ? run(split(args, "a")[1]) : undefined),
+  exec: ({ args, run }) => (args.length > 0 ? run(splitFlags(args, "a")[1]) : undefined),
   unset({ expander, args }) {
-    const [flags, names] = split(args);
+    const [flags, names] = splitFlags(args);
     for (const name of names) {
       expander.evaluatesAsPrompt(name);
       const functions = new Map(expander.state.functions);
@@ -191,7 +191,7 @@ const TABLE: Record<string, Builtin> = {
     else streams.out.push(output);
   },
   trap({ expander, context, args }) {
-    const [script, ...signals] = split(args)[1];
+    const [script, ...signals] = splitFlags(args)[1];
     if (signals.some(({ text }) => /^debug$/i.test(text)) && script?.text !== "-")
       context.unreadable("sets a trap that runs before every command");
     if (script && args.length > 1 && script.text !== "-")
@@ -203,10 +203,15 @@ const TABLE: Record<string, Builtin> = {
       if (arg.text.includes("=")) context.shell(derive(arg, `${arg.text.slice(arg.text.indexOf("=") + 1)} "$@"`));
   },
   "hash enable"({ context, args, name }) {
-    if (/[pf]/.test(split(args)[0])) context.unreadable(`uses ${name} to make a command's name run something else`);
+    if (/[pf]/.test(splitFlags(args)[0]))
+      context.unreadable(`uses ${name} to make a command's name run something else`);
   },
 };
 
-export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
-  Object.entries(TABLE).flatMap(([names, builtin]) => names.split(" ").map((name) => [name, builtin] as const)),
-);
+/** From a table whose keys each list several names. */
+export const builtinsOf = (table: Record<string, Builtin>): ReadonlyMap<string, Builtin> =>
+  new Map(
+    Object.entries(table).flatMap(([names, builtin]) => names.split(" ").map((name) => [name, builtin] as const)),
+  );
+
+export const BUILTINS = builtinsOf(TABLE);

@@ -4,8 +4,9 @@ import type { Redirection } from "unbash";
 import type { Context } from "../context.ts";
 import { absolute } from "../target.ts";
 import { asPaths, BELOW, derive, literal, MARK, NAME, unknown, type Value } from "../value.ts";
-import { type Invocation, split } from "./invocation.ts";
-import { type Outcome, type State, withVariable } from "./state.ts";
+import { splitFlags } from "./flags.ts";
+import type { Invocation } from "./interpreter.ts";
+import { type Exits, hasOption, type State, withVariable } from "./state.ts";
 
 const opensFile = (node: Redirection): boolean =>
   node.type === "Redirect" && !/^(?:\/dev\/null|\d|-)$/.test(node.target?.text ?? "");
@@ -26,20 +27,24 @@ function mayBeMissing(context: Context, folder: Value): boolean {
   return !matches.every((match) => disk.isSureFolder(match));
 }
 
-export function changeFolder({ expander, context, name, args, node }: Invocation): Outcome {
+export function changeFolder({ expander, context, name, args, node }: Invocation): Exits {
   const { state } = expander;
   const stack = state.variables.get("DIRSTACK")?.values;
-  const [flags, [given, surplus]] = split(args);
+  const [flags, [given, surplus]] = splitFlags(args);
   let folder = given ?? expander.lookUp("HOME")[0] ?? unknown("$HOME");
-  if (name === "popd" || (name === "pushd" && !given))
-    folder = args.length === 0 && stack?.[0] ? stack[0] : unknown("an earlier folder");
+  if (name === "popd" || (name === "pushd" && !given) || /^[-+]\d+$/.test(args.at(-1)?.text ?? ""))
+    folder =
+      args.length === 0 && !hasOption(state, "autopushd") && stack?.[0] ? stack[0] : unknown("an earlier folder");
   else if (folder.text === "-") folder = expander.lookUp("OLDPWD")[0] ?? unknown("$OLDPWD");
   else if (state.variables.has("CDPATH") && !/^\.{0,2}\//.test(folder.text)) folder = unknown("a folder on $CDPATH");
+  else if (hasOption(state, "cdablevars") && /^\w/.test(folder.text) && !context.entry(folder))
+    folder = unknown(`$${folder.text}`);
 
   // Without -P, `..` undoes the last step as it was written, even when that step was through a link.
   const logical = state.variables.get(".")?.values[0]?.text ?? state.cwd;
   const path = absolute(asPaths(folder), logical);
-  const destination = derive(folder, MARK.test(path) || flags.includes("P") ? path : posix.resolve(path));
+  const isPhysical = flags.includes("P") || hasOption(state, "chaselinks") || hasOption(state, "chasedots");
+  const destination = derive(folder, MARK.test(path) || isPhysical ? path : posix.resolve(path));
   context.chdir(destination);
   const { cwd, elsewhere } = context.frame;
   const mayBeRefused = surplus !== undefined || /[^-LPe@]/.test(flags) || node?.redirects.some(opensFile);

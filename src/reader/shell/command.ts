@@ -4,16 +4,16 @@ import { nameOf } from "../../core/scope/paths.ts";
 import { Context } from "../context.ts";
 import { runCommand, startCommand } from "../programs/dispatch.ts";
 import { asPaths, concat, derive, literal, unknown, type Value } from "../value.ts";
-import { BUILTINS } from "./builtins.ts";
-import { Expander } from "./expand.ts";
+import { runUserDefined } from "./aliases.ts";
+import { WordExpander } from "./expand.ts";
+import type { Expander, Shell, Streams } from "./interpreter.ts";
 import { Redirections } from "./redirect.ts";
-import { either, joined, type Outcome, type State, succeeds, withVariable } from "./state.ts";
-import type { Shell, Streams } from "./walk.ts";
+import { type Exits, either, joined, type State, succeeds, withVariable } from "./state.ts";
 
 const SHELL = /^(?:ba|z|da|k|a|c|tc|fi)?sh$/;
 
 /** Puts variables back as they were before a function or a command with assignments of its own. */
-function restored({ ok, failed }: Outcome, before: State, names: Iterable<string>): Outcome {
+function restored({ ok, failed }: Exits, before: State, names: Iterable<string>): Exits {
   const restore = (state: State): State => {
     let back = state;
     for (const name of names) back = withVariable(back, name, before.variables.get(name));
@@ -28,7 +28,7 @@ export function callFunction(
   name: string,
   args: readonly Value[],
   streams: Streams,
-): Outcome {
+): Exits {
   const definition = state.functions.get(name);
   if (!definition) return either([state]);
   const { node, offset } = definition;
@@ -51,22 +51,22 @@ export function callFunction(
   const ended = shell.nested(offset, shell.frame.span, () =>
     shell.node(node.body, [entering], { ...streams, forks: false }),
   );
-  const outcome = joined(ended, either(shell.left.function));
+  const exits = joined(ended, either(shell.left.function));
   shell.calls.pop();
   shell.left.function = outer;
-  return restored(outcome, state, locals);
+  return restored(exits, state, locals);
 }
 
 /** Runs a builtin or a program, as `command` does: functions are passed over. */
-export function runWords(expander: Expander, argv: Value[], streams: Streams, node?: Command): Outcome {
+export function runWords(expander: Expander, argv: Value[], streams: Streams, node?: Command): Exits {
   const frame = expander.frame(streams.stdin);
-  const builtin = argv[0] && BUILTINS.get(argv[0].text);
+  const builtin = argv[0] && expander.shell.dialect.builtin(argv[0].text);
   if (!builtin) {
     streams.out.push(runCommand(expander.analysis, frame, argv));
     return either([expander.state]);
   }
   const context = new Context(expander.analysis, startCommand(expander.analysis, frame, argv));
-  const run = (words: Value[]): Outcome => runWords(expander, words, streams);
+  const run = (words: Value[]): Exits => runWords(expander, words, streams);
   return (
     builtin({ name: argv[0]?.text ?? "", args: argv.slice(1), expander, context, streams, node, run }) ??
     succeeds(expander.state)
@@ -79,16 +79,24 @@ function asArgument(expander: Expander, { name, value }: Assignment, command: st
   return concat([literal(`${name}=`), expander.single(value)]);
 }
 
-export function runSimple(shell: Shell, node: Command, state: State, streams: Streams): Outcome {
+/** An assignment's status is that of its last substitution. */
+function assignmentExits({ state, hasFailed }: Expander, { prefix }: Command): Exits {
+  if (hasFailed) return { ok: [], failed: [state] };
+  return prefix.some((part) => part.type !== "Assignment" || /\$\(|`/.test(part.text))
+    ? either([state])
+    : succeeds(state);
+}
+
+export function runSimple(shell: Shell, node: Command, state: State, streams: Streams): Exits {
   const span = shell.spanOf(node);
-  const expander = new Expander(shell, state, span, streams.stdin);
+  const expander = new WordExpander(shell, state, span, streams.stdin);
   const argv = node.name ? expander.fields(node.name) : [];
   for (const arg of node.suffix) {
     if (arg.type === "Word") for (const field of expander.fields(arg)) argv.push(field);
     else if (arg.type === "Assignment") argv.push(asArgument(expander, arg, argv[0]?.text));
   }
   const name = argv[0]?.text;
-  const redirections = new Redirections(expander, node.redirects, streams.stdin, name === "exec" && argv.length === 1);
+  const redirections = new Redirections(expander, node, streams, name === "exec" && argv.length === 1);
   const before = expander.state;
   const assigned: string[] = [];
   for (const prefix of node.prefix) {
@@ -101,20 +109,15 @@ export function runSimple(shell: Shell, node: Command, state: State, streams: St
   }
 
   const own: Streams = { stdin: redirections.stdin, out: [], forks: streams.forks };
-  let outcome: Outcome;
-  if (name === undefined) {
-    // An assignment's status is that of its last substitution.
-    outcome = node.prefix.some((prefix) => prefix.type !== "Assignment" || /\$\(|`/.test(prefix.text))
-      ? either([expander.state])
-      : succeeds(expander.state);
-  } else if (state.functions.has(name)) {
-    outcome = shell.nested(shell.offset, span, () => callFunction(shell, expander.state, name, argv.slice(1), own));
-  } else {
-    outcome = runWords(expander, argv, own, node);
-  }
+  const run = (): Exits => {
+    if (name === undefined) return assignmentExits(expander, node);
+    if (!state.functions.has(name)) return runWords(expander, argv, own, node);
+    return shell.nested(shell.offset, span, () => callFunction(shell, expander.state, name, argv.slice(1), own));
+  };
+  const exits = shell.startup && node.name ? runUserDefined(expander, node.name.text, argv, own, run) : run();
   const output = concat(own.out);
   expander.state = before;
   streams.out.push(redirections.deliver(output));
   expander.feedConsumers(unknown("a command's output", output.taint));
-  return name === undefined || assigned.length === 0 ? outcome : restored(outcome, before, assigned);
+  return name === undefined || assigned.length === 0 ? exits : restored(exits, before, assigned);
 }

@@ -2,13 +2,13 @@
 import type { TestExpression } from "unbash";
 import type { Context } from "../context.ts";
 import { known, literal, type Value } from "../value.ts";
-import type { Expander } from "./expand.ts";
-import { either, type Outcome, succeeds } from "./state.ts";
+import type { Expander } from "./interpreter.ts";
+import { type Exits, either, succeeds } from "./state.ts";
 
 const FILE_TEST = /^-[b-hkprsuwxGLNOS]$/;
 const FILE_COMPARISON = /^-(?:nt|ot|ef)$/;
 
-function outcomeOf({ state }: Expander, holds: boolean | undefined): Outcome {
+function exitsOf({ state }: Expander, holds: boolean | undefined): Exits {
   if (holds === undefined) return either([state]);
   return holds ? succeeds(state) : { ok: [], failed: [state] };
 }
@@ -29,8 +29,8 @@ function evaluate(expander: Expander, context: Context, words: readonly Value[])
   return undefined;
 }
 
-export const testWords = (expander: Expander, context: Context, words: readonly Value[]): Outcome =>
-  outcomeOf(expander, evaluate(expander, context, words));
+export const testWords = (expander: Expander, context: Context, words: readonly Value[]): Exits =>
+  exitsOf(expander, evaluate(expander, context, words));
 
 function evaluateNode(expander: Expander, node: TestExpression): boolean | undefined {
   switch (node.type) {
@@ -56,5 +56,5 @@ function evaluateNode(expander: Expander, node: TestExpression): boolean | undef
   }
 }
 
-export const testOutcome = (expander: Expander, node: TestExpression): Outcome =>
-  outcomeOf(expander, evaluateNode(expander, node));
+export const testExits = (expander: Expander, node: TestExpression): Exits =>
+  exitsOf(expander, evaluateNode(expander, node));

@@ -1,24 +1,50 @@
-import type { ArithmeticExpression, Assignment, HereDoc, ParsedScript, Word, WordPart } from "unbash";
+import type {
+  ArithmeticExpression,
+  Assignment,
+  HereDoc,
+  ParameterExpansionPart,
+  ParsedScript,
+  Word,
+  WordPart,
+} from "unbash";
 import type { Span } from "../../core/effect.ts";
-import { childOf, nameOf, parentOf } from "../../core/scope/paths.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
-import { ANY, asPaths, concat, derive, known, literal, MARK, makeValue, NAME, unknown, type Value } from "../value.ts";
+import { homeOf } from "../home.ts";
+import {
+  ANY,
+  asPaths,
+  concat,
+  derive,
+  known,
+  literal,
+  MARK,
+  makeValue,
+  NAME,
+  show,
+  unknown,
+  type Value,
+} from "../value.ts";
 import { braceChoices } from "./braces.ts";
-import { Fields } from "./fields.ts";
-import { expandParameter } from "./parameter.ts";
-import { type State, withVariable } from "./state.ts";
-import { isPlain, parseShell } from "./syntax.ts";
+import { fails, mayFail } from "./failures.ts";
+import { FieldBuilder } from "./fields.ts";
+import type { Expander, Quoting, Shell } from "./interpreter.ts";
+import { hasOption, type State, withVariable } from "./state.ts";
+import { isPlain, parseWords } from "./syntax.ts";
 import { judgeAssignment, standardVariable } from "./variables.ts";
-import type { Shell } from "./walk.ts";
 
 const BLANKS = /[ \t\n]+/;
+const TILDE_VARIABLES = new Map([
+  ["", "HOME"],
+  ["+", "PWD"],
+  ["-", "OLDPWD"],
+]);
 const SUBSTITUTION = /\$\(|`/;
 
-/** Expands the words of one command in one case. Expansion can assign variables, so `state` moves on. */
-export class Expander {
+export class WordExpander implements Expander {
   readonly shell: Shell;
   state: State;
+  hasFailed = false;
   /** The scripts of `>(…)`, which are read once it is known what they are given. */
   private consumers: ParsedScript[] | undefined;
   private readonly span: Span | undefined;
@@ -45,28 +71,35 @@ export class Expander {
     return new Context(this.analysis, this.frame());
   }
 
-  /** The fields that a word becomes. */
   fields(word: Word): Value[] {
-    if (isPlain(word.text)) return [literal(word.value)];
+    if (isPlain(word.text) && !hasOption(this.state, "extendedglob")) return [literal(word.value)];
     const { parts } = word;
     const braced = parts?.some(({ type }) => type === "BraceExpansion") ? this.braces(word, parts) : undefined;
-    return braced ?? this.build(word, true);
+    return braced ?? this.shell.dialect.glob?.(this, word, true) ?? this.build(word, true);
   }
 
-  /** A word where no splitting is done, as in an assignment. */
+  fieldsOf(text: string): Value[] {
+    const words = parseWords(this.analysis, text);
+    if (!words) this.context().unreadable(`has words that cannot be read: ${show(text)}`);
+    return this.shell.nested(
+      undefined,
+      this.span,
+      () => words?.flatMap((word) => this.fields(word)) ?? [unknown(text)],
+    );
+  }
+
   single(word: Word): Value {
-    return this.build(word, false)[0] ?? literal("");
+    return (this.shell.dialect.glob?.(this, word, false) ?? this.build(word, false))[0] ?? literal("");
   }
 
   heredoc({ body, delimiter, operator }: HereDoc): Value {
-    const fields = new Fields();
+    const fields = new FieldBuilder();
     if (body.parts) for (const part of body.parts) this.addPart(fields, part, "quoted");
     else fields.addText(delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, "$1"));
     const value = concat(fields.finish(), " ");
     return operator === "<<-" ? derive(value, value.text.replace(/^\t+/gm, "")) : value;
   }
 
-  /** A variable's values: several for an array, none when it is unset. */
   lookUp(name: string): readonly Value[] {
     const { variables } = this.state;
     const set = variables.get(name === "*" ? "@" : name);
@@ -79,23 +112,32 @@ export class Expander {
     return last && MARK.test(last.text) ? [last] : [];
   }
 
-  /** One value replaces only an array's first element. */
+  /** In bash, one value replaces only an array's first element. */
   assign(name: string, values: readonly Value[], exported?: boolean): void {
     const others = values.length === 1 && name !== "@" ? this.state.variables.get(name)?.values.slice(1) : undefined;
-    this.assignList(name, others?.length ? [...values, ...others] : values, exported);
+    if (others?.length && !this.shell.dialect.has("whole-arrays"))
+      this.assignArray(name, [...values, ...others], exported);
+    else this.store(name, values, exported, false);
   }
 
-  private assignList(name: string, values: readonly Value[], exported?: boolean): void {
+  assignArray(name: string, values: readonly Value[], exported?: boolean): void {
+    this.store(name, values, exported, true);
+  }
+
+  private store(name: string, values: readonly Value[], exported: boolean | undefined, isArray: boolean): void {
     const { variables } = this.state;
     this.analysis.spend(1 + (variables.size >> 3));
     // A glob in a list stands for one of its matches from here on.
     const stored = values.map((value) => (value.pattern === undefined ? value : derive(value, asPaths(value))));
     const before = variables.get(name);
     const isInDoubt = before && this.shell.fixed.has(name) && concat(before.values).text !== concat(stored).text;
-    this.state = withVariable(this.state, name, {
+    const variable = {
       values: isInDoubt ? [unknown(`$${name}`, concat([...before.values, ...stored]).taint)] : stored,
       exported: exported ?? before?.exported,
-    });
+      isArray,
+    };
+    this.state = withVariable(this.state, name, variable);
+    this.shell.dialect.assigned?.(this, name, variable);
     if (stored[0]) judgeAssignment(() => this.context(), name, stored[0]);
   }
 
@@ -106,11 +148,13 @@ export class Expander {
       const elements = value.elements.flatMap((element) => this.fields(element));
       const isKeyed = value.elements.some(({ text }) => text.startsWith("["));
       if (isKeyed) for (const element of elements) this.evaluatesAsNumber(element);
-      this.assignList(name, isKeyed ? [derive(concat(elements), ANY)] : [...earlier, ...elements], exported);
+      this.assignArray(name, isKeyed ? [derive(concat(elements), ANY)] : [...earlier, ...elements], exported);
       return;
     }
     const given: Value = { ...this.single(value), pattern: undefined };
     if (index) this.assign(name, [unknown(`$${name}`, concat([...earlier, given]).taint)], exported);
+    else if (append && this.state.variables.get(name)?.isArray && this.shell.dialect.has("whole-arrays"))
+      this.assignArray(name, [...earlier, given], exported);
     else this.assign(name, [append ? concat([...earlier.slice(0, 1), given]) : given], exported);
   }
 
@@ -138,14 +182,12 @@ export class Expander {
     for (const script of this.consumers ?? []) this.shell.capture(script, this.state, output, this.span);
   }
 
-  /** A subscript or an offset. */
   arithmeticWord(word: Word): Value {
     const value = this.single(word);
     this.evaluatesAsNumber(value);
     return value;
   }
 
-  /** Arithmetic follows variables by name, and runs any substitution that it finds in a subscript, quoted or not. */
   evaluatesAsNumber(value: Value, seen = new Set<string>()): void {
     this.evaluatesAsPrompt(value);
     for (const name of value.text.match(/[a-z_]\w*/gi) ?? []) {
@@ -155,16 +197,15 @@ export class Expander {
     }
   }
 
-  /** Text that bash expands a second time. */
   evaluatesAsPrompt({ text }: Value): void {
     if (!SUBSTITUTION.test(text)) return;
     const context = this.context();
-    context.unreadable("hides a command in text that bash expands a second time");
+    context.unreadable("hides a command in text that the shell expands a second time");
     context.shell(`: <<${NAME}\n${text.replaceAll(ANY, NAME + NAME)}\n${NAME}`);
   }
 
   private build(word: Word, splits: boolean): Value[] {
-    const fields = new Fields();
+    const fields = new FieldBuilder();
     const parts: readonly WordPart[] = word.parts ?? [
       { type: "Literal", text: word.text, value: word.value, pos: 0, end: 0 },
     ];
@@ -183,18 +224,13 @@ export class Expander {
     const [prefix, name = "", user = ""] =
       (endsWord ? /^(\w+=)?~([\w.+-]*)(?=\/|$)/ : /^(\w+=)?~([\w.+-]*)(?=\/)/).exec(raw) ?? [];
     if (prefix === undefined) return value;
-    const { home } = this.analysis.world;
-    const variable = user === "" ? "HOME" : user === "+" ? "PWD" : user === "-" ? "OLDPWD" : undefined;
-    const others =
-      user === nameOf(home)
-        ? home
-        : user === "root"
-          ? "/root"
-          : childOf(parentOf(home) === "/" ? "/home" : parentOf(home), user);
-    return name + (variable ? (this.lookUp(variable)[0]?.text ?? home) : others) + value.slice(prefix.length);
+    const variable =
+      TILDE_VARIABLES.get(user) ?? (this.state.variables.has(user) && this.shell.dialect.has("named-folders") && user);
+    const folder = /^[-+]?\d+$/.test(user) ? ANY : variable ? this.lookUp(variable)[0]?.text : undefined;
+    return name + (folder ?? homeOf(this.analysis.world.home, user)) + value.slice(prefix.length);
   }
 
-  private addPart(fields: Fields, part: WordPart, mode: "quoted" | "split" | "whole"): void {
+  private addPart(fields: FieldBuilder, part: WordPart, quoting: Quoting): void {
     switch (part.type) {
       case "Literal":
       case "SingleQuoted":
@@ -214,7 +250,7 @@ export class Expander {
         else fields.addGlob(part.value);
         break;
       case "ExtendedGlob":
-        this.addInner(new Fields(), "", part.parts ?? [], "");
+        this.addInner(new FieldBuilder(), "", part.parts ?? [], "");
         fields.addGlob(part.operator === "!" ? "*" : "?*");
         break;
       case "BraceExpansion":
@@ -228,43 +264,32 @@ export class Expander {
       case "ProcessSubstitution":
         fields.addText(this.processSubstitution(part.script, part.operator, part.text, part.pos));
         break;
+      case "CommandExpansion": {
+        const output = this.substitute(part.script, part.text);
+        if (quoting === "split") fields.addUnquoted(output, this.separators());
+        else fields.addQuoted(output);
+        break;
+      }
       default:
-        this.addExpansion(fields, part, mode);
+        this.shell.dialect.addParameter(this, fields, part, quoting);
+        if (part.type === "ParameterExpansion" && quoting === "quoted") this.readQuotedOperand(part);
     }
   }
 
-  private addInner(fields: Fields, open: string, parts: readonly WordPart[], close: string): void {
+  private addInner(fields: FieldBuilder, open: string, parts: readonly WordPart[], close: string): void {
     fields.addText(open);
     for (const part of parts) this.addPart(fields, part, "whole");
     fields.addText(close);
   }
 
-  private addExpansion(
-    fields: Fields,
-    part: Extract<WordPart, { type: `${"Simple" | "Parameter" | "Command"}Expansion` }>,
-    mode: string,
-  ): void {
-    let values: readonly Value[];
-    if (part.type === "CommandExpansion") values = [this.substitute(part.script, part.text)];
-    else if (part.type === "SimpleExpansion")
-      values = this.lookUp(part.text.slice(1)).slice(0, /[@*]/.test(part.text) ? undefined : 1);
-    else values = expandParameter(this, part);
-    // In a heredoc or double quotes, single quotes inside ${…} do not stop a substitution.
-    if (part.type === "ParameterExpansion" && mode === "quoted" && part.text.includes("'")) {
-      const operand = part.operation && "operand" in part.operation ? part.operation.operand : undefined;
-      for (const inner of operand?.parts ?? [])
-        if (inner.type === "SingleQuoted") this.evaluatesAsPrompt(literal(inner.value));
-    }
-    const keepsApart = part.type !== "CommandExpansion" && /^\$\{?@|\[@\]/.test(part.text);
-    if (mode !== "split" && !keepsApart) values = [concat(values, " ")];
-    for (const [at, value] of values.entries()) {
-      if (at > 0) fields.endField();
-      if (mode === "split") fields.addUnquoted(value, this.separators());
-      else fields.addQuoted(value);
-    }
+  /** In a heredoc or double quotes, single quotes inside ${…} do not stop a substitution. */
+  private readQuotedOperand({ text, operation }: ParameterExpansionPart): void {
+    if (!text.includes("'") || !operation || !("operand" in operation)) return;
+    for (const inner of operation.operand?.parts ?? [])
+      if (inner.type === "SingleQuoted") this.evaluatesAsPrompt(literal(inner.value));
   }
 
-  private separators(): RegExp | undefined {
+  separators(): RegExp | undefined {
     const set = this.state.variables.get("IFS")?.values[0];
     const characters = set && known(set);
     if (characters === undefined) return BLANKS;
@@ -273,7 +298,9 @@ export class Expander {
 
   private substitute(script: ParsedScript | undefined, source: string): Value {
     const output = script ? this.shell.capture(script, this.state, this.stdin, this.span) : unknown();
-    let end = output.text.length;
+    const isFollowed = script !== undefined && output.text !== ANY && mayFail(script);
+    this.hasFailed = isFollowed && fails(this.analysis, this.shell.frame, source, script.pos);
+    let end = this.hasFailed ? 0 : output.text.length;
     while (output.text[end - 1] === "\n") end--;
     return makeValue(output.text.slice(0, end), source.slice(0, 60), output.taint, output.file);
   }
@@ -292,15 +319,7 @@ export class Expander {
       if (!choices) continue;
       const [before, rest] = [word.text.slice(0, pos - word.pos), word.text.slice(end - word.pos)];
       this.analysis.spend(choices.length * (4 + (word.text.length >> 4)));
-      const { script } = parseShell(
-        this.analysis,
-        `: ${choices.map((choice) => (before + choice + rest).replace(/^#/, "\\#")).join(" ")}`,
-      );
-      const command = script.commands[0]?.command;
-      const words = command?.type === "Command" ? command.args : [];
-      return this.shell.nested(undefined, this.span, () =>
-        words.flatMap((each) => (each.type === "Word" ? this.fields(each) : [])),
-      );
+      return this.fieldsOf(choices.map((choice) => (before + choice + rest).replace(/^#/, "\\#")).join(" "));
     }
     return undefined;
   }

@@ -1,55 +1,72 @@
 import { MARK, makeValue, markWildcards, mergeTaint, type Taint, type Value } from "../value.ts";
 
 /** Collects the pieces of one word into the fields that it becomes. */
-export class Fields {
+export class FieldBuilder {
   private readonly done: Value[] = [];
   private text: string | undefined;
   private pattern: string | undefined;
   private taint: Taint | undefined;
   private source: string | undefined;
   private file: string | undefined;
+  /** Other beginnings of the present field, each of which gets all that is added from here on. */
+  private variants: FieldBuilder[] | undefined;
 
   /** Text that is neither split nor matched against file names. Even when empty, it makes a field. */
   addText(text: string): void {
-    if (text !== "") this.file = undefined;
-    this.text = (this.text ?? "") + text;
-    if (this.pattern !== undefined) this.pattern += text;
+    this.append(text, text);
   }
 
   addQuoted(value: Value): void {
-    const isFirst = !this.text;
-    this.addText(value.text);
-    if (isFirst) this.file = value.file;
-    this.taint = mergeTaint(this.taint, value.taint);
-    if (MARK.test(value.text)) this.source ??= value.source;
+    this.append(value.text, value.text, value);
   }
 
   /** Text whose wildcards are live. */
   addGlob(text: string): void {
-    const marked = markWildcards(text);
-    const pattern = (this.pattern ?? this.text ?? "") + marked;
-    this.addText(text);
-    if (marked !== text) this.pattern = pattern;
+    this.append(text, markWildcards(text));
   }
 
   /** The result of an unquoted expansion, which is split at the separators and then matched against file names. */
   addUnquoted(value: Value, separators: RegExp | undefined): void {
     for (const [at, piece] of (separators ? value.text.split(separators) : [value.text]).entries()) {
       if (at > 0) this.endField();
-      if (piece === "") continue;
-      this.addQuoted({ ...value, text: MARK.test(piece) ? piece : "" });
-      if (!MARK.test(piece)) this.addGlob(piece);
+      if (piece !== "") this.append(piece, MARK.test(piece) ? piece : markWildcards(piece), value);
     }
   }
 
+  /** Makes a field with each of the values, as zsh's `a${^list}b` does. Returns how many are now open. */
+  addEach(values: readonly Value[]): number {
+    const copies = [this, ...(this.variants ?? [])].flatMap((open) =>
+      values.map((value) => {
+        const copy: FieldBuilder = Object.assign(new FieldBuilder(), open);
+        copy.variants = undefined;
+        copy.addQuoted(value);
+        return copy;
+      }),
+    );
+    Object.assign(this, copies[0], { variants: copies.slice(1) });
+    return copies.length;
+  }
+
   endField(): void {
-    const { text, pattern, source, file, taint } = this;
+    const { text, pattern, source, file, taint, variants } = this;
     if (text !== undefined) this.done.push(makeValue(text, source, taint, file, pattern));
-    this.text = this.pattern = this.source = this.file = this.taint = undefined;
+    this.text = this.pattern = this.source = this.file = this.taint = this.variants = undefined;
+    if (variants) for (const variant of variants) variant.endField();
   }
 
   finish(): Value[] {
     this.endField();
     return this.done;
+  }
+
+  /** `marked` is the text with its live wildcards as marks, and `origin` the value that it is taken from. */
+  private append(text: string, marked: string, origin?: Value): void {
+    if (origin && !this.text) this.file = MARK.test(text) ? origin.file : undefined;
+    else if (text !== "") this.file = undefined;
+    if (this.pattern !== undefined || marked !== text) this.pattern = (this.pattern ?? this.text ?? "") + marked;
+    this.text = (this.text ?? "") + text;
+    if (origin) this.taint = mergeTaint(this.taint, origin.taint);
+    if (origin && MARK.test(text)) this.source ??= origin.source;
+    if (this.variants) for (const variant of this.variants) variant.append(text, marked, origin);
   }
 }

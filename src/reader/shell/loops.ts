@@ -1,21 +1,21 @@
-import type { For, While } from "unbash";
+import type { ArithmeticFor, For, While } from "unbash";
+import { Context } from "../context.ts";
 import { PastLimit } from "../limits.ts";
 import { derive, known, literal, NAME } from "../value.ts";
-import type { Expander } from "./expand.ts";
-import { after, either, isAmong, type Outcome, type State, union, widen } from "./state.ts";
-import type { Shell, Streams } from "./walk.ts";
+import type { Expander, Shell, Streams } from "./interpreter.ts";
+import { after, type Exits, either, isAmong, type States, union, widen } from "./state.ts";
 
 const MAX_LINES = 30;
 const MAX_TURNS = 20;
-
-type States = readonly State[];
+/** What ends a loop, or makes it wait between turns. */
+const SLOWS_LOOP = /^(?:break|exit|return|wait|sleep|read|inotifywait|fswatch)$/;
 
 export function forEach(
   shell: Shell,
   { name, wordlist, body }: Omit<For, "type">,
   expander: Expander,
   streams: Streams,
-): Outcome {
+): Exits {
   const listed = wordlist?.flatMap((word) => expander.fields(word)) ?? expander.lookUp("@");
   const values = listed.length > 3 && listed.every(({ text }) => /^\d+$/.test(text)) ? [literal(NAME)] : listed;
   let states: States = [expander.state];
@@ -45,10 +45,10 @@ function runTurn(
 ): States {
   const outer = shell.left.loop;
   shell.left.loop = [];
-  shell.loops++;
+  shell.counts.loops++;
   const ended = shell.analysis.conditionally(() => union(run(states, streams), shell.left.loop));
   // `break 2` leaves the loop around this one as well.
-  shell.left.loop = --shell.loops > 0 ? union(outer, shell.left.loop) : outer;
+  shell.left.loop = --shell.counts.loops > 0 ? union(outer, shell.left.loop) : outer;
   return ended;
 }
 
@@ -58,7 +58,7 @@ export function loop(
   entering: States,
   streams: Streams,
   run: (states: States, streams: Streams) => States,
-): Outcome {
+): Exits {
   let seen = entering;
   let fresh = entering;
   for (let turns = 0; fresh.length > 0; turns++) {
@@ -75,8 +75,38 @@ export function loop(
   return either(seen);
 }
 
+/** Whether a loop's condition is one that never ends it: `while :`, `until false`, `while ((1))`. */
+function isEndless({ kind, clause }: While): boolean {
+  const last = clause.commands.at(-1)?.command;
+  if (last?.type === "ArithmeticCommand")
+    return last.expression?.type === "ArithmeticWord" && /^\d+$/.test(last.expression.value);
+  if (last?.type === "TestCommand")
+    return last.expression.type === "TestUnary" && /^\w+$/.test(last.expression.operand.text);
+  const words = last?.type === "Command" ? [last.name, ...last.args].map((word) => word?.text).join(" ") : "";
+  return kind === "until"
+    ? /^\S*false$/.test(words)
+    : /^(?::|\S*true|(?:\[|test) \w+(?: (?:=|-eq) \w+)?(?: \])?)$/.test(words);
+}
+
+/** Reads a loop. One that starts jobs, never waits and never ends floods the machine with them. */
+export function watchingJobs(shell: Shell, node: While | ArithmeticFor, read: () => Exits): Exits {
+  const { analysis, counts, frame } = shell;
+  const [jobs, start] = [counts.jobs, analysis.effects.length];
+  const exits = read();
+  if (counts.jobs === jobs || !(node.type === "While" ? isEndless(node) : !node.test)) return exits;
+  const isSlowed = analysis.effects
+    .slice(start)
+    .some((effect) => effect.kind === "run" && SLOWS_LOOP.test(effect.argv[0] ?? ""));
+  if (!isSlowed)
+    new Context(analysis, { ...frame, span: shell.spanOf(node) }).act(
+      "change system",
+      "starts background jobs without end",
+    );
+  return exits;
+}
+
 /** `while read` is followed for each line of its input in turn, when there are few. */
-export function repeatWhile(shell: Shell, { clause, body }: While, entering: States, streams: Streams): Outcome {
+export function repeatWhile(shell: Shell, { clause, body }: While, entering: States, streams: Streams): Exits {
   const { stdin } = streams;
   const first = clause.commands[0]?.command;
   const head = first?.type === "AndOr" ? first.commands[0] : first;

@@ -1,8 +1,9 @@
 // `${name…}`: what each operator makes of a value, as far as that can be known.
-import type { ParameterExpansionPart, ParameterOperation } from "unbash";
+import type { ParameterExpansionPart, ParameterOperation, Word } from "unbash";
 import { matchesGlob, toGlob } from "../../core/scope/glob.ts";
 import { ANY, asPaths, concat, derive, known, literal, MARK, makeValue, NAME, unknown, type Value } from "../value.ts";
-import type { Expander } from "./expand.ts";
+import type { FieldBuilder } from "./fields.ts";
+import type { Expander, ParameterPart, Quoting } from "./interpreter.ts";
 
 const MAX_MATCHED = 512;
 
@@ -39,14 +40,19 @@ function replace(expander: Expander, text: string, operation: Operation<"Replace
 }
 
 /** The arguments for `slice`, when both are plain numbers. */
-function range(expander: Expander, { offset, length }: Operation<"Slice">): [number, number?] | undefined {
-  const from = Number(expander.arithmeticWord(offset).text);
-  const count = length && Number(expander.arithmeticWord(length).text);
+export function range(expander: Expander, { offset, length }: Operation<"Slice">): [number, number?] | undefined {
+  // zsh's `${file:t}` is a slice to bash, from the variable `t`, which is 0 unless it is set.
+  const numberOf = (word: Word): number =>
+    /^[a-z]$/i.test(word.text) && !expander.state.variables.has(word.text)
+      ? 0
+      : Number(expander.arithmeticWord(word).text);
+  const from = numberOf(offset);
+  const count = length && numberOf(length);
   if (Number.isNaN(from) || Number.isNaN(count)) return undefined;
   return count === undefined ? [from] : [from, count < 0 ? count : from + count || (count === 0 ? 0 : undefined)];
 }
 
-function transform(expander: Expander, text: string, operation: ParameterOperation): string {
+export function transform(expander: Expander, text: string, operation: ParameterOperation): string {
   switch (operation.type) {
     case "Remove":
       return remove(expander, text, operation);
@@ -54,7 +60,8 @@ function transform(expander: Expander, text: string, operation: ParameterOperati
       return replace(expander, text, operation);
     case "Slice": {
       const ends = range(expander, operation);
-      return ends && !MARK.test(text) ? text.slice(...ends) : text === NAME ? NAME : ANY;
+      const isAllOrNothing = ends?.[0] === 0 && !ends[1];
+      return ends && (isAllOrNothing || !MARK.test(text)) ? text.slice(...ends) : text === NAME ? NAME : ANY;
     }
     case "CaseModification": {
       if (operation.operand && expander.single(operation.operand).text !== "") return ANY;
@@ -72,7 +79,7 @@ function transform(expander: Expander, text: string, operation: ParameterOperati
   }
 }
 
-function withDefault(
+export function withDefault(
   expander: Expander,
   name: string,
   values: readonly Value[],
@@ -114,7 +121,7 @@ function select(expander: Expander, { parameter, index, prefix }: ParameterExpan
 }
 
 /** The values of `${…}`: several for a list, none when it is unset. */
-export function expandParameter(expander: Expander, part: ParameterExpansionPart): readonly Value[] {
+function expandParameter(expander: Expander, part: ParameterExpansionPart): readonly Value[] {
   const values = select(expander, part);
   const { operation, parameter } = part;
   if (!operation) return values;
@@ -127,4 +134,24 @@ export function expandParameter(expander: Expander, part: ParameterExpansionPart
   return (values.length > 0 ? values : [literal("")]).map((value) =>
     makeValue(transform(expander, value.text, operation), part.text, value.taint),
   );
+}
+
+/** Adds `$name` or `${…}` to a word, as bash does. Returns the values that it stood for. */
+export function addParameter(
+  expander: Expander,
+  fields: FieldBuilder,
+  part: ParameterPart,
+  quoting: Quoting,
+): readonly Value[] {
+  const values =
+    part.type === "SimpleExpansion"
+      ? expander.lookUp(part.text.slice(1)).slice(0, /[@*]/.test(part.text) ? undefined : 1)
+      : expandParameter(expander, part);
+  const keepsApart = quoting === "split" || /^\$\{?@|\[@\]/.test(part.text);
+  for (const [at, value] of (keepsApart ? values : [concat(values, " ")]).entries()) {
+    if (at > 0) fields.endField();
+    if (quoting === "split") fields.addUnquoted(value, expander.separators());
+    else fields.addQuoted(value);
+  }
+  return values;
 }

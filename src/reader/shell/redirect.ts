@@ -1,8 +1,8 @@
-import type { Redirection } from "unbash";
+import type { Command, Redirected, Redirection } from "unbash";
 import type { Context } from "../context.ts";
 import { writeKnown } from "../tools/settings.ts";
-import { derive, known, literal, unknown, type Value } from "../value.ts";
-import type { Expander } from "./expand.ts";
+import { concat, derive, known, literal, unknown, type Value } from "../value.ts";
+import type { Expander, Streams } from "./interpreter.ts";
 import { refuseSecretVariable } from "./printf.ts";
 import { withVariable } from "./state.ts";
 
@@ -30,17 +30,23 @@ export class Redirections {
   private readonly sinks: Sink[] = [];
   /** What goes to another descriptor may come back, as by a `2>&1` further out. */
   private stdout: "kept" | "diverted" | "gone" = "kept";
+  private readonly feedsPipe: boolean;
 
   /** With `lasting`, as under a bare `exec`, the descriptors stay open for later commands. */
-  constructor(expander: Expander, nodes: readonly Redirection[], stdin: Value | undefined, lasting = false) {
+  constructor(expander: Expander, command: Command | Redirected, { stdin, pipe }: Streams, lasting = false) {
     this.expander = expander;
+    this.feedsPipe = pipe?.node === command && pipe.feeds;
+    let isFed = pipe?.node === command && pipe.isFed;
     const { variables } = expander.state;
     this.stdin = stdin ?? variables.get("<0")?.values[0];
     this.duplicateOutput("1", true);
-    for (const node of nodes) {
+    for (const node of command.redirects) {
       const named = node.descriptor?.type === "FileDescriptor" ? String(node.descriptor.value) : node.descriptor?.name;
       const [input, output] = this.open(node, named);
-      if (input && (named ?? "0") === "0") this.stdin = input;
+      if (input && (named ?? "0") === "0") {
+        this.stdin = isFed && this.stdin && expander.shell.dialect.has("multios") ? concat([this.stdin, input]) : input;
+        isFed = true;
+      }
       // A descriptor other than the usual ones is opened for the commands inside a loop or a group to use.
       if (input && (lasting || named))
         expander.state = withVariable(expander.state, `<${named ?? 0}`, { values: [input] });
@@ -59,7 +65,7 @@ export class Redirections {
       else if (append) context.write(path, { content, append });
       else writeKnown(context, path, () => known(content), content);
     }
-    if (this.stdout === "kept") return output;
+    if (this.stdout === "kept" || (this.feedsPipe && this.expander.shell.dialect.has("multios"))) return output;
     return this.stdout === "gone" ? literal("") : unknown(undefined, output.taint);
   }
 
@@ -81,7 +87,8 @@ export class Redirections {
     const fields = node.target ? expander.fields(node.target) : [];
     // Bash refuses a target that expands to several words, and zsh uses them all.
     const opened = fields.map((path) => this.openPath(path, operator, named));
-    return opened.at(-1) ?? [];
+    const inputs = opened.flatMap(([input]) => input ?? []);
+    return [inputs.length > 0 ? concat(inputs) : undefined, opened.at(-1)?.[1]];
   }
 
   private openPath(path: Value, operator: string, named: string | undefined): [input?: Value, output?: Value] {

@@ -4,8 +4,8 @@ import { ANY, concat, literal, NAME, unknown, type Value } from "../value.ts";
 
 /**
  * One case of what a shell remembers between commands. Where commands may or may not run, each case is followed.
- * Besides named variables, `@` holds the arguments, `.` the working folder as it was written, and `<3` and `>3` what a
- * descriptor was opened on.
+ * Besides named variables, `@` holds the arguments, `.` the working folder as it was written, `<3` and `>3` what a
+ * descriptor was opened on, and `-name` an option that is on.
  */
 export interface State {
   readonly cwd: string;
@@ -17,6 +17,8 @@ export interface State {
   readonly stopsOnError: boolean;
 }
 
+export type States = readonly State[];
+
 export interface Definition {
   node: FunctionNode;
   /** Where the text that defines it starts in the action; undefined when it is not part of the action's own text. */
@@ -24,15 +26,15 @@ export interface Definition {
 }
 
 /** The cases in which a command succeeds, and those in which it fails. */
-export interface Outcome {
-  ok: readonly State[];
-  failed: readonly State[];
+export interface Exits {
+  ok: States;
+  failed: States;
 }
 
 const MAX_CASES = 6;
 
-export const either = (states: readonly State[]): Outcome => ({ ok: states, failed: states });
-export const succeeds = (state: State): Outcome => ({ ok: [state], failed: [] });
+export const either = (states: States): Exits => ({ ok: states, failed: states });
+export const succeeds = (state: State): Exits => ({ ok: [state], failed: [] });
 
 export function withVariable(state: State, name: string, variable: Variable | undefined): State {
   const variables = new Map(state.variables);
@@ -40,6 +42,8 @@ export function withVariable(state: State, name: string, variable: Variable | un
   else variables.delete(name);
   return { ...state, variables };
 }
+
+export const hasOption = (state: State, option: string): boolean => state.variables.has(`-${option}`);
 
 const sameValue = (a: Value, b: Value | undefined): boolean =>
   a.text === b?.text &&
@@ -56,6 +60,7 @@ function sameVariable(name: string, first: Variable | undefined, second: Variabl
   const [a, b] = [first ?? UNKNOWN, second ?? UNKNOWN];
   return (
     a.exported === b.exported &&
+    a.isArray === b.isArray &&
     a.values.length === b.values.length &&
     a.values.every((value, at) => sameValue(value, b.values[at]))
   );
@@ -75,13 +80,12 @@ function sameState(a: State, b: State): boolean {
   return true;
 }
 
-export const isAmong = (state: State, states: readonly State[]): boolean =>
-  states.some((other) => sameState(state, other));
+export const isAmong = (state: State, states: States): boolean => states.some((other) => sameState(state, other));
 
 const isNumber = ({ text }: Value): boolean => text === NAME || /^-?\d+$/.test(text);
 
 /** One case that covers all of these: whatever they disagree on is unknown. */
-export function widen(states: readonly State[]): State {
+export function widen(states: States): State {
   const first = states[0] as State;
   const variables = new Map<string, Variable>();
   for (const name of new Set(states.flatMap((state) => [...state.variables.keys()]))) {
@@ -102,7 +106,7 @@ export function widen(states: readonly State[]): State {
   };
 }
 
-export function union(a: readonly State[], b: readonly State[]): readonly State[] {
+export function union(a: States, b: States): States {
   if (a === b || b.length === 0) return a;
   if (a.length === 0) return b;
   const added = b.filter((state) => !isAmong(state, a));
@@ -113,9 +117,9 @@ export function union(a: readonly State[], b: readonly State[]): readonly State[
   return groups.filter((group) => group.length > 0).map(widen);
 }
 
-export const after = ({ ok, failed }: Outcome): readonly State[] => union(ok, failed);
+export const after = ({ ok, failed }: Exits): States => union(ok, failed);
 
-export const joined = (a: Outcome, b: Outcome): Outcome => ({
+export const joined = (a: Exits, b: Exits): Exits => ({
   ok: union(a.ok, b.ok),
   failed: union(a.failed, b.failed),
 });

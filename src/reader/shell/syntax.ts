@@ -1,13 +1,15 @@
 // unbash recovers from errors and sometimes drops text without one, so its tree is checked before it is believed.
-import { forEachChild, type ParsedScript, parse, type SyntaxNode } from "unbash";
+import { forEachChild, type ParsedScript, parse, type SyntaxNode, type Word } from "unbash";
 import type { Span } from "../../core/effect.ts";
 import type { Analysis } from "../analysis.ts";
 import { SMALL_STRIDE } from "../limits.ts";
 
 export interface Syntax {
   script: ParsedScript;
-  /** Why the tree may not show all that bash would run. */
+  /** Why the tree may not show all that the shell would run. */
   problem: string | undefined;
+  /** Set when the tree is that of another spelling, so that its positions are not those of the text. */
+  isRespelled?: boolean;
 }
 
 const BETWEEN_NODES = /[\s;&]+|\\\n|\\$|#.*/g;
@@ -75,4 +77,12 @@ export function parseShell(analysis: Analysis, source: string): Syntax {
   analysis.spend((source.length >> 6) + (hasManyBrackets ? SMALL_STRIDE : 0));
   const script = parse(source);
   return { script, problem: problemIn(script, source) };
+}
+
+/** The words in a piece of shell text. */
+export function parseWords(analysis: Analysis, text: string): Word[] | undefined {
+  const { script, problem } = parseShell(analysis, `: ${text}`);
+  const command = script.commands[0]?.command;
+  if (problem !== undefined || script.commands.length > 1 || command?.type !== "Command") return undefined;
+  return command.suffix.every((word) => word.type === "Word") ? [...command.suffix] : undefined;
 }

@@ -1,49 +1,39 @@
 // Follows a script's control flow through every case of the shell's state.
-import type { AndOr, Case, CompoundList, If, ParsedScript, PipelineNode, Statement } from "unbash";
+import type { AndOr, Case, If, ParsedScript, Statement } from "unbash";
 import type { Span } from "../../core/effect.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { MAX_DEPTH, PastLimit } from "../limits.ts";
 import { ANY, concat, unknown, type Value } from "../value.ts";
 import { callFunction, runSimple } from "./command.ts";
-import { testOutcome } from "./conditions.ts";
-import { Expander } from "./expand.ts";
-import { forEach, loop, repeatWhile } from "./loops.ts";
+import { testExits } from "./conditions.ts";
+import { WordExpander } from "./expand.ts";
+import type { Dialect, Expander, Node, Shell, Streams } from "./interpreter.ts";
+import { forEach, loop, repeatWhile, watchingJobs } from "./loops.ts";
 import { Redirections } from "./redirect.ts";
-import { after, either, forDeadCode, joined, type Outcome, type State, union } from "./state.ts";
-import { parseShell } from "./syntax.ts";
+import type { Startup } from "./startup.ts";
+import { after, type Exits, either, forDeadCode, joined, type State, type States, union } from "./state.ts";
 
-/** A command's input, and the list to which it adds what it prints. */
-export interface Streams {
-  stdin: Value | undefined;
-  out: Value[];
-  /** Whether the command runs beside others: in a pipeline or in the background. */
-  forks?: boolean;
-}
+const NOTHING: Exits = { ok: [], failed: [] };
 
-type Node = PipelineNode | AndOr | CompoundList;
-type States = readonly State[];
-
-const NOTHING: Outcome = { ok: [], failed: [] };
-
-/** One shell process. */
-export class Shell {
+export class Walker implements Shell {
   readonly analysis: Analysis;
+  readonly dialect: Dialect;
+  readonly startup: Startup | undefined;
   frame: Frame;
-  /** Where the text being read starts in the action; undefined when it is not part of the action's own text. */
   offset: number | undefined;
-  /** The cases that leave early by `break` or `continue`, by `return` and by `exit`. */
-  readonly left: Record<"loop" | "function" | "shell", States> = { loop: [], function: [], shell: [] };
-  readonly traps: { script: Value; span: Span | undefined; state: State }[] = [];
-  loops = 0;
-  /** The functions being run, each with the variables that it has made local. */
-  readonly calls: { name: string; locals: Set<string> }[] = [];
+  readonly left: Shell["left"] = { loop: [], function: [], shell: [] };
+  readonly traps: Shell["traps"] = [];
+  readonly counts = { loops: 0, jobs: 0 };
+  readonly calls: Shell["calls"] = [];
   readonly called = new Set<string>();
-  /** Variables that the shell may refuse to assign, and then goes on with their old value. */
+  readonly openAliases = new Set<string>();
   readonly fixed = new Set<string>();
 
-  constructor(analysis: Analysis, frame: Frame, offset: number | undefined) {
+  constructor(analysis: Analysis, dialect: Dialect, frame: Frame, offset: number | undefined, startup?: Startup) {
     this.analysis = analysis;
+    this.dialect = dialect;
+    this.startup = startup;
     this.frame = frame;
     this.offset = offset;
   }
@@ -52,7 +42,6 @@ export class Shell {
     return this.offset === undefined ? this.frame.span : { start: this.offset + pos, end: this.offset + end };
   }
 
-  /** Reads text from another place one level deeper. */
   nested<T>(offset: number | undefined, span: Span | undefined, read: () => T, frame = this.frame): T {
     if (this.frame.depth >= MAX_DEPTH) throw new PastLimit(`commands are nested more than ${MAX_DEPTH} deep`);
     const outer = { frame: this.frame, offset: this.offset };
@@ -63,28 +52,27 @@ export class Shell {
     return result;
   }
 
-  /** Reads text as commands of this very shell. What parses is judged even when the rest does not. */
-  text(source: string, states: States, streams: Streams): Outcome {
+  text(source: string, states: States, streams: Streams): Exits {
     const { openScripts } = this.analysis;
     if (openScripts.filter((open) => open === source).length > 1) {
       new Context(this.analysis, this.frame).unreadable("runs a script that keeps running itself");
       return either(states);
     }
-    const { script, problem } = parseShell(this.analysis, source);
+    const { script, problem, isRespelled } = this.dialect.parse(this.analysis, source);
     if (problem !== undefined) new Context(this.analysis, this.frame).unreadable(`has a syntax error: ${problem}`);
     openScripts.push(source);
-    const outcome = this.list(script.commands, states, streams);
+    const read = (): Exits => this.list(script.commands, states, streams);
+    const exits = isRespelled ? this.nested(undefined, this.spanOf({ pos: 0, end: source.length }), read) : read();
     openScripts.pop();
-    return outcome;
+    return exits;
   }
 
-  /** What a substitution prints. */
   capture(script: ParsedScript, state: State, stdin: Value | undefined, span: Span | undefined): Value {
     const out: Value[] = [];
     const only = script.commands.length === 1 ? script.commands[0]?.command : undefined;
     this.nested(script.source === undefined ? this.offset : undefined, span, () => {
       if (only?.type === "Command" && !only.name && only.redirects[0]?.operator === "<") {
-        const redirections = new Redirections(new Expander(this, state, span, stdin), only.redirects, stdin);
+        const redirections = new Redirections(new WordExpander(this, state, span, stdin), only, { stdin, out });
         if (only.prefix.length === 1 && only.suffix.length === 0) return out.push(redirections.stdin ?? unknown());
       }
       return this.subshell(() => this.list(script.commands, [state], { stdin, out }));
@@ -97,7 +85,7 @@ export class Shell {
     const last = union(states, this.left.shell);
     for (const { script, span, state } of this.traps.splice(0)) {
       this.analysis.expectRepeats();
-      const text = new Expander(this, state, span, undefined).context().code(script, "shell");
+      const text = new WordExpander(this, state, span, undefined).context().code(script, "shell");
       if (text !== undefined)
         this.nested(undefined, span, () => this.text(text, last.length > 0 ? last : [state], streams));
     }
@@ -107,7 +95,7 @@ export class Shell {
     }
   }
 
-  node(node: Node, states: States, streams: Streams): Outcome {
+  node(node: Node, states: States, streams: Streams): Exits {
     this.analysis.spend(1);
     switch (node.type) {
       case "Command":
@@ -133,7 +121,7 @@ export class Shell {
       case "If":
         return this.branches(node, states, streams);
       case "While":
-        return repeatWhile(this, node, states, streams);
+        return watchingJobs(this, node, () => repeatWhile(this, node, states, streams));
       case "Function": {
         const definition = { node, offset: this.offset };
         const define = (state: State): State =>
@@ -145,32 +133,34 @@ export class Shell {
       }
       default:
         return this.eachCase(states, streams, (state, own) =>
-          this.withWords(node, new Expander(this, state, this.spanOf(node), own.stdin), own),
+          this.withWords(node, new WordExpander(this, state, this.spanOf(node), own.stdin), own),
         );
     }
   }
 
   /** The compound commands that expand words of their own. */
-  private withWords(node: Node, expander: Expander, streams: Streams): Outcome {
+  private withWords(node: Node, expander: Expander, streams: Streams): Exits {
     switch (node.type) {
       case "Redirected": {
-        const redirections = new Redirections(expander, node.redirects, streams.stdin);
+        const redirections = new Redirections(expander, node, streams);
         const out: Value[] = [];
-        const outcome = this.node(node.command, [expander.state], { ...streams, stdin: redirections.stdin, out });
+        const exits = this.node(node.command, [expander.state], { ...streams, stdin: redirections.stdin, out });
         streams.out.push(redirections.deliver(concat(out)));
         expander.feedConsumers(concat(out));
-        return outcome;
+        return exits;
       }
       case "For":
       case "Select":
         return forEach(this, node, expander, streams);
       case "ArithmeticFor":
         for (const part of [node.initialize, node.test, node.update]) expander.arithmetic(part);
-        return loop(this, [expander.state], streams, (entering, own) => after(this.node(node.body, entering, own)));
+        return watchingJobs(this, node, () =>
+          loop(this, [expander.state], streams, (entering, own) => after(this.node(node.body, entering, own))),
+        );
       case "Case":
         return this.choices(node, expander, streams);
       case "TestCommand":
-        return testOutcome(expander, node.expression);
+        return testExits(expander, node.expression);
       case "ArithmeticCommand":
         expander.arithmetic(node.expression);
         return either([expander.state]);
@@ -179,33 +169,32 @@ export class Shell {
     }
   }
 
-  private eachCase(states: States, streams: Streams, run: (state: State, streams: Streams) => Outcome): Outcome {
+  private eachCase(states: States, streams: Streams, run: (state: State, streams: Streams) => Exits): Exits {
     if (states.length === 1) return run(states[0] as State, streams);
     this.analysis.expectRepeats();
-    let outcome = NOTHING;
+    let exits = NOTHING;
     const outputs = states.map((state) => {
       const out: Value[] = [];
-      outcome = joined(outcome, run(state, { ...streams, out }));
+      exits = joined(exits, run(state, { ...streams, out }));
       return concat(out);
     });
     const isAgreed = outputs.every(({ text }) => text === outputs[0]?.text);
     streams.out.push({ ...concat(outputs), text: isAgreed ? (outputs[0]?.text ?? "") : ANY });
-    return outcome;
+    return exits;
   }
 
-  private list(statements: readonly Statement[], entering: States, streams: Streams): Outcome {
-    let outcome: Outcome = { ok: entering, failed: [] };
+  private list(statements: readonly Statement[], entering: States, streams: Streams): Exits {
+    let exits: Exits = { ok: entering, failed: [] };
     let states = entering;
     for (const [at, { command, background }] of statements.entries()) {
       if (background) {
+        this.counts.jobs++;
         this.subshell(() => this.node(command, states, { ...streams, forks: true }));
-        outcome = { ok: states, failed: [] };
+        exits = { ok: states, failed: [] };
       } else {
-        outcome = this.node(command, states, streams);
+        exits = this.node(command, states, streams);
       }
-      const canStop = command.type === "Command" && this.calls.length === 0 && outcome.ok.length > 0;
-      const next =
-        canStop && outcome.failed.every((state) => state.stopsOnError && state.cdFailed) ? outcome.ok : after(outcome);
+      const next = this.stopsOnFailure(command, exits) ? exits.ok : after(exits);
       if (next.length > 0) {
         states = next;
         continue;
@@ -214,7 +203,13 @@ export class Shell {
         states = [...after(this.deadCode(rest.command, states)), ...states].slice(0, 1);
       break;
     }
-    return outcome;
+    return exits;
+  }
+
+  /** Under `set -e`, a failed `cd` or substitution ends the shell. Other failures are followed on all the same. */
+  private stopsOnFailure(command: Node, { ok, failed }: Exits): boolean {
+    if (command.type !== "Command" || this.calls.length > 0) return false;
+    return failed.every((state) => state.stopsOnError && (ok.length > 0 ? state.cdFailed : !command.name));
   }
 
   private subshell<T>(run: () => T): T {
@@ -228,31 +223,32 @@ export class Shell {
     return result;
   }
 
-  deadCode(node: Node, nearby: States): Outcome {
-    const read = (): Outcome =>
+  deadCode(node: Node, nearby: States): Exits {
+    const read = (): Exits =>
       this.node(node, nearby.slice(0, 1).map(forDeadCode), { stdin: unknown("its input"), out: [] });
     return this.analysis.conditionally(() => this.subshell(read));
   }
 
   /** Runs a node in the cases that reach it. Unless all do, what it prints may or may not be there. */
-  private branch(node: Node, reaching: States, passing: States, streams: Streams): Outcome {
+  private branch(node: Node, reaching: States, passing: States, streams: Streams): Exits {
     if (reaching.length === 0) {
       this.deadCode(node, passing);
       return NOTHING;
     }
     if (passing.length === 0) return this.node(node, reaching, streams);
     const out: Value[] = [];
-    const outcome = this.analysis.conditionally(() => this.node(node, reaching, { ...streams, out }));
+    const exits = this.analysis.conditionally(() => this.node(node, reaching, { ...streams, out }));
     if (out.some(({ text }) => text !== "")) streams.out.push(unknown(undefined, concat(out).taint));
-    return outcome;
+    return exits;
   }
 
-  private pipeline(commands: readonly Node[], states: States, streams: Streams): Outcome {
+  private pipeline(commands: readonly Node[], states: States, streams: Streams): Exits {
     let flowing = streams.stdin;
     let last = NOTHING;
-    for (const command of commands) {
+    for (const [at, node] of commands.entries()) {
       const out: Value[] = [];
-      last = this.subshell(() => this.node(command, states, { stdin: flowing, out, forks: true }));
+      const pipe = { node, isFed: at > 0, feeds: at < commands.length - 1 };
+      last = this.subshell(() => this.node(node, states, { stdin: flowing, out, forks: true, pipe }));
       flowing = concat(out);
     }
     if (flowing) streams.out.push(flowing);
@@ -260,48 +256,73 @@ export class Shell {
     return either(union(states, after(last)));
   }
 
-  private andOr({ commands, operators }: AndOr, states: States, streams: Streams): Outcome {
-    let outcome: Outcome = { ok: states, failed: [] };
+  private andOr({ commands, operators }: AndOr, states: States, streams: Streams): Exits {
+    let exits: Exits = { ok: states, failed: [] };
     // Were a command to fail against expectation, as `cd ..` might, it would leave things as they were before it.
     let before = states;
+    const { effects, succeeded } = this.analysis;
+    const ownSuccesses: number[] = [];
+    const forgetSuccesses = (): void => {
+      for (const run of ownSuccesses.splice(0)) succeeded.delete(run);
+    };
     for (const [at, command] of commands.entries()) {
-      const { ok, failed } = outcome;
+      const { ok, failed } = exits;
+      const start = effects.length;
+      if (operators[at - 1] === "||") forgetSuccesses();
       if (ok.length + failed.length === 0) this.deadCode(command, states);
       else if (operators[at - 1] === "||")
-        outcome = joined({ ok, failed: [] }, this.branch(command, failed, failed.length > 0 ? ok : before, streams));
-      else outcome = joined(this.branch(command, ok, failed, streams), { ok: [], failed });
+        exits = joined({ ok, failed: [] }, this.branch(command, failed, failed.length > 0 ? ok : before, streams));
+      else exits = joined(this.branch(command, ok, failed, streams), { ok: [], failed });
       if (ok.length > 0) before = ok;
+      const run = operators[at] === "&&" && operators[at - 1] !== "||" ? this.runOf(command, start, states) : undefined;
+      if (run === undefined) continue;
+      ownSuccesses.push(run);
+      succeeded.add(run);
     }
-    return outcome;
+    forgetSuccesses();
+    return exits;
   }
 
-  private branches(node: If, states: States, streams: Streams): Outcome {
-    let outcome = NOTHING;
+  /** The `run` effect of a program that has just been read, among the effects from `start` on. */
+  private runOf(command: Node, start: number, states: States): number | undefined {
+    const name = command.type === "Command" ? command.name?.value : undefined;
+    if (name === undefined || states.some(({ functions }) => functions.has(name))) return undefined;
+    const { effects } = this.analysis;
+    // The commands of its substitutions come first.
+    for (let at = effects.length - 1; at >= start; at--) {
+      const effect = effects[at];
+      if (effect?.kind === "run" && effect.by === this.frame.by) return effect.argv[0] === name ? at : undefined;
+    }
+    return undefined;
+  }
+
+  private branches(node: If, states: States, streams: Streams): Exits {
+    let exits = NOTHING;
     let untaken = states;
     let taken: States = [];
     for (const { clause, then } of [node, ...node.elif]) {
       const { ok, failed } = this.branch(clause, untaken, taken, streams);
       const others = union(failed, taken);
-      outcome = joined(outcome, this.branch(then, ok, ok.length + others.length > 0 ? others : states, streams));
+      exits = joined(exits, this.branch(then, ok, ok.length + others.length > 0 ? others : states, streams));
       untaken = failed;
       taken = union(taken, ok);
     }
     const otherwise =
       node.else && this.branch(node.else, untaken, taken.length + untaken.length > 0 ? taken : states, streams);
-    return joined(outcome, otherwise ?? { ok: untaken, failed: [] });
+    return joined(exits, otherwise ?? { ok: untaken, failed: [] });
   }
 
-  private choices({ word, items }: Case, expander: Expander, streams: Streams): Outcome {
+  private choices({ word, items }: Case, expander: Expander, streams: Streams): Exits {
     expander.single(word);
     for (const pattern of items.flatMap((item) => item.pattern)) expander.single(pattern);
     const entering = [expander.state];
-    let outcome = either(entering);
+    let exits = either(entering);
     let fallingThrough: States = [];
     for (const { body, terminator } of items) {
       const chosen = this.branch(body, union(entering, fallingThrough), entering, streams);
       fallingThrough = terminator === ";&" || terminator === ";;&" ? after(chosen) : [];
-      outcome = joined(outcome, chosen);
+      exits = joined(exits, chosen);
     }
-    return outcome;
+    return exits;
   }
 }

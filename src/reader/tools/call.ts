@@ -4,12 +4,12 @@ import type { Analysis, Frame, Readers } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { MAX_TEXT, PastLimit, SMALL_STRIDE } from "../limits.ts";
 import { runCommand } from "../programs/dispatch.ts";
-import { readCommand, readShell } from "../shell/read.ts";
+import { readCommand, readScript } from "../shell/read.ts";
 import { readText } from "../words/text.ts";
 import { BadInput, required, TOOLS, toolPath } from "./known.ts";
 import { readUnfamiliar } from "./unfamiliar.ts";
 
-export const readers: Readers = { command: runCommand, shell: readShell };
+export const readers: Readers = { command: runCommand, shell: readScript };
 
 const NO_VARIABLES: Frame["variables"] = new Map();
 
@@ -20,10 +20,10 @@ function textOf(input: unknown, name: string): string {
 }
 
 /** `offset` is undefined for a call that a phrase stands for, whose fields have no place in the action's text. */
-function readTool(context: Context, { tool, input }: ToolCall, offset?: number): void {
+function readTool(context: Context, { tool, input, shell }: ToolCall, offset?: number): void {
   for (const field of Object.values(fieldsOf(input)))
     if (typeof field === "string") context.analysis.spend(Math.min(field.length >> 6, SMALL_STRIDE));
-  if (tool === "shell_cmd") readCommand(context, textOf(input, "command"), offset);
+  if (tool === "shell_cmd") readCommand(context, textOf(input, "command"), offset, shell);
   else if (tool === "plain_words" && offset !== undefined)
     readText(context, textOf(input, "text"), (call) => readTool(context, call));
   else if (Object.hasOwn(TOOLS, tool)) TOOLS[tool as keyof typeof TOOLS](context, fieldsOf(input));

@@ -1,0 +1,81 @@
+// Where the shell is not known, a text is read as bash first. This notes on the way whether zsh could read it otherwise.
+import type { Analysis } from "../../analysis.ts";
+import { BUILTINS } from "../builtins.ts";
+import type { FieldBuilder } from "../fields.ts";
+import type { Builtin, Dialect, Expander, ParameterPart, Quoting } from "../interpreter.ts";
+import { addParameter } from "../parameter.ts";
+import { parseShell, type Syntax } from "../syntax.ts";
+import { isZshOnly, ZSH_BUILTINS } from "./builtins.ts";
+import { isSpecialVariable, ZSH } from "./zsh.ts";
+
+/** Text that bash parses without complaint, and that means something else to zsh. A match too many costs only time. */
+const ZSH_SPELLING = new RegExp(
+  [
+    /\$(?:[=~^+]|#[\w@*]|\d\d|[\w@*]+(?:\[|:[aAcehlPqQrstugwfFW&]))/, // $=x, $#x, $a[1], $file:t
+    /\$\{(?:[^\w}]|\w+(?:\[|:[^-=+?\d]))/, // ${(f)x}, ${a[1]}, ${file:t}
+    /[>&]!|>&\||<\d*-\d*>|\*\*\*/, // >!, &!, <1-9>, ***/
+    /[?*+@!]\(|\]\+?=|[\s=]=[\w"'$]/, // *(N), a[1]=x, =ls
+    /(?:^|[\n;&|(`])[ \t]*(?:[=<]|\{(?![\s"]|\S*,\S*\}|\w+\}\/)|\d+=|(?:repeat|nocorrect|noglob|-)\s)/, // <file, {ls}, 1=x, repeat 3 ls
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
+
+/** `${=x}`, `${(f)x}`, `${${x}:t}`, `${x:#a}`, `${x:s/a/b/}`. Bash stops at these with an error. */
+const ZSH_PARAMETER = /^\$\{(?:[(=~^+:"]|\$[{(]|\w+(?:\[.*\])?:(?:[#|*^:]|g?s\W))/;
+
+export class BashBesideZsh implements Dialect {
+  differs = false;
+
+  parse(analysis: Analysis, source: string): Syntax {
+    const syntax = parseShell(analysis, source);
+    if (syntax.problem === undefined) {
+      this.differs ||= ZSH_SPELLING.test(source);
+      return syntax;
+    }
+    if (ZSH.parse(analysis, source).problem !== undefined) return syntax;
+    // It is syntax that only zsh has. Bash would still run the lines before it.
+    this.differs = true;
+    const errorAt = syntax.script.errors?.[0]?.pos;
+    const end = errorAt === undefined ? source.length : source.lastIndexOf("\n", errorAt);
+    const commands = syntax.script.commands.filter((statement) => statement.end <= end);
+    return { script: { ...syntax.script, commands }, problem: undefined };
+  }
+
+  builtin(name: string): Builtin | undefined {
+    const inBash = BUILTINS.get(name);
+    const inZsh = ZSH_BUILTINS.get(name);
+    if (!inZsh) return inBash;
+    if (!inBash) {
+      this.differs = true;
+      return undefined;
+    }
+    return (invocation) => {
+      this.differs ||= isZshOnly(invocation);
+      return inBash(invocation);
+    };
+  }
+
+  addParameter(expander: Expander, fields: FieldBuilder, part: ParameterPart, quoting: Quoting): void {
+    if (part.type === "ParameterExpansion" && ZSH_PARAMETER.test(part.text)) {
+      this.differs = true;
+      ZSH.addParameter(expander, fields, part, quoting);
+      return;
+    }
+    const values = addParameter(expander, fields, part, quoting);
+    const name = part.type === "SimpleExpansion" ? part.text.slice(1) : part.parameter;
+    const { variables } = expander.state;
+    // zsh neither splits a value nor matches it against file names.
+    const isSplit = quoting === "split" && (variables.has("IFS") || values.some(({ text }) => /[\s*?[]/.test(text)));
+    this.differs ||= isSplit || name === "argv" || variables.get(name)?.isArray === true;
+  }
+
+  assigned(_: Expander, name: string): void {
+    this.differs ||= isSpecialVariable(name);
+  }
+
+  has(): boolean {
+    this.differs = true;
+    return false;
+  }
+}
