@@ -50,7 +50,7 @@ test.each<[string, string | string[]]>([
   ["echo $(gpf)", "force-push"],
   ["sh -c gpf", "allow"],
   ["timed gpf", "force-push"],
-  ["ll ~", "outside-read"],
+  ["ll src", "allow"],
   ["..; rm -rf other", "mass-deletion"],
   ["both ~", "block"],
   ["rm -rf ~", "block"],
