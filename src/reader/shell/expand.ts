@@ -10,7 +10,7 @@ import type {
 import type { Span } from "../../core/effect.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
-import { homeOf } from "../home.ts";
+import { homeOf } from "../target.ts";
 import {
   ANY,
   asPaths,

@@ -3,8 +3,8 @@
 import { type Command, parse } from "unbash";
 import { childOf } from "../../core/scope/paths.ts";
 import type { Analysis } from "../analysis.ts";
-import { withHome } from "../home.ts";
 import { MAX_TEXT } from "../limits.ts";
+import { withHome } from "../target.ts";
 import { optionName } from "./options.ts";
 
 export interface Startup {

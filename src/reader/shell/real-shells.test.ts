@@ -16,9 +16,9 @@ import { join, relative } from "node:path";
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
-import { writeTree } from "../../test/scratch.ts";
-import { localWorld } from "../platform/world.ts";
-import { assess } from "./assess.ts";
+import { writeTree } from "../../../test/scratch.ts";
+import { localWorld } from "../../platform/world.ts";
+import { assess } from "../assess.ts";
 
 const base = realpathSync(mkdtempSync("/var/tmp/vanta-bash-"));
 const root = join(base, "home/project");
