@@ -1,0 +1,90 @@
+// One command in the sandbox, from the taking of its ticket to the end of its last process.
+import { isWithin } from "../../core/scope/paths.ts";
+import type { World } from "../../platform/world.ts";
+import { type Grants, grantsOf, withOpenings } from "./grants.ts";
+import { copyGitSettings, type SettingsCopy } from "./husky.ts";
+import { type Layout, layoutOf } from "./layout.ts";
+import { makeMountPoints } from "./mount-points.ts";
+import { isDatabaseSocket, Network, type Variables } from "./network.ts";
+import { Refusals } from "./refusals.ts";
+import { pnpmVariables } from "./scratch.ts";
+import { type Step, stepsApart, stepsOf, without } from "./steps.ts";
+import type { Ticket } from "./tickets.ts";
+import { tunnelFinder } from "./tunnels.ts";
+
+/** Without these, a user who is not in /etc/passwd has no name. */
+const USER_DATABASE = /^\/var\/lib\/sss\/pipes\/nss$|^\/run\/systemd\/userdb\//;
+
+export class Confinement {
+  readonly ticket: Ticket;
+  readonly world: World;
+  readonly env: Variables;
+  readonly grants: Grants;
+  readonly layout: Layout;
+  readonly network: Network;
+  readonly refusals: Refusals;
+  /** Only the supervisor on Linux can run a step apart. */
+  readonly apart: Step[];
+  readonly #isTunnel = tunnelFinder();
+  #gitSettings?: SettingsCopy;
+  #removeMountPoints?: () => void;
+
+  constructor(ticket: Ticket, world: World, env: Variables) {
+    this.ticket = ticket;
+    this.world = world;
+    this.env = env;
+    this.apart = process.platform === "linux" ? stepsApart(stepsOf(ticket.verdict)) : [];
+    this.grants = withOpenings(grantsOf(without(ticket.verdict, this.apart), world), ticket.openings, world);
+    this.layout = layoutOf(world, this.grants, env);
+    this.network = new Network(this.grants.hosts, world.kernelPorts, env);
+    this.refusals = new Refusals(world);
+  }
+
+  /** Makes what the command needs on disk. Returns the changes to its variables; undefined unsets one. */
+  prepare(): Variables {
+    const { world, env, grants } = this;
+    this.#removeMountPoints = makeMountPoints(this.layout.mountPoints);
+    if (grants.programs.has("husky") && !grants.gitSettings) this.#gitSettings = copyGitSettings(world);
+    const secrets = Object.keys(env).filter((name) => !grants.keepsVariable(name) && !isLocalAddress(env[name]));
+    return {
+      ...Object.fromEntries(secrets.map((name) => [name, undefined])),
+      ...pnpmVariables(world, env, grants.programs),
+      // npm's look for a newer npm would be a refusal after every script.
+      npm_config_update_notifier: "false",
+      // Chromium does not start without a folder for its crash reports, and its usual one holds the user's cookies.
+      CHROME_CONFIG_HOME: "/dev/shm",
+      ...(this.#gitSettings && { GIT_CONFIG: this.#gitSettings.path }),
+      ...(!grants.repository && { GIT_OPTIONAL_LOCKS: "0" }),
+      ...(this.layout.repository && {
+        GIT_CONFIG_PARAMETERS: `${env.GIT_CONFIG_PARAMETERS ?? ""} 'maintenance.auto=false' 'gc.auto=0'`.trim(),
+      }),
+    };
+  }
+
+  async mayConnect(address: string, port: number, program: string): Promise<boolean> {
+    const refused = this.network.refusal(address, port, await this.#isTunnel(port));
+    if (refused) this.refusals.connection(refused, program);
+    return !refused;
+  }
+
+  /** Of a socket that no contained process made. */
+  mayUseSocket(path: string): boolean {
+    const { sockets } = this.grants;
+    const isOpen = sockets === "all" || sockets.includes(path) || isDatabaseSocket(path) || USER_DATABASE.test(path);
+    if (isOpen && !isWithin(path, this.world.vantaHome)) return true;
+    this.refusals.socket(path);
+    return false;
+  }
+
+  /** When the command itself has ended. */
+  async tidy(): Promise<void> {
+    const copy = this.#gitSettings;
+    this.#gitSettings = undefined;
+    this.#removeMountPoints?.();
+    await copy?.takeOver().catch(() => this.refusals.write(`${this.world.root}/.git/config`));
+  }
+}
+
+/** `DATABASE_URL` counts as a secret, and tests need the one of their local database. */
+const isLocalAddress = (value = ""): boolean =>
+  /^(?:sqlite|file):|^[\w+]+:\/\/(?:[^/@]*@)?(?:localhost|127\.0\.0\.1|\[::1\])?(?::\d+)?(?:\/|$)/.test(value);

@@ -1,0 +1,90 @@
+// What each command of a session was refused, what its person is being asked, and what they have opened.
+import { RecentMap } from "../../platform/recent.ts";
+import { distinctOpenings, isSameOpening, type Opening } from "./openings.ts";
+
+const MAX_COMMANDS = 2000;
+const MAX_ASKED = 8;
+/** `vanta exec` has no session for a yes to end with. */
+const SESSIONLESS_MS = 60 * 60_000;
+
+/** An outcome of the gate. */
+export interface Heard {
+  decision: string;
+  layer?: string;
+  approval?: { id: number };
+}
+
+/** Of one command in one session. */
+export class Wishes {
+  readonly root: string;
+  readonly name: string;
+  /** What the next try asks for. */
+  refused: Opening[] = [];
+  /** What the question now out names. A later refusal must not join a question that the person has read. */
+  asked?: { openings: Opening[]; approval?: number };
+  granted: Opening[] = [];
+  readonly since: number = Date.now();
+
+  constructor(root: string, name: string) {
+    this.root = root;
+    this.name = name;
+  }
+
+  refuse(openings: Opening[]): void {
+    const isNew = (opening: Opening): boolean => !this.granted.some((each) => isSameOpening(each, opening));
+    this.refused = distinctOpenings([...openings.filter(isNew), ...this.refused]).slice(0, MAX_ASKED);
+  }
+
+  /** Follows the question through the gate. Returns what it names when it is handed to a host's prompt. */
+  hear({ decision, layer, approval }: Heard, isPrompted: boolean): Opening[] | undefined {
+    const { asked } = this;
+    if (!asked) return undefined;
+    if (layer === "sandbox" && isPrompted) return this.#settle();
+    if (layer === "sandbox" && approval) {
+      asked.approval = approval.id;
+    } else if (asked.approval === undefined) {
+      // It was never put to anybody. An approval that was given beforehand is no answer to it.
+      if (approval) this.asked = undefined;
+      else this.#settle();
+    } else if (asked.approval === approval?.id && decision !== "ask") {
+      const openings = this.#settle();
+      if (decision === "allow") this.grant(openings);
+    }
+    return undefined;
+  }
+
+  #settle(): Opening[] {
+    const openings = this.asked?.openings ?? [];
+    this.asked = undefined;
+    this.refused = this.refused.filter((each) => !openings.some((asked) => isSameOpening(asked, each)));
+    return openings;
+  }
+
+  grant(openings: Opening[]): void {
+    this.granted = distinctOpenings([...this.granted, ...openings]);
+  }
+}
+
+export interface Asker {
+  root: string;
+  agent?: string;
+  session?: string;
+}
+
+/** What is forgotten is refused again, and then asked again. */
+export class Questions {
+  readonly #wishes = new RecentMap<string, Wishes>(MAX_COMMANDS);
+
+  open({ root, agent, session }: Asker, commandName: string): Wishes {
+    const key = JSON.stringify([root, agent, session, commandName]);
+    const known = this.#wishes.get(key);
+    if (known && (session !== undefined || Date.now() - known.since < SESSIONLESS_MS)) return known;
+    const wishes = new Wishes(root, commandName);
+    this.#wishes.set(key, wishes);
+    return wishes;
+  }
+
+  askedIn(root: string, approval: number): Wishes | undefined {
+    return [...this.#wishes.values()].find((wishes) => wishes.root === root && wishes.asked?.approval === approval);
+  }
+}

@@ -1,0 +1,86 @@
+// A ticket carries the gate's verdict to the wrapper that runs the command, and can be taken once.
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateFolder, writeAtomic } from "../../platform/files.ts";
+import { RecentMap } from "../../platform/recent.ts";
+import type { Judgement } from "./grants.ts";
+import type { Opening } from "./openings.ts";
+import type { Asker } from "./questions.ts";
+import { ticketFolder } from "./wrapper.ts";
+
+export interface Ticket extends Asker {
+  id: string;
+  command: string;
+  /** What questions call the command. */
+  name: string;
+  cwd: string;
+  verdict: Judgement;
+  contain: "always" | "unread";
+  openings: Opening[];
+  /** What the host's prompt is asking about. That the ticket is taken shows that the person said yes. */
+  prompted?: Opening[];
+}
+
+const MAX_WAITING = 512;
+/** A host's prompt can stay open over a weekend. */
+const KEPT_MS = 7 * 24 * 60 * 60_000;
+
+/** Claude Code quotes the command into a script of its own. */
+const inClaudeScript = (command: string): string => ` eval '${command.replaceAll("'", `'"'"'`)}' `;
+/** It rearranges the quotes and the input of some commands. */
+const skeletonOf = (text: string): string => text.replace(/['"\\\s]/g, "").replaceAll("</dev/null", "");
+/** No quoting changes this part of a command, so the wrapper can look for it without asking the kernel. */
+const longestWord = (command: string): string =>
+  (command.match(/[\w./-]+/g) ?? []).reduce((best, word) => (word.length > best.length ? word : best), "").slice(0, 80);
+
+/** Those of hosts are on disk too: there the wrapper sees that one waits, and they outlast a restart of the kernel. */
+export class Tickets {
+  readonly #folder: string;
+  readonly #waiting = new RecentMap<string, Ticket>(MAX_WAITING, ({ id }) => this.#unfile(id));
+
+  constructor(vantaHome: string) {
+    this.#folder = ticketFolder(vantaHome);
+  }
+
+  load(): void {
+    for (const id of statSync(this.#folder, { throwIfNoEntry: false }) ? readdirSync(this.#folder) : []) {
+      const path = join(this.#folder, id);
+      const [, json] = readFileSync(path, "utf8").split("\n");
+      if (json?.endsWith("}") && Date.now() - statSync(path).mtimeMs < KEPT_MS) this.#waiting.set(id, JSON.parse(json));
+      else this.#unfile(id);
+    }
+  }
+
+  add(ticket: Ticket): void {
+    if (ticket.contain === "unread") {
+      const text = `${longestWord(ticket.command)}\n${JSON.stringify(ticket)}\n`;
+      writeAtomic(join(makePrivateFolder(this.#folder), ticket.id), text);
+    }
+    this.#waiting.set(ticket.id, ticket);
+  }
+
+  take(id: string): Ticket | undefined {
+    const ticket = this.#waiting.get(id);
+    if (this.#waiting.delete(id) && ticket?.contain === "unread") this.#unfile(id);
+    return ticket;
+  }
+
+  /** The ticket of the command in a host's script. Of equal commands, the newest in that folder. */
+  takeFor(script: string, cwd: string): Ticket | undefined {
+    const ofHosts = [...this.#waiting.values()].filter(({ contain }) => contain === "unread");
+    const best = (found: Ticket[]): Ticket | undefined => found.findLast((each) => each.cwd === cwd) ?? found.at(-1);
+    const exact = best(ofHosts.filter(({ command }) => script === command || script.includes(inClaudeScript(command))));
+    if (exact) return this.take(exact.id);
+    // It is not used up, as another command can have the same skeleton, and must not take the sandbox from this one.
+    const skeleton = skeletonOf(script);
+    return best(ofHosts.filter(({ command }) => skeleton.includes(`eval${skeletonOf(command)}&&pwd`)));
+  }
+
+  waiting(isWanted: (ticket: Ticket) => boolean): Ticket[] {
+    return [...this.#waiting.values()].filter(isWanted);
+  }
+
+  #unfile(id: string): void {
+    rmSync(join(this.#folder, id), { force: true });
+  }
+}

@@ -1,0 +1,55 @@
+// The program that a host runs its commands through, and where the parts of the sandbox are.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateFolder, readText, writeAtomic } from "../../platform/files.ts";
+import { builtFile } from "../../platform/installation.ts";
+import { shellQuote } from "../../platform/quote.ts";
+import { kernelDir } from "../address.ts";
+import { findProgram, SYSTEM_PATH, trustedPath } from "./programs.ts";
+
+const WRAPPER = "vanta-shell";
+
+export const wrapperPath = (vantaHome: string): string => join(vantaHome, "hook", WRAPPER);
+export const ticketFolder = (vantaHome: string): string => join(kernelDir(vantaHome), "tickets");
+export const supervisorSocket = (vantaHome: string): string => join(kernelDir(vantaHome), "sandbox.sock");
+
+/** The command line that runs a program under a ticket, less the ticket and the program. */
+export const supervisorCommand = (socket: string, perl: string, bubblewrap: string): [string, ...string[]] => [
+  perl,
+  "-t",
+  builtFile("supervisor/supervise.pl"),
+  socket,
+  bubblewrap,
+];
+
+export function writeWrapper(vantaHome: string): void {
+  const path = `${SYSTEM_PATH}:${trustedPath(process.env)}`;
+  const [perl = "perl", bubblewrap = "bwrap", bash = "bash"] = ["perl", "bwrap", "bash"].map((name) =>
+    findProgram(name, path),
+  );
+  const values: Record<string, string[]> = {
+    TICKETS: [ticketFolder(vantaHome)],
+    SUPERVISOR: supervisorCommand(supervisorSocket(vantaHome), perl, bubblewrap),
+    BASH: [bash],
+  };
+  const text = readFileSync(builtFile("vanta-shell.sh"), "utf8").replace(/@([A-Z]+)@/g, (_, name: string) =>
+    (values[name] ?? []).map(shellQuote).join(" "),
+  );
+  makePrivateFolder(join(vantaHome, "hook"));
+  if (readText(wrapperPath(vantaHome)) !== text) writeAtomic(wrapperPath(vantaHome), text, 0o700);
+}
+
+/** The wrapper names Vanta's code, which an upgrade can move. */
+export function refreshWrapper(vantaHome: string): void {
+  if (existsSync(wrapperPath(vantaHome))) writeWrapper(vantaHome);
+}
+
+/** For a host that has no setting for a wrapper, and lets its hook rewrite the command. */
+export const wrappedCommand = (vantaHome: string, ticket: string, command: string): string =>
+  `${shellQuote(wrapperPath(vantaHome))} --ticket ${ticket} '${command.replaceAll("'", "'\\''")}'`;
+
+/** Only for what a host reports of a command that has run. The gate must judge the text as it stands. */
+export function unwrappedCommand(text: string): string {
+  const quoted = new RegExp(`^.*?/${WRAPPER}'? --ticket [\\w-]+ '(.*)'$`, "s").exec(text)?.[1];
+  return quoted?.replaceAll("'\\''", "'") ?? text;
+}

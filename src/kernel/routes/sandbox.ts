@@ -1,0 +1,124 @@
+import * as v from "valibot";
+import { editJsonc } from "../../platform/config.ts";
+import { VantaError } from "../../platform/errors.ts";
+import type { Containment } from "../containment/containment.ts";
+import type { HostGrant } from "../containment/host-grants.ts";
+import type { Layout } from "../containment/layout.ts";
+import { asWanted, distinctOpenings } from "../containment/openings.ts";
+import { openingSchema, type ProjectSwitches, switchesFor } from "../containment/switches.ts";
+import { type ApiRequest, numericId, type Route } from "../route.ts";
+
+interface Parts {
+  containment: Containment;
+  queue: {
+    request(project: ApiRequest["project"], id: number): { root: string } | undefined;
+    answer(project: ApiRequest["project"], id: number, status: "approved", by: string, note?: string): unknown;
+  };
+}
+
+/** For a caller that sets the sandbox up itself, as on macOS. Null when a person has let the command out. */
+export type SandboxPlan = {
+  layout: Layout;
+  hosts: HostGrant[];
+  closedPorts: number[];
+  sockets: "all" | string[];
+  /** Null unsets one. */
+  variables: Record<string, string | null>;
+} | null;
+
+const strings = v.optional(v.array(v.string()), []);
+const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
+
+function start(request: ApiRequest<Parts>): SandboxPlan {
+  const { ticket, env } = request.json(v.object({ ticket: text, env: v.record(v.string(), v.string()) }));
+  const confinement = request.kernel.containment.start(ticket, "", "", env);
+  if (!confinement) return null;
+  const { layout, network, grants } = confinement;
+  const variables = Object.entries(confinement.prepare()).map(([name, value]) => [name, value ?? null]);
+  const { hosts, closedPorts } = network;
+  return { layout, hosts, closedPorts, sockets: grants.sockets, variables: Object.fromEntries(variables) };
+}
+
+/** What only the caller has seen: the command's output, and on macOS what it was refused. */
+async function finish(request: ApiRequest<Parts>): Promise<{ told?: string }> {
+  const { containment } = request.kernel;
+  const seen = request.json(
+    v.object({ ticket: text, code: v.number(), output: v.string(), writes: strings, hosts: strings }),
+  );
+  const confinement = containment.confinementOf(seen.ticket);
+  if (!confinement) return {};
+  const { ticket, refusals, layout } = confinement;
+  for (const path of seen.writes) refusals.write(path);
+  for (const address of seen.hosts) refusals.connection(address);
+  refusals.readOutput(seen.output, layout.hidden);
+  const own = await containment.end(confinement, seen.code !== 0);
+  const others = ticket.session === undefined ? undefined : containment.finished(ticket, ticket.command, "");
+  return { told: [own, others].filter(Boolean).join("\n") || undefined };
+}
+
+function show({ kernel, project }: ApiRequest<Parts>): ProjectSwitches & { problem?: string } {
+  const { switches } = kernel.containment;
+  return { ...switchesFor(switches, project.root), problem: switches.read().problem };
+}
+
+function save(request: ApiRequest<Parts>, event: string, change: Partial<ProjectSwitches>): ProjectSwitches {
+  const { kernel, project, by } = request;
+  const { switches } = kernel.containment;
+  const next = { ...switchesFor(switches, project.root), ...change };
+  const write = switches.prepare((text) => editJsonc(text, ["projects", project.root], next));
+  project.log({ kind: "policy", event, by });
+  write();
+  return next;
+}
+
+function open(request: ApiRequest<Parts>, openings: ProjectSwitches["allow"], commands: string[]): ProjectSwitches {
+  const { allow, outside } = show(request);
+  const wanted = [
+    ...openings.map((opening) => asWanted(opening, (path) => path)),
+    ...commands.map((command) => `to run ${command} outside`),
+  ];
+  return save(request, `let the sandbox's commands have what they want: ${wanted.join(", ")}`, {
+    allow: distinctOpenings([...allow, ...openings]),
+    outside: [...new Set([...outside, ...commands])],
+  });
+}
+
+const changeSchema = v.union([
+  v.strictObject({ contain: v.boolean() }),
+  v.strictObject({ allow: openingSchema }),
+  v.strictObject({ outside: text }),
+  v.strictObject({ forget: text }),
+]);
+
+function change(request: ApiRequest<Parts>): ProjectSwitches {
+  const asked = request.json(changeSchema);
+  if ("contain" in asked) return save(request, `switched the sandbox ${asked.contain ? "on" : "off"} for hosts`, asked);
+  if ("allow" in asked) return open(request, [asked.allow], []);
+  if ("outside" in asked) return open(request, [], [asked.outside]);
+  const before = show(request);
+  const allow = before.allow.filter(({ what }) => what !== asked.forget);
+  const outside = before.outside.filter((command) => command !== asked.forget);
+  if (allow.length + outside.length === before.allow.length + before.outside.length) {
+    throw new VantaError("missing", `the sandbox has no exception for ${asked.forget} in this project`);
+  }
+  return save(request, `closed the sandbox again for ${asked.forget}`, { allow, outside });
+}
+
+/** Approves a question of the sandbox, and keeps the answer for the project. */
+function approveAlways(request: ApiRequest<Parts>): ProjectSwitches {
+  const { kernel, project, by } = request;
+  const id = numericId(request.params[0]);
+  const { name = "", asked } = kernel.containment.askedIn(kernel.queue.request(project, id)?.root ?? "", id) ?? {};
+  if (!asked) throw new VantaError("missing", `approval ${id} is not an open question of the sandbox`);
+  kernel.queue.answer(project, id, "approved", by);
+  const inside = asked.openings.flatMap(({ kind, what }) => (kind === "outside" ? [] : { kind, what }));
+  return open(request, inside, inside.length < asked.openings.length ? name.split("; ") : []);
+}
+
+export const sandboxRoutes: Route<Parts>[] = [
+  { method: "POST", path: "/api/sandbox/start", access: "project", handle: start },
+  { method: "POST", path: "/api/sandbox/finish", access: "project", handle: finish },
+  { method: "GET", path: "/api/sandbox", access: "operator", handle: show },
+  { method: "POST", path: "/api/sandbox", access: "operator", handle: change },
+  { method: "POST", path: "/api/sandbox/always/:id", access: "operator", handle: approveAlways },
+];
