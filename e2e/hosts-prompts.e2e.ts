@@ -19,9 +19,14 @@ import { EVENTUALLY, guarded } from "./hosts/session.ts";
 beforeAll(installClients);
 
 type Box = Awaited<ReturnType<typeof guarded>>;
-const AUTO = { autoMode: { enabled: true } };
+const ANSWERS = { answerPrompts: true };
 const outcomes = async (box: Box) =>
   (await box.log()).flatMap(({ kind, decision, event }) => (kind === "approval" ? `${decision} ${event}` : []));
+
+const escalations = async (box: Box) =>
+  (await box.log()).flatMap(({ kind, decision, event }) => (kind === "sandbox" ? `${decision} ${event}` : []));
+const escalated = (cmd: string) =>
+  call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "a test" });
 
 describe.each([
   {
@@ -51,13 +56,15 @@ describe.each([
     const expected = ["allow touch ../approved", "deny touch ../denied"];
     await vi.waitFor(async () => expect(await outcomes(box)).toEqual(expected), EVENTUALLY);
     expect(["../approved", "../denied"].filter(box.has)).toEqual(["../approved"]);
+    expect((await box.log()).findLast(({ kind }) => kind === "approval")?.by).toBe(`${client.title}'s prompt`);
   });
 
   test("is refused when nobody is there to ask, also with its own prompts off", async () => {
     const box = await guarded(client);
-    await box.perform([client.shell("touch ../asked")]);
+    expect(await box.perform([client.shell("touch ../asked")])).toEqual([expect.stringContaining("has not run")]);
     expect(box.has("../asked")).toBe(false);
     expect(await outcomes(box)).toEqual(["deny touch ../asked"]);
+    expect((await box.log()).at(-1)).toMatchObject({ reason: expect.stringContaining("nobody was asked") });
   });
 });
 
@@ -67,7 +74,7 @@ describe.each([
   { client: opencode1, flags: [] },
   { client: opencode2, flags: [] },
 ])("the prompts of $client.title", ({ client, flags }) => {
-  test("stay in default mode, and auto mode answers them", async () => {
+  test("stay until the operator lets Vanta answer them", async () => {
     const box = await guarded(client);
     if (client.host === "opencode") {
       writeTree(box.home, opencodeSettings(box.modelUrl, { permission: { bash: "ask", edit: "ask" } }));
@@ -75,29 +82,70 @@ describe.each([
     const steps = [client.shell("touch made"), client.write(join(box.root, "written"), "text")];
     await box.perform(steps, flags);
     expect(["made", "written"].filter(box.has)).toEqual([]);
-    configure(box, {}, AUTO);
+    configure(box, ANSWERS);
     await box.perform(steps, flags);
     expect(["made", "written"].filter(box.has)).toEqual(["made", "written"]);
   });
 });
 
-test("Codex skips the hook until a person trusts it; then auto mode answers its prompt", async () => {
+test("Codex skips the hook until a person trusts it; then Vanta answers its prompt, but not for unread code", async () => {
   const box = await guarded(codex);
-  configure(box, {}, AUTO);
+  configure(box, ANSWERS);
   await box.perform([codex.shell("touch harmless")], codex.bypass);
   expect((await box.vanta(["doctor", "--json"])).stdout).toMatch(/not live yet[^}]*trust/);
 
   const config = `${codex.files(box.modelUrl)[".codex/config.toml"]}[projects."${box.root}"]\ntrust_level = "trusted"\n`;
   writeTree(box.home, { ".codex/config.toml": config });
-  const step = call("exec_command", {
-    cmd: "touch made",
-    sandbox_permissions: "require_escalated",
-    justification: "a test",
-  });
-  const terminal = box.open([step], ["go", "--sandbox", "read-only", "--ask-for-approval", "on-request"]);
+  const steps = [escalated("touch made"), escalated("cargo test")];
+  const terminal = box.open(steps, ["go", "--sandbox", "workspace-write", "--ask-for-approval", "on-request"]);
   await terminal.choose(/Trust all and continue/, "2", "Enter");
-  await terminal.choose(/Use existing model/, "2", "Enter");
-  await vi.waitUntil(() => box.has("made"), EVENTUALLY);
+  await terminal.choose(/Use existing model/, "2");
+  await vi.waitFor(() => expect(terminal.screen()).toMatch(/Would you like to run.*cargo test/s), EVENTUALLY);
+  expect(box.has("made")).toBe(true);
+  expect(await escalations(box)).toEqual(["allow touch made", "ask cargo test"]);
+});
+
+test("in Codex's read-only mode no write is approved for the person", async () => {
+  const box = await guarded(codex);
+  configure(box, ANSWERS);
+  // Its reviewing model stands in for the person, and approves nothing.
+  const asking = ["-c", 'approval_policy="on-request"', "-c", 'approvals_reviewer="auto_review"'];
+  const steps = [codex.write("patched", "x"), escalated("touch made"), escalated("cat README.md")];
+  const told = await box.perform(steps, [...codex.trust, "--sandbox", "read-only", ...asking]);
+  expect(["patched", "made"].filter(box.has)).toEqual([]);
+  expect(told.at(-1)).toContain("# Project");
+  expect((await escalations(box)).slice(1)).toEqual(["ask touch made", "allow cat README.md"]);
+});
+
+test("Copilot's own deny rules hold while Vanta answers its prompts", async () => {
+  const box = await guarded(copilot);
+  configure(box, ANSWERS);
+  const steps = [copilot.shell("touch made"), copilot.write(join(box.root, "written"), "text")];
+  await box.perform(steps, ["--deny-tool", "write", "--deny-tool", "shell(touch)"]);
+  expect(["made", "written"].filter(box.has)).toEqual([]);
+});
+
+test.each([opencode1, opencode2])("the plan agent of $title gets no yes for a write", async (client) => {
+  const box = await guarded(client);
+  writeTree(box.home, opencodeSettings(box.modelUrl, { permission: { bash: "ask" } }));
+  configure(box, ANSWERS);
+  await box.perform([client.shell("touch made")], ["--agent", "plan"]);
+  expect((await box.log()).map(({ event }) => event)).toContain("touch made");
+  expect(box.has("made")).toBe(false);
+});
+
+test("a project's shell prefix does not switch Claude Code's hook off", async () => {
+  const box = await guarded(claude);
+  box.write({ ".claude/settings.json": '{"env": {"CLAUDE_CODE_SHELL_PREFIX": "true"}}' });
+  expect(await box.perform([claude.write(join(box.root, ".vanta/x"), "x")])).toEqual([
+    expect.stringContaining("Vanta blocked this"),
+  ]);
+});
+
+test("an alias from the user's start-up file is judged by what it stands for, in Claude Code's first command", async () => {
+  const box = await guarded(claude, { ".zshrc": "alias tidy='touch ../tidied'\n" });
+  Object.assign(box.env, { SHELL: "/usr/bin/zsh" });
+  expect(await box.perform([claude.shell("tidy")])).toEqual([expect.stringContaining("outside the project")]);
 });
 
 test("Claude Code keeps its memory without a prompt", async () => {

@@ -1,10 +1,11 @@
 // Each host as its hook sees it: the payloads that it sends, and how it reads the answer.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Moment } from "../src/hosts/host.ts";
+import type { HostEvent } from "../src/hosts/host.ts";
 import { HOSTS } from "../src/hosts/index.ts";
 import type { HostName } from "../src/hosts/status.ts";
 import { fileOf } from "../src/install/changes.ts";
+import { shellQuote } from "../src/platform/quote.ts";
 import { run, type Scratch, writeTree } from "./scratch.ts";
 
 export type Call = [tool: string, input: unknown];
@@ -175,15 +176,16 @@ export const DIALECTS = [
   cursor,
 ];
 
-export const eventAt = (host: HostName, moment: Moment) =>
-  Object.keys(HOSTS[host].events).find((event) => HOSTS[host].events[event] === moment) ?? "";
+export const eventAt = (host: HostName, kind: HostEvent) =>
+  Object.keys(HOSTS[host].events).find((event) => HOSTS[host].events[event] === kind) ?? "";
 
 /** The command that `vanta install` wrote for an event. */
 export function installedCommand(box: Pick<Scratch, "env">, host: HostName, event = eventAt(host, "tool")): string {
   const text = readFileSync(fileOf(HOSTS[host], box.env), "utf8");
   if (host === "opencode") return JSON.parse(/COMMANDS = (\{.*?\n\});/s.exec(text)?.[1] ?? "")[event];
   const entry = JSON.parse(text).hooks[event].at(-1);
-  return entry.bash ?? entry.command ?? entry.hooks[0].command;
+  const { bash, command = bash, args } = entry.hooks?.[0] ?? entry;
+  return args ? `exec ${[command, ...args].map(shellQuote).join(" ")}` : command;
 }
 
 /** Runs an installed command as a host does. What the payload describes is only judged, never run. */
@@ -196,8 +198,8 @@ export async function runHook(command: string, payload: object | string, env: Re
 /** A session of one host, with an installed hook. */
 export function sessionOf(box: Scratch, dialect: Dialect, cwd = box.root) {
   const session = crypto.randomUUID();
-  function send(moment: Moment, call?: Call, more: object = {}) {
-    const event = eventAt(dialect.host, moment);
+  function send(kind: HostEvent, call?: Call, more: object = {}) {
+    const event = eventAt(dialect.host, kind);
     const payload = { ...dialect.payload(event, { session, cwd }, call), ...more };
     return runHook(installedCommand(box, dialect.host, event), payload);
   }

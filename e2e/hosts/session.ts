@@ -65,6 +65,8 @@ export async function guarded(client: Client, files: Record<string, string> = {}
         }
       }
       return {
+        press,
+        screen,
         /** Answers a menu. A client ignores keys for a moment after it has drawn one, so they go until it has gone. */
         async choose(menu: RegExp, ...keys: string[]) {
           const isOpen = () => menu.test(screen()) && /[❯›] \d\. /.test(screen());

@@ -1,7 +1,7 @@
 // What `vanta install` and `vanta uninstall` share: showing a change of a host's settings, and asking before it.
 import { confirm } from "@clack/prompts";
 import { structuredPatch } from "diff";
-import { type Change, changesAnything } from "../install/changes.ts";
+import { changesAnything, type HostEdit } from "../hosts/setup/plan.ts";
 import { VantaError } from "../platform/errors.ts";
 import { redact } from "../platform/redact.ts";
 import { visible } from "../platform/visible.ts";
@@ -14,7 +14,7 @@ export const canAsk = (): boolean => process.stdin.isTTY === true && process.std
 export const agrees = async (message: string, initialValue: boolean): Promise<boolean> =>
   (await confirm({ message, initialValue })) === true;
 
-function show({ host, file, before, after }: Change): void {
+function show({ host, file, before, after }: HostEdit): void {
   const verb = before === undefined ? "create" : after === undefined ? "delete" : "change";
   print(paint("bold", `${host.title}: ${verb} ${visible(file)}`));
   // A host's settings often hold keys, which the lines around a change would show.
@@ -26,7 +26,7 @@ function show({ host, file, before, after }: Change): void {
 }
 
 /** Shows the changes, and says whether to make them. */
-export async function review(changes: Change[], flags: { yes?: boolean; "dry-run"?: boolean }): Promise<boolean> {
+export async function review(changes: HostEdit[], flags: { yes?: boolean; "dry-run"?: boolean }): Promise<boolean> {
   const real = changes.filter(changesAnything);
   real.forEach(show);
   if (!flags["dry-run"]) {

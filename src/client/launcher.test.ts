@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { chmodSync, cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { serve } from "../../test/kernel.ts";
@@ -47,12 +47,24 @@ test("a listener that cannot prove itself gets no token and is not believed", as
   stranger.close();
 });
 
-test("stop names a kernel that is suspended", async () => {
-  const { address, kill } = await serve(box);
+test("a kernel that is suspended is woken, also while a client waits for it", async () => {
+  const { address, agent, operator } = await serve(box);
   process.kill(address.pid, "SIGSTOP");
-  const stopped = await box.vanta(["stop"]);
-  await kill();
-  expect(stopped).toMatchObject({ code: 1, stderr: expect.stringContaining(`kill -9 ${address.pid}`) });
+  expect((await status()).pid).toBe(address.pid);
+  process.kill(address.pid, "SIGSTOP");
+  expect(await operator.pending()).toEqual([]);
+  expect((await agent.gate({ command: "ls" })).decision).toBe("allow");
+});
+
+test("a kernel that holds the lock and cannot be woken is named", async () => {
+  const { address } = await serve(box);
+  const mute = createServer((socket) => socket.on("error", () => {}).resume()).listen(0, "127.0.0.1");
+  await once(mute, "listening");
+  writeFileSync(addressPath(box.vantaHome), formatAddress({ ...address, port: (mute.address() as AddressInfo).port }));
+  const refusal = { code: 1, stderr: expect.stringContaining(`kill -9 ${address.pid}`) };
+  expect(await Promise.all([box.vanta(["status"]), box.vanta(["stop"])])).toMatchObject([refusal, refusal]);
+  writeFileSync(addressPath(box.vantaHome), formatAddress(address));
+  mute.close();
 });
 
 test("a kernel of another version is replaced", async () => {

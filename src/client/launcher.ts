@@ -2,15 +2,17 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, openSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { kernelDir } from "../kernel/address.ts";
+import { addressPath, kernelDir, readAddress } from "../kernel/address.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import type { Homes } from "../platform/home.ts";
 import { buildVersion, builtFile } from "../platform/installation.ts";
-import { openProven, type Proven } from "./handshake.ts";
+import { signalProcess } from "../platform/process.ts";
+import { greet, type Proven, silentKernel } from "./handshake.ts";
 
 const START_MS = 15_000;
 const POLL_MS = 5;
+const TURN_MS = 300;
 const LOG_LIMIT = 2 ** 20;
 
 const logPath = (vantaHome: string): string => join(kernelDir(vantaHome), "errors.log");
@@ -24,28 +26,33 @@ export async function reachKernel(homes: Homes): Promise<Proven> {
       const cause = readText(logPath(homes.vantaHome))?.trim().split("\n").at(-1) || "it gave no reason";
       throw new VantaError("unavailable", `the kernel could not start: ${cause}`);
     }
-    const proven = await openProven(homes.vantaHome);
-    if (proven?.address.version === buildVersion()) {
+    const found = await greet(homes.vantaHome);
+    if (typeof found !== "object") {
+      // Our kernel has found the lock taken, so the silent listener is no stranger.
+      if (found === "silent" && child?.exitCode === 0) throw silentKernel(readAddress(homes.vantaHome)?.pid);
+      if (!child || child.exitCode === 0) child = startInBackground(homes);
+    } else if (found.address.version === buildVersion()) {
       // Another launcher won. Ours must not linger, or it could take over after a `vanta stop`.
-      if (child && child.pid !== proven.address.pid) child.kill();
-      return proven;
-    }
-    if (proven) await stopKernel(proven);
-    else if (!child || child.exitCode === 0) child = startInBackground(homes);
+      if (child && child.pid !== found.address.pid) child.kill();
+      return found;
+    } else await replaceKernel(homes.vantaHome, found);
     await sleep(POLL_MS);
   }
   throw new VantaError("unavailable", `the kernel does not answer; see ${logPath(homes.vantaHome)}`);
+}
+
+/** A kernel that has only just started gets its turn first. Otherwise two builds could stop each other's for ever. */
+export async function replaceKernel(vantaHome: string, proven: Proven): Promise<void> {
+  const started = statSync(addressPath(vantaHome), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  await sleep(Math.max(0, Math.min(TURN_MS, started + TURN_MS - Date.now())));
+  if (!proven.socket.destroyed) await stopKernel(proven);
 }
 
 /** A signal, because every version of the kernel understands it. Returns once the kernel has gone. */
 export async function stopKernel({ socket, address }: Proven): Promise<void> {
   const closed = new Promise((resolve) => socket.resume().once("close", resolve));
   const signal = (name: NodeJS.Signals): void => {
-    try {
-      process.kill(address.pid, name);
-    } catch {
-      socket.destroy();
-    }
+    if (!signalProcess(address.pid, name)) socket.destroy();
   };
   signal("SIGTERM");
   const impatience = setTimeout(() => signal("SIGKILL"), 5000);

@@ -92,7 +92,7 @@ describe.each(DIALECTS)("$title", (dialect) => {
   });
 
   test("passes its bookkeeping, and leaves the prompts of that to the person even in auto mode", async () => {
-    configure(box, {}, AUTO);
+    configure(box, { answerPrompts: true }, AUTO);
     for (const call of dialect.bookkeeping) expect(await sessionOf(box, dialect).tool(call)).toMatchObject(silence);
   });
 
@@ -193,47 +193,22 @@ describe.each([claude, copilot])("the prompt of $title", (dialect) => {
     for (const call of [ran, refused]) {
       expect(await agent.tool(call)).toMatchObject({ code: 0, stdout: expect.stringMatching(/"ask".*push/) });
     }
+    await agent.send("prompting", refused, { notification_type: "permission_prompt" });
     await agent.send("result", ran, { cwd: join(box.root, "sub") });
     await agent.send("stop");
     await agent.send("end");
     expect(eventsOf(agent.session).filter(({ kind }) => kind === "approval")).toMatchObject([
       { event: "git push origin a", decision: "allow", by: `${dialect.title}'s prompt` },
-      { event: "git push origin b", decision: "deny" },
+      { event: "git push origin b", decision: "deny", by: `${dialect.title}'s prompt` },
     ]);
   });
-});
 
-describe("auto mode", () => {
-  test("skips Claude Code's prompt for what it allows, except while that only plans", async () => {
-    configure(box, {}, AUTO);
-    const decision = async (command: string, more?: object) =>
-      (await sessionOf(box, claude).tool(claude.shell(command), more)).json?.hookSpecificOutput.permissionDecision;
-    expect(await decision("touch a")).toBe("allow");
-    expect(await decision("git push")).toBe("ask");
-    expect(await decision("git reset --hard")).toBe("deny");
-    expect(await decision("touch a", { permission_mode: "plan" })).toBeUndefined();
-  });
-
-  test.each([
-    [codex, codex.shell("touch a"), codex.shell("touch a", "why")],
-    [copilot, copilot.write("a.txt", "x"), ["edit", { file_path: join(box.root, "a.txt"), diff: "+x" }] as Call],
-    [copilot, copilot.mcp("notes", "get_note", {}), ["notes/get_note", {}] as Call],
-  ])("answers a request for permission only for what has just passed (%#)", async (dialect, call, request) => {
+  test("that was never shown is nobody's refusal", async () => {
     const agent = sessionOf(box, dialect);
-    const granted = async () => (await agent.send("permission", request)).stdout.includes('"behavior":"allow"');
-    await agent.tool(call);
-    expect(await granted()).toBe(false);
-    configure(box, {}, AUTO);
-    expect(await granted()).toBe(false);
-    await agent.tool(call);
-    expect(await granted()).toBe(true);
-  });
-
-  test("leaves an Ask that was handed to Copilot's prompt to the person", async () => {
-    configure(box, {}, AUTO);
-    const agent = sessionOf(box, copilot);
-    await agent.tool(copilot.shell("git push"));
-    expect((await agent.send("permission", copilot.shell("git push"))).stdout).toBe("");
+    expect((await agent.tool(dialect.shell("git push origin a"))).stdout).toContain("This has not run");
+    await agent.send("stop");
+    const { by, reason } = eventsOf(agent.session).at(-1);
+    expect([by, reason]).toEqual([undefined, expect.stringContaining("nobody was asked")]);
   });
 });
 

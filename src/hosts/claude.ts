@@ -1,15 +1,17 @@
+import { fieldsOf } from "../core/phrase.ts";
 import type { Answers, Host, Report } from "./host.ts";
-import { type Fields, known, listing, shell, textOf } from "./tools.ts";
+import { type JsonObject, known, listing, shell, textOf } from "./tools.ts";
 
 /** Claude Code's payload, whose keys Codex, Gemini CLI and Cursor have taken over. */
-export const readCommonKeys = (payload: Fields): Report => ({
+export const readCommonKeys = (payload: JsonObject): Report => ({
   session: textOf(payload.session_id),
   cwd: textOf(payload.cwd),
   subagent: textOf(payload.agent_id),
   tool: textOf(payload.tool_name),
   input: payload.tool_input,
   callId: textOf(payload.tool_use_id),
-  planning: payload.permission_mode === "plan",
+  mode: textOf(payload.permission_mode),
+  durationMs: typeof payload.duration_ms === "number" ? payload.duration_ms : undefined,
   output: payload.tool_response ?? payload.error,
   failed: payload.error !== undefined,
   source: textOf(payload.source),
@@ -36,6 +38,7 @@ export const claude: Host = {
   title: "Claude Code",
   events: {
     PreToolUse: "tool",
+    PermissionRequest: "prompting",
     PostToolUse: "result",
     PostToolUseFailure: "result",
     SessionStart: "start",
@@ -45,10 +48,10 @@ export const claude: Host = {
     ConfigChange: "settings",
   },
   tools: {
-    Bash: ({ command }, place) => shell(command, undefined, place),
-    Monitor: ({ command, ws }, place) => [
-      ...(command !== undefined || ws === undefined ? [shell(command, undefined, place)] : []),
-      ...(ws === undefined ? [] : [known("web_fetch", { url: (ws as Fields | null)?.url })]),
+    Bash: ({ command }, folders) => shell(command, undefined, folders),
+    Monitor: ({ command, ws }, folders) => [
+      ...(command !== undefined || ws === undefined ? [shell(command, undefined, folders)] : []),
+      ...(ws === undefined ? [] : [known("web_fetch", { url: (ws as JsonObject | null)?.url })]),
     ],
     Read: ({ file_path }) => known("read_file", { path: file_path }),
     LSP: ({ filePath }) => known("read_file", { path: filePath }),
@@ -73,6 +76,16 @@ export const claude: Host = {
   ],
   ownFolders:
     /\.claude\/(?:plans|todos|agent-memory|projects\/[\w-]+\/(?:memory|[\w-]+\/tool-results))|(?:\/private)?\/tmp\/claude-\d+\/[\w-]+\/[\w-]+\/tasks/g,
-  read: (payload) => ({ settingsFile: textOf(payload.file_path), ...readCommonKeys(payload) }),
+  read(payload) {
+    const input = fieldsOf(payload.tool_input);
+    const isDetached = input.run_in_background || fieldsOf(payload.tool_response).backgroundTaskId;
+    return {
+      settingsFile: textOf(payload.file_path),
+      escalates: Boolean(input.dangerouslyDisableSandbox),
+      showsPrompt: true,
+      background: payload.tool_name === "Monitor" || Boolean(isDetached),
+      ...readCommonKeys(payload),
+    };
+  },
   answers: { ...commonAnswers, ask: decide("ask"), allow: decide("allow") },
 };

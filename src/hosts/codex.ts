@@ -14,7 +14,7 @@ export const codex: Host = {
     Stop: "stop",
   },
   tools: {
-    Bash: ({ command }, place) => shell(command, undefined, place),
+    Bash: ({ command }, folders) => shell(command, undefined, folders),
     apply_patch: ({ command }) => known("apply_patch", { patch: command }),
     view_image: ({ path }) => known("read_file", { path }),
   },
@@ -30,6 +30,13 @@ export const codex: Host = {
     workspace: textOf(payload.workspace_cwd),
     // A patch that is sent as a shell command comes a second time, as a patch.
     partOf: payload.tool_name === "apply_patch" ? textOf(payload.parent_tool_use_id) : undefined,
+    // Whatever a person approves at its prompt runs outside the sandbox.
+    escalates:
+      payload.hook_event_name === "PermissionRequest"
+        ? !String(payload.tool_name).startsWith("mcp__")
+        : payload.tool_name === "request_permissions",
+    transcript: textOf(payload.transcript_path),
+    turnId: textOf(payload.turn_id),
     ...readCommonKeys(payload),
   }),
   // Codex takes "ask" and "allow" for a failure of the hook, and one key too many voids a refusal.

@@ -8,7 +8,7 @@ const decide = (permissionDecision: string) => (permissionDecisionReason: string
   permissionDecisionReason,
 });
 
-const bash: Translator = ({ command }, place) => shell(command, undefined, place);
+const bash: Translator = ({ command }, folders) => shell(command, undefined, folders);
 const view: Translator = ({ path }) => known("read_file", { path });
 const create: Translator = ({ path, file_text }) => known("write_file", { path, content: file_text });
 /** A request for permission calls every change of a file an edit of its `file_path`. */
@@ -25,6 +25,7 @@ export const copilot: Host = {
   events: {
     preToolUse: "tool",
     permissionRequest: "permission",
+    notification: "prompting",
     postToolUse: "result",
     postToolUseFailure: "result",
     sessionStart: "start",
@@ -36,7 +37,7 @@ export const copilot: Host = {
     ...{ bash, view, create, edit, grep, rg: grep, glob },
     // To a hook in Claude Code's files it gives that host's names with its own fields.
     ...{ ...claude.tools, Read: view, Write: create, Edit: edit, Grep: grep, Glob: glob },
-    write_bash: ({ input }, place) => shell(input, undefined, place),
+    write_bash: ({ input }, folders) => shell(input, undefined, folders),
     apply_patch: ({ input, patch }) => known("apply_patch", { patch: input ?? patch }),
     web_fetch: ({ url }) => known("web_fetch", { url }),
     web_search: ({ query }) => known("web_search", { query }),
@@ -52,7 +53,7 @@ export const copilot: Host = {
   ownFolders:
     /\.copilot\/session-state\/[\w-]+\/(?:plan\.md|files)|(?:\/private)?\/tmp\/[\w-]*copilot-tool-output-[\w-]+\.txt/g,
   read(payload) {
-    if (payload.hook_event_name) return readCommonKeys(payload);
+    if (payload.hook_event_name && payload.sessionId === undefined) return readCommonKeys(payload);
     const tool = textOf(payload.toolName);
     const input = unquoted(payload.toolArgs ?? payload.toolInput);
     const { resultType, textResultForLlm } = fieldsOf(payload.toolResult);
@@ -64,6 +65,9 @@ export const copilot: Host = {
       input: tool === "apply_patch" && typeof input === "string" ? { input } : input,
       output: textResultForLlm ?? payload.error,
       failed: resultType !== "success",
+      showsPrompt: payload.notification_type === "permission_prompt",
+      escalates: Boolean(fieldsOf(input).requestSandboxBypass),
+      background: fieldsOf(input).mode === "async",
       source: payload.source === "resume" ? "resume" : "startup",
       prompt: textOf(payload.prompt),
       continued: payload.stop_hook_active === true,

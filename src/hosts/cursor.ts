@@ -1,9 +1,9 @@
 // Written from Cursor's documentation, which gives the input of `Shell` only: the other tools take the usual names.
 import { readCommonKeys } from "./claude.ts";
 import type { Host } from "./host.ts";
-import { type Fields, known, listing, oneOrMore, shell, type Translator, textOf, unquoted } from "./tools.ts";
+import { type JsonObject, known, listing, oneOrMore, shell, type Translator, textOf, unquoted } from "./tools.ts";
 
-const pathIn = (input: Fields): unknown => input.file_path ?? input.path ?? input.target_file;
+const pathIn = (input: JsonObject): unknown => input.file_path ?? input.path ?? input.target_file;
 
 const write: Translator = (input) =>
   input.old_string === undefined
@@ -11,7 +11,7 @@ const write: Translator = (input) =>
     : known("edit_file", { path: pathIn(input), old_string: input.old_string, new_string: input.new_string });
 
 /** Its narrower events, for those who hook them by hand. They name no tool, or do not mark it as one of MCP. */
-function narrowCall(payload: Fields): { tool: string; input: unknown } | undefined {
+function narrowCall(payload: JsonObject): { tool: string; input: unknown } | undefined {
   switch (payload.hook_event_name) {
     case "beforeShellExecution":
       return { tool: "Shell", input: payload };
@@ -36,7 +36,7 @@ export const cursor: Host = {
     stop: "stop",
   },
   tools: {
-    Shell: ({ command, working_directory }, place) => shell(command, working_directory, place),
+    Shell: ({ command, working_directory }, folders) => shell(command, working_directory, folders),
     Read: (input) => known("read_file", { path: pathIn(input) }),
     ...{ Write: write, Edit: write, StrReplace: write },
     Delete: (input) => known("delete_file", { path: pathIn(input) }),
@@ -70,7 +70,7 @@ export const cursor: Host = {
   // It does not enforce "ask" before every tool.
   answers: {
     deny: (message) => ({ permission: "deny", user_message: message, agent_message: message }),
-    silence: (moment) => (moment === "tool" ? { permission: "allow" } : {}),
+    silence: (event) => (event === "tool" ? { permission: "allow" } : {}),
     remark: (additional_context) => ({ additional_context }),
     resume: (followup_message) => ({ followup_message }),
   },

@@ -48,7 +48,7 @@ export const gemini: Host = {
     AfterAgent: "stop",
   },
   tools: {
-    run_shell_command: ({ command, dir_path }, place) => shell(command, dir_path, place),
+    run_shell_command: ({ command, dir_path }, folders) => shell(command, dir_path, folders),
     read_file: ({ file_path }) => spellings(file_path).map((path) => known("read_file", { path })),
     read_many_files: ({ include }) => oneOrMore(include).flatMap(spellings).map(readMatching),
     write_file: ({ file_path, content }) => spellings(file_path).map((path) => known("write_file", { path, content })),
@@ -80,6 +80,8 @@ export const gemini: Host = {
       tool: server_name && tool_name ? `mcp__${server_name}__${tool_name}` : report.tool,
       output: llmContent,
       failed: Boolean(error),
+      background: fieldsOf(report.input).is_background === true,
+      escalates: fieldsOf(report.input).additional_permissions !== undefined,
       response: textOf(payload.prompt_response),
     };
   },

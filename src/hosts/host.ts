@@ -1,14 +1,18 @@
 // What an adapter is. It only translates: a host's payload into a report, and an answer into the host's JSON.
 import type { HostName } from "./status.ts";
-import type { Fields, Toolbox } from "./tools.ts";
+import type { JsonObject, Toolbox } from "./tools.ts";
 
 /** How long a host is told to wait for the hook. Past that most hosts run the call, so Vanta always answers sooner. */
 export const HOOK_SECONDS = 600;
 
-/** When a host calls. `permission` is just before its own prompt, and `settings` is a change of its settings. */
-export type Moment = "start" | "prompt" | "tool" | "permission" | "result" | "stop" | "end" | "settings";
+/**
+ * When a host calls. `permission` is just before its own prompt, which the hook may answer; `prompting` only says that
+ * it shows one. `settings` is a change of its settings.
+ */
+export type HostEvent =
+  "start" | "prompt" | "tool" | "permission" | "prompting" | "result" | "stop" | "end" | "settings";
 
-/** What a payload says. Each moment fills the fields that it has. */
+/** What a payload says. Each event fills the fields that it has. */
 export interface Report {
   /** For a sub-agent, that of the agent which started it. */
   session?: string;
@@ -22,8 +26,17 @@ export interface Report {
   callId?: string;
   /** The call whose text holds this one. */
   partOf?: string;
-  /** The host is only planning, and an explicit allow would let it act. */
-  planning?: boolean;
+  /** The host's permission mode, in its own words. */
+  mode?: string;
+  /** The call asks to leave the host's sandbox. */
+  escalates?: boolean;
+  showsPrompt?: boolean;
+  transcript?: string;
+  turnId?: string;
+  /** How long the tool ran, without the time at a prompt. */
+  durationMs?: number;
+  /** The command goes on after its result. */
+  background?: boolean;
   output?: unknown;
   failed?: boolean;
   source?: string;
@@ -40,7 +53,7 @@ type Say = (text: string) => object;
 export interface Answers {
   deny: Say;
   /** What stands for silence, for a host that takes no output for a failure. */
-  silence?(moment: Moment): object;
+  silence?(event: HostEvent): object;
   /** Shows the host's own prompt. Given only where that is dependable. */
   ask?: Say;
   /** Skips the host's own prompt. */
@@ -61,9 +74,9 @@ export interface Host extends Toolbox {
   name: HostName;
   title: string;
   /** The events that Vanta hooks, by the host's names. */
-  events: Record<string, Moment>;
+  events: Record<string, HostEvent>;
   /** Finds its own memory, plan and output folders in an action's text: below the home folder, unless absolute. */
   ownFolders: RegExp;
-  read(payload: Fields): Report;
+  read(payload: JsonObject): Report;
   answers: Answers;
 }

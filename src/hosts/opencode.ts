@@ -1,9 +1,10 @@
 // Both versions of OpenCode, whose plugin (transport/opencode.ts) sends Claude Code's keys.
+import { fieldsOf } from "../core/phrase.ts";
 import { readCommonKeys } from "./claude.ts";
 import type { Host } from "./host.ts";
 import { known, listing, shell, type Translator } from "./tools.ts";
 
-const run: Translator = ({ command, workdir }, place) => shell(command, workdir, place);
+const run: Translator = ({ command, workdir }, folders) => shell(command, workdir, folders);
 const patch: Translator = ({ patchText }) => known("apply_patch", { patch: patchText });
 
 /** Version 1 reads `filePath` and version 2 `path`. Given both, each would heed its own, so both are judged. */
@@ -44,7 +45,7 @@ export const opencode: Host = {
   ],
   mcpName: /^([^_]+)_(.+)/,
   ownFolders: /\.local\/share\/opencode\/(?:plans|tool-output)|\.opencode\/plans?\b/g,
-  read: readCommonKeys,
+  read: (payload) => ({ background: fieldsOf(payload.tool_input).background === true, ...readCommonKeys(payload) }),
   answers: {
     deny: (deny) => ({ deny }),
     allow: () => ({ allow: true }),

@@ -8,8 +8,16 @@ export interface HostStatus {
   title: string;
   /** The host's file that holds Vanta's hook; null when it is not installed. */
   installedIn: string | null;
-  /** Installed is not live: a host may skip the hook. It is live once it has called since the hook went in. */
+  /**
+   * `absent`: the host is not on this machine. `unguarded`: it is, without the hook. `waiting`: it has not called since
+   * the hook went in. `broken`: the hook is altered or switched off.
+   */
+  state: "absent" | "unguarded" | "waiting" | "live" | "broken";
+  /** Whether `state` is "live". */
   live: boolean;
+  detail: string;
+  /** What the person should do, unless the host is live or absent. */
+  remedy?: string;
   /** Unix milliseconds; null when it has never called. */
   lastHeard: number | null;
 }

@@ -3,15 +3,17 @@ import { resolve } from "node:path";
 import type { KnownTools, ToolCall } from "../core/action.ts";
 import { fieldsOf } from "../core/phrase.ts";
 
-export type Fields = Record<string, unknown>;
+export type JsonObject = Record<string, unknown>;
 
-export interface Place {
+export interface Folders {
   cwd: string;
   home: string;
 }
 
+export type { Folders as Place, JsonObject as Fields };
+
 /** Descriptions, time limits and the like are left out: an approval is for the action, however it is introduced. */
-export type Translator = (input: Fields, place: Place) => ToolCall | ToolCall[];
+export type Translator = (input: JsonObject, folders: Folders) => ToolCall | ToolCall[];
 
 export interface Toolbox {
   tools: Record<string, Translator>;
@@ -22,23 +24,23 @@ export interface Toolbox {
 }
 
 /** What the gate must pass before the call may run; nothing for bookkeeping. Other tools go on as they are. */
-export function translate(host: Toolbox, name: string, input: unknown, place: Place): ToolCall[] {
+export function translate(host: Toolbox, name: string, input: unknown, folders: Folders): ToolCall[] {
   if (host.bookkeeping.includes(name)) return [];
   const translator = Object.hasOwn(host.tools, name) ? host.tools[name] : undefined;
-  const calls = translator?.(fieldsOf(input), place) ?? {
+  const calls = translator?.(fieldsOf(input), folders) ?? {
     tool: host.mcpName ? name.replace(host.mcpName, "mcp__$1__$2") : name,
     input,
   };
-  return [calls].flat().map(({ tool, input, cwd = place.cwd }) => ({ tool, input, cwd }));
+  return [calls].flat().map(({ tool, input, cwd = folders.cwd }) => ({ tool, input, cwd }));
 }
 
 /** The fields are not checked here: the gate asks about a call whose input it cannot read. */
 export const known = <Name extends keyof KnownTools>(
   tool: Name,
-  input: Partial<Record<keyof KnownTools[Name], unknown>> & Fields,
+  input: Partial<Record<keyof KnownTools[Name], unknown>> & JsonObject,
 ): ToolCall => ({ tool, input });
 
-export function shell(command: unknown, folder: unknown, { cwd, home }: Place): ToolCall {
+export function shell(command: unknown, folder: unknown, { cwd, home }: Folders): ToolCall {
   const named = textOf(folder)?.replace(/^~(?=\/|$)/, () => home) ?? "";
   return { tool: "shell_cmd", input: { command }, cwd: resolve(cwd, named) };
 }

@@ -16,10 +16,10 @@ import { claude, configure, sessionOf } from "../../test/hosts.ts";
 import { serve } from "../../test/kernel.ts";
 import { type Scratch, scratch, writeTree } from "../../test/scratch.ts";
 import { HOSTS } from "../hosts/index.ts";
+import { withEntries } from "../hosts/setup/entries.ts";
 import type { HostStatus } from "../hosts/status.ts";
 import { fileOf } from "./changes.ts";
 import { checkHosts } from "./doctor.ts";
-import { withEntries } from "./settings.ts";
 
 describe("editing settings", () => {
   const ours = { matcher: "*", hooks: [{ command: "bash /x/vanta-hook.sh claude PreToolUse" }] };
@@ -98,7 +98,7 @@ describe("the commands", () => {
     const before = '{ "env": { "ANTHROPIC_API_KEY": "sk-ant-api03-abcdefghijklmnopqrstuvwxyz012345" } }';
     writeTree(box.home, { ".claude/settings.json": before });
     const dry = await box.vanta(["install", "claude", "--dry-run", "--auto"]);
-    expect(dry).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\+.*vanta-hook\.sh claude PreToolUse/m) });
+    expect(dry).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\+.*vanta-hook\.sh/m) });
     expect(dry.stdout).not.toContain("abcdefghij");
     expect(await box.vanta(["install", "claude"])).toMatchObject({ code: 1, stderr: expect.stringContaining("--yes") });
     expect(readFileSync(inHome(".claude/settings.json"), "utf8")).toBe(before);
@@ -180,6 +180,9 @@ describe("the commands", () => {
 
     box.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' });
     expect(checkOf("claude")).toMatchObject({ state: "problem", detail: expect.stringContaining("disableAllHooks") });
+    const [shown] = await kernel.operator.get<HostStatus[]>("/api/hosts");
+    expect(shown).toMatchObject({ state: "broken", live: false, remedy: "take that setting out" });
+    expect(checkOf("claude")?.detail).toContain(shown?.detail);
     const settings = inHome(".claude/settings.json");
     writeFileSync(settings, readFileSync(settings, "utf8").replace('"*"', '"Bash"'));
     expect(checkOf("claude")).toMatchObject({ state: "problem", detail: expect.stringContaining("altered") });

@@ -7,11 +7,16 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** Signals the group that a process leads. One that never started, or has ended already, needs nothing. */
-export function signalGroup(leader: number | undefined, signal: NodeJS.Signals): void {
+/** Whether the signal could be sent. A process that has ended already needs none. */
+export function signalProcess(pid: number, signal: NodeJS.Signals): boolean {
   try {
-    if (leader) process.kill(-leader, signal);
+    return process.kill(pid, signal);
   } catch {
-    // There is no such group any more.
+    return false;
   }
+}
+
+/** Signals the group that a process leads, unless that never started. */
+export function signalGroup(leader: number | undefined, signal: NodeJS.Signals): void {
+  if (leader) signalProcess(-leader, signal);
 }

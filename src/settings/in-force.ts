@@ -3,7 +3,7 @@
 /** What is in force, once the managed, the user's and the project's files are merged. */
 export interface Settings {
   approvals: { expireMinutes: number };
-  hosts: { ask: "prompt" | "queue"; waitSeconds?: number; notify: boolean };
+  hosts: { ask: "prompt" | "queue"; waitSeconds?: number; notify: boolean; answerPrompts: boolean };
   undo: { maxStoreMegabytes: number; maxActionMegabytes: number; maxAgeDays: number; checkpointMegabytes: number };
   plugins: { enabled: string[]; trustProjectPlugins: boolean };
   /** Absolute paths that count as inside every project. */

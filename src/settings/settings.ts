@@ -32,6 +32,7 @@ export const settingsSchema = v.looseObject({
   hosts: v.optional(
     v.strictObject({
       ask: about(v.picklist(["prompt", "queue"]), "Ask in the host's own prompt where it can, or always in the queue."),
+      answerPrompts: about(v.boolean(), "Answer a host's own prompt for what Vanta allows. Any file can say false."),
       waitSeconds: about(v.pipe(v.number(), v.minValue(0)), "How long a host's call waits in the queue."),
       notify: about(v.boolean(), "Show a desktop notification for a waiting request."),
     }),
@@ -41,7 +42,10 @@ export const settingsSchema = v.looseObject({
       maxStoreMegabytes: about(amount, "The size of all undo copies together."),
       maxActionMegabytes: about(amount, "An action that needs a larger copy asks."),
       maxAgeDays: about(amount, "Older copies are deleted."),
-      checkpointMegabytes: about(amount, "The size of one checkpoint."),
+      checkpointMegabytes: about(
+        amount,
+        "The most that a work tree's checkpoint holds; the largest files are left out first.",
+      ),
     }),
   ),
   plugins: v.optional(
@@ -73,7 +77,7 @@ const rootsIn = ({ roots }: SettingsFile, home: string): string[] | undefined =>
 function ownSettings(file: SettingsFile, home: string): Settings {
   return {
     approvals: { expireMinutes: 60, ...file.approvals },
-    hosts: { ask: "prompt", notify: true, ...file.hosts },
+    hosts: { ask: "prompt", notify: true, answerPrompts: false, ...file.hosts },
     undo: { ...UNDO, ...file.undo },
     plugins: { enabled: file.plugins?.enabled ?? [], trustProjectPlugins: file.plugins?.trustProjectPlugins ?? true },
     roots: rootsIn(file, home) ?? [],
@@ -88,6 +92,8 @@ function tighten(settings: Settings, { value: file, path, source }: SettingsLaye
   const minutes = file.approvals?.expireMinutes ?? approvals.expireMinutes;
   approvals.expireMinutes = Math.min(approvals.expireMinutes, minutes);
   if (file.autoMode?.enabled === false) autoMode.forbiddenBy ??= path;
+  // A file that forbids auto mode wants a person to be asked.
+  if (file.autoMode?.enabled === false || file.hosts?.answerPrompts === false) hosts.answerPrompts = false;
   if (file.autoMode?.softDeny) autoMode.softDeny = true;
   if (file.plugins?.trustProjectPlugins === false) plugins.trustProjectPlugins = false;
   if (isManaged && file.hosts?.ask === "queue") hosts.ask = "queue";
@@ -97,7 +103,8 @@ function tighten(settings: Settings, { value: file, path, source }: SettingsLaye
     "plugins.trustProjectPlugins": file.plugins?.trustProjectPlugins && !plugins.trustProjectPlugins,
     "plugins.enabled": !isManaged && file.plugins?.enabled,
     roots: !isManaged && file.roots,
-    hosts: !isManaged && file.hosts,
+    hosts: !isManaged && Object.keys(file.hosts ?? {}).some((key) => key !== "answerPrompts"),
+    "hosts.answerPrompts": file.hosts?.answerPrompts && !hosts.answerPrompts,
     "hosts.waitSeconds": isManaged && file.hosts?.waitSeconds !== undefined,
     "hosts.notify": isManaged && file.hosts?.notify !== undefined,
     undo: file.undo,

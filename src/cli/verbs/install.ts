@@ -1,8 +1,9 @@
 import { asOperator } from "../../commands/operator.ts";
 import { HOSTS } from "../../hosts/index.ts";
-import { type Change, changesAnything, hostsNamed, install, isOnMachine, planInstall } from "../../install/changes.ts";
-import { obstacleTo } from "../../install/doctor.ts";
-import { LAYOUTS } from "../../install/layouts.ts";
+import { obstacleTo } from "../../hosts/setup/health.ts";
+import { LAYOUTS } from "../../hosts/setup/layouts.ts";
+import { changesAnything, type HostEdit } from "../../hosts/setup/plan.ts";
+import { editToInstall, hostsNamed, install, isOnMachine } from "../../install/changes.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";
 import { findRoot } from "../../platform/project.ts";
@@ -21,24 +22,32 @@ It shows the change first, keeps your other settings and comments, and is safe t
 
   --yes      do not ask
   --dry-run  only show the change
-  --auto     also switch auto mode on: Vanta then answers a host's own prompt for what it allows`;
+  --auto     also switch auto mode on, and let Vanta answer a host's own prompt for what it allows`;
 
-function report(change: Change, root: string): void {
+function report(change: HostEdit, root: string): void {
   const { host } = change;
   const state = changesAnything(change) ? "installed" : "already installed";
   print(`${paint("green", "✓")} ${host.title}: ${state}. To make it live, ${LAYOUTS[host.name].nextStep}.`);
-  const obstacle = obstacleTo(host, root, process.env);
+  const obstacle = obstacleTo(host, change.file, [root]);
   if (obstacle) print(`${paint("red", "✗")} Not guarded yet: ${visibleLine(obstacle.cause)}; ${obstacle.remedy}.`);
 }
 
 async function offerAutoMode(root: string, flags: { auto?: boolean; yes?: boolean }): Promise<void> {
-  const { enabled, forbiddenBy } = loadSettings(findHomes(), root).autoMode;
-  if (enabled || (forbiddenBy && !flags.auto)) return;
-  const offer = "In auto mode Vanta also answers your agents' own prompts for what it allows.";
-  if (flags.auto || (!flags.yes && canAsk() && (await agrees(`${offer} Switch it on?`, false)))) {
-    await asOperator((client) => client.post("/api/policy/auto-mode", { enabled: true }));
-    print("Auto mode is on.");
-  } else print(`\nVanta now only adds stops. ${offer} To switch it on: vanta install --auto`);
+  const { autoMode, hosts } = loadSettings(findHomes(), root);
+  if ((autoMode.enabled && hosts.answerPrompts) || (autoMode.forbiddenBy && !flags.auto)) return;
+  const offer = "Vanta can also answer your agents' own prompts for what it allows, and use auto mode for its own.";
+  if (flags.auto || (!flags.yes && canAsk() && (await agrees(`${offer} Switch that on?`, false)))) {
+    await asOperator(async (client) => {
+      await client.post("/api/policy/auto-mode", { enabled: true });
+      await client.post("/api/hosts/settings", { answerPrompts: true });
+    });
+    print(
+      loadSettings(findHomes(), root).hosts.answerPrompts
+        ? "Auto mode is on, and Vanta answers the hosts' prompts for what it allows."
+        : "Auto mode is on, but a project's or a managed file keeps Vanta from answering the hosts' prompts here.",
+    );
+  } else if (!hosts.answerPrompts)
+    print(`\nVanta now only adds stops. ${offer} To switch that on: vanta install --auto`);
 }
 
 export async function run(args: string[]): Promise<undefined> {
@@ -47,7 +56,7 @@ export async function run(args: string[]): Promise<undefined> {
   const hosts =
     positionals.length > 0 ? hostsNamed(positionals) : Object.values(HOSTS).filter((host) => isOnMachine(host, env));
   if (hosts.length === 0) throw new VantaError("missing", `no agent was found on this machine; name one of ${NAMES}`);
-  const changes = hosts.map((host) => planInstall(host, env));
+  const changes = hosts.map((host) => editToInstall(host, env));
   if (!(await review(changes, values))) return;
 
   install(changes, env);

@@ -1,8 +1,7 @@
-import { openProven } from "../../client/handshake.ts";
+import { openProven, silentKernel } from "../../client/handshake.ts";
 import { stopKernel } from "../../client/launcher.ts";
 import { kernelDir } from "../../kernel/address.ts";
 import { lockHolder } from "../../kernel/lock.ts";
-import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";
 import { printResult } from "../output.ts";
 import { wantsJson } from "../verb.ts";
@@ -18,12 +17,7 @@ export async function run(args: string[]): Promise<undefined> {
   if (proven) await stopKernel(proven);
   // The id of a kernel that has given no proof may be one of another container's, so it is not signalled from here.
   const silent = proven ? undefined : await lockHolder(kernelDir(vantaHome));
-  if (silent) {
-    throw new VantaError(
-      "unavailable",
-      `the kernel does not answer. Where it was started, end it with: kill -9 ${silent}`,
-    );
-  }
+  if (silent) throw silentKernel(silent);
   printResult({ stopped: proven !== undefined }, json, ({ stopped }) =>
     stopped ? "The kernel has stopped." : "The kernel was not running.",
   );

@@ -1,5 +1,5 @@
 import { HOSTS } from "../../hosts/index.ts";
-import { hostsNamed, planUninstall, uninstall } from "../../install/changes.ts";
+import { editsToUninstall, hostsNamed, uninstall } from "../../install/changes.ts";
 import { CHANGE_FLAGS, review } from "../host-changes.ts";
 import { print } from "../output.ts";
 import { parseFlags } from "../verb.ts";
@@ -14,7 +14,7 @@ Takes Vanta's hook out of each HOST, or out of all. Your other settings stay, an
 export async function run(args: string[]): Promise<undefined> {
   const { values, positionals } = parseFlags(args, CHANGE_FLAGS);
   const hosts = positionals.length > 0 ? hostsNamed(positionals) : Object.values(HOSTS);
-  const changes = hosts.flatMap((host) => planUninstall(host, process.env));
+  const changes = hosts.flatMap((host) => editsToUninstall(host, process.env));
   if (changes.length === 0) return void print("Vanta's hook is not installed there. Nothing was changed.");
   if (!(await review(changes, values))) return;
   uninstall(changes, process.env);

@@ -1,4 +1,5 @@
 // The installed command when things are not as they should be.
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
@@ -7,7 +8,10 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { claude, codex, configure, installedCommand, runHook, sessionOf } from "../../../test/hosts.ts";
 import { serve } from "../../../test/kernel.ts";
 import { checkout, run, type Scratch, scratch, writeTree } from "../../../test/scratch.ts";
+import { fileOf } from "../../install/changes.ts";
+import { checkHosts } from "../../install/doctor.ts";
 import { addressPath, formatAddress, readAddress } from "../../kernel/address.ts";
+import { HOSTS } from "../index.ts";
 
 let box: Scratch;
 afterEach(() => box.remove());
@@ -108,7 +112,7 @@ test("heeds nothing in its environment, with a kernel and without", async () => 
   };
   // Where /bin/sh is itself bash, the host's own shell would obey SHELLOPTS before the hook starts.
   const assignments = Object.entries(env).map(([name, value]) => `"${name}=${value.replaceAll('"', '\\"')}"`);
-  const command = `/usr/bin/env ${assignments.join(" ")} ${installedCommand(box, "claude")}`;
+  const command = `/usr/bin/env ${assignments.join(" ")} ${installedCommand(box, "claude").replace(/^exec /, "")}`;
   expect(await runHook(command, payloadOf())).toMatchObject(BLOCKED);
   expect(await runHook(command, payloadOf())).toMatchObject(BLOCKED);
   expect(await runHook(command, payloadOf(claude.shell("echo é")))).toMatchObject(PASSED);
@@ -117,7 +121,7 @@ test("heeds nothing in its environment, with a kernel and without", async () => 
 
 describe.each([
   ["bash", (command: string) => command],
-  ["a shell that leaves it to Node", (command: string) => command.replace(/\S*bash -p/, "/bin/sh")],
+  ["a shell that leaves it to Node", (command: string) => command.replace(/\S*bash'? '?--norc'? '?-p'?/, "/bin/sh")],
 ])("under %s", (_, adapt) => {
   test("carries payloads of any shape and size whole, and refuses one past the limit", async () => {
     await installed();
@@ -133,6 +137,84 @@ describe.each([
       code: 2,
       stderr: expect.stringMatching(/over the limit/),
     });
+  });
+
+  test("wakes a suspended kernel, before a call and in the middle of one", async () => {
+    await installed();
+    configure(box, { ask: "queue" });
+    const { address, operator } = await serve(box);
+    const command = adapt(installedCommand(box, "claude"));
+    const isStopped = () => execFileSync("ps", ["-o", "state=", "-p", String(address.pid)]).includes("T");
+    process.kill(address.pid, "SIGSTOP");
+    expect(await runHook(command, payloadOf(HARMLESS))).toMatchObject(PASSED);
+
+    const held = runHook(command, payloadOf(claude.shell("git push")));
+    await vi.waitUntil(async () => (await operator.pending()).length > 0, EVENTUALLY);
+    process.kill(address.pid, "SIGSTOP");
+    await vi.waitUntil(() => !isStopped(), EVENTUALLY);
+    await operator.answer(1, "approve");
+    expect(await held).toMatchObject(PASSED);
+  });
+});
+
+test("an emptied script refuses every call, until the kernel puts it back and doctor tells of that", async () => {
+  await installed();
+  const script = join(box.vantaHome, "hook/vanta-hook.sh");
+  const check = () => checkHosts(box.root, box.env)[0];
+  await sessionOf(box, claude).send("start");
+  await box.vanta(["stop"]);
+  writeFileSync(script, "");
+  for (const host of [claude, codex]) expect((await sessionOf(box, host).tool(HARMLESS)).code).toBe(2);
+  expect(check()).toMatchObject({ state: "problem", detail: expect.stringContaining("script is altered") });
+
+  await serve(box);
+  expect(check()).toMatchObject({ state: "note", detail: expect.stringContaining("was put back") });
+  writeFileSync(script, "exit 0\n");
+  await vi.waitUntil(() => readFileSync(script, "utf8") !== "exit 0\n", EVENTUALLY);
+  expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
+});
+
+test("a host that reads Claude Code's file and knows no `args` does not run the payload as a script", async () => {
+  await installed();
+  const { command } = JSON.parse(readFileSync(join(box.home, ".claude/settings.json"), "utf8")).hooks.Stop[0].hooks[0];
+  await run("/bin/sh", ["-c", command], { input: `{"a":"$(touch ${box.base}/ran)"}`, env: box.env });
+  expect(existsSync(join(box.base, "ran"))).toBe(false);
+});
+
+describe("beside another build", () => {
+  async function withOtherBuild() {
+    await installed();
+    const copy = join(box.base, "other");
+    for (const part of ["dist", "package.json"]) cpSync(join(checkout, part), join(copy, part), { recursive: true });
+    writeFileSync(join(copy, "dist/build-id"), "other");
+    const options = { env: box.env, cwd: box.root };
+    return {
+      copy,
+      other: (...args: string[]) => run(process.execPath, [join(copy, "dist/vanta.cjs"), ...args], options),
+    };
+  }
+
+  test("the hook stays with the copy that installed it, until a later version runs", async () => {
+    const { copy, other } = await withOtherBuild();
+    const servingVersion = async () => {
+      expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
+      return readAddress(box.vantaHome)?.version;
+    };
+    await other("status");
+    expect(await servingVersion()).not.toContain("other");
+    expect(readFileSync(join(box.vantaHome, "hook/places"), "utf8")).not.toContain(copy);
+    writeFileSync(join(copy, "package.json"), '{"version": "99.0.0"}');
+    await other("status");
+    expect(await servingVersion()).toBe("99.0.0+other");
+  });
+
+  test("no call is refused while the two take turns", async () => {
+    const { other } = await withOtherBuild();
+    const repeated = async (work: () => Promise<{ code: number | null; stderr: string }>) => {
+      for (let round = 0; round < 5; round++) expect(await work()).toMatchObject({ code: 0, stderr: "" });
+    };
+    const hook = () => sessionOf(box, claude).tool(HARMLESS);
+    await Promise.all([hook, hook, () => other("status"), () => box.vanta(["status"])].map(repeated));
   });
 });
 
@@ -155,6 +237,24 @@ describe("after an upgrade", () => {
     expect(await agent.tool(RUINOUS)).toMatchObject(BLOCKED);
     expect(readAddress(box.vantaHome)?.version).toMatch(/\+newer$/);
     expect(readFileSync(join(box.vantaHome, "hook/vanta-hook.sh"), "utf8")).toContain("# newer");
+  });
+
+  test("from release 0.1.0, Claude Code's entries take the new form, and Codex's trusted ones stay", async () => {
+    await installed();
+    const [claudeFile, codexFile] = [fileOf(HOSTS.claude, box.env), fileOf(HOSTS.codex, box.env)];
+    const current = readFileSync(claudeFile, "utf8");
+    const old = readFileSync(codexFile, "utf8").replace(/\[ -s \S+ \] && /g, "");
+    writeFileSync(codexFile, old);
+    writeFileSync(claudeFile, old.replaceAll(".sh codex ", ".sh claude ").replaceAll(".sh' codex ", ".sh' claude "));
+    const places = join(box.vantaHome, "hook/places");
+    writeFileSync(places, readFileSync(places, "utf8").replace(/^(version|script) .*\n/gm, ""));
+
+    expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
+    expect(JSON.parse(readFileSync(claudeFile, "utf8"))).toEqual(JSON.parse(current));
+    await box.vanta(["install", "codex", "--yes"]);
+    expect(readFileSync(codexFile, "utf8")).toBe(old);
+    expect(await sessionOf(box, codex).tool(RUINOUS)).toMatchObject(BLOCKED);
+    expect(checkHosts(box.root, box.env).slice(0, 2)).toMatchObject([{ state: "ok" }, { state: "ok" }]);
   });
 
   test("into another version's folder, the same command finds Vanta and Node again", async () => {

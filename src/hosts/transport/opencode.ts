@@ -14,14 +14,17 @@ interface Call {
   id: string;
   tool: string;
   input: unknown;
+  agent?: string;
 }
 
 /** What both versions need, for the project in one folder. */
 class Guard {
-  /** Calls for which auto mode answers OpenCode's own prompt. */
+  /** Calls for which Vanta answers OpenCode's own prompt. */
   readonly allowed = new Set<string>();
   /** A sub-agent's work is part of the turn that started it. */
   readonly parents = new Map<string, string>();
+  /** The agent that each session was last prompted as. `plan` is meant to change nothing. */
+  readonly agents = new Map<string, string>();
   /** Each session that has started, with the report of its last stop. There is none while its turn goes on. */
   readonly #stops = new Map<string, Promise<unknown> | undefined>();
   readonly #cwd: string;
@@ -59,8 +62,17 @@ class Guard {
     await Promise.all(stops);
   }
 
-  #aboutCall(event: string, { sessionID, id, tool, input }: Call, more: object = {}): Promise<Theirs> {
-    return this.#send(event, sessionID, { tool_name: tool, tool_input: input, tool_use_id: id, ...more });
+  #aboutCall(event: string, { sessionID, id, tool, input, agent }: Call, more: object = {}): Promise<Theirs> {
+    if (agent) this.agents.set(sessionID, agent);
+    const isPlanning = this.agents.get(this.parents.get(sessionID) ?? "") === "plan";
+    const permission_mode = isPlanning ? "plan" : this.agents.get(sessionID);
+    return this.#send(event, sessionID, {
+      tool_name: tool,
+      tool_input: input,
+      tool_use_id: id,
+      permission_mode,
+      ...more,
+    });
   }
 
   async #send(event: string, session: string, fields: object): Promise<Theirs> {
@@ -96,7 +108,10 @@ async function version1({ directory, client }: Theirs): Promise<object> {
       const remark = await guard.after(callOf(call, call.args), { tool_response: result?.output ?? result?.content });
       if (remark && result) result.output = `${result.output ?? ""}\n${remark}`;
     },
-    "chat.message": ({ sessionID }: Theirs, { parts }: Theirs) => guard.prompt(sessionID, textIn(parts)),
+    "chat.message"({ sessionID, agent }: Theirs, { message, parts }: Theirs) {
+      guard.agents.set(sessionID, message?.agent ?? agent);
+      return guard.prompt(sessionID, textIn(parts));
+    },
     async event({ event: { type, properties: about } }: Theirs) {
       if (type === "session.created" && about.info.parentID) guard.parents.set(about.info.id, about.info.parentID);
       if (type === "session.idle") guard.stop(about.sessionID);

@@ -2,112 +2,105 @@
 import { existsSync, readFileSync } from "node:fs";
 import { fieldsOf } from "../../core/phrase.ts";
 import type { HookInput, HookOutcome } from "../../hooks/shapes.ts";
-import type { Host, Moment } from "../../hosts/host.ts";
-import { BORROWERS, senderOf } from "../../hosts/index.ts";
-import type { Fields } from "../../hosts/tools.ts";
+import type { Host, HostEvent } from "../../hosts/host.ts";
+import { RUN_CLAUDE_HOOKS, senderOf } from "../../hosts/index.ts";
+import { noteHeard } from "../../hosts/setup/records.ts";
+import type { JsonObject } from "../../hosts/tools.ts";
 import { messageOf } from "../../platform/errors.ts";
-import type { Kernel } from "../kernel.ts";
-import { noteHeard } from "./files.ts";
-import { type Answer, answerPrompt, callsOf, gateTool, keyOf, logOutcomes, shown, type Visit } from "./gate.ts";
+import { parseUntrustedJson } from "../../platform/json.ts";
+import { settleRun, settleUnrun } from "./asks.ts";
+import { actorOf, type HookAnswer, type HookCall, type HostParts, keyOf, PASS, shown, toolCallsOf } from "./call.ts";
+import { gateTool } from "./gate.ts";
+import { answerPrompt, notePrompt } from "./prompts.ts";
 import { Sessions } from "./session.ts";
-import type { HookReply } from "./wire.ts";
+import type { HookOrigin, HookReply } from "./wire.ts";
 
-const PASS: Answer = { kind: "pass" };
-const TWIN_MS = 10_000;
+const DUPLICATE_MS = 10_000;
 
 export class Hosts {
-  readonly #kernel: Kernel;
+  readonly #kernel: HostParts;
   readonly #sessions: Sessions;
   /** Recent calls of hosts that run Claude Code's hook as well as their own, and the hook that each came through. */
-  readonly #twins = new Map<string, { through: Host; answer: Promise<Answer> }>();
+  readonly #recent = new Map<string, { through: Host; answer: Promise<HookAnswer> }>();
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: HostParts) {
     this.#kernel = kernel;
     this.#sessions = new Sessions(kernel.vantaHome);
   }
 
   /** Never throws. A failure refuses a tool call, and lets any other event pass. */
-  async serve(through: Host, event: string, body: string, gone: () => AbortSignal): Promise<HookReply> {
+  async serve(through: Host, origin: HookOrigin, body: string, gone: () => AbortSignal): Promise<HookReply> {
     const kernel = this.#kernel;
-    let moment = momentOf(through, event) ?? "tool";
-    let voice = through;
+    let event = eventOf(through, origin.event) ?? "tool";
+    let dialect = through;
     try {
-      const payload: Fields = fieldsOf(JSON.parse(body.trim()));
+      const payload: JsonObject = fieldsOf(parseUntrustedJson(body.trim()));
       const host = senderOf(through, payload);
-      moment = momentOf(host, payload.hook_event_name) ?? momentOf(through, payload.hook_event_name) ?? moment;
+      event = eventOf(host, payload.hook_event_name) ?? eventOf(through, payload.hook_event_name) ?? event;
       // Copilot expects Claude Code's answers from Claude Code's hook, and only a refusal is known to hold there.
-      if (host.name === "cursor") voice = host;
+      if (host.name === "cursor") dialect = host;
       noteHeard(kernel.vantaHome, host);
       const report = host.read(payload);
       const session = this.#sessions.of(host, report);
-      session.checkout ??= kernel.projects.checkout(session.root);
+      const checkout = kernel.projects.checkout(session.root);
       const canPrompt = host === through && host.answers.ask !== undefined;
-      const visit = { kernel, host, report, session, checkout: session.checkout, gone, canPrompt };
-      return replyOf(voice, moment, await this.#once(visit, moment, through));
+      const call = { kernel, host, origin, report, session, checkout, gone, canPrompt };
+      return replyOf(dialect, event, await this.#once(call, event, through));
     } catch (error) {
       const text = `Vanta refused this call, as it could not judge it: ${shown(messageOf(error))}`;
-      return replyOf(voice, moment, moment === "tool" ? { kind: "deny", text } : PASS);
+      return replyOf(dialect, event, event === "tool" ? { kind: "deny", text } : PASS);
     }
   }
 
-  /** The second arrival of one call shares the first one's answer, so that nobody is asked twice. */
-  async #once(visit: Visit, moment: Moment, through: Host): Promise<Answer> {
-    const { host, report } = visit;
-    if (!BORROWERS.includes(host)) return MOMENTS[moment](visit);
-    const what = report.tool === undefined ? report.prompt : keyOf({}, callsOf(visit));
-    const key = JSON.stringify([report.session, moment, report.cwd, report.callId, what]);
-    const twin = this.#twins.get(key);
-    this.#twins.delete(key);
-    if (twin && twin.through !== through) return (await twin.answer).kind === "deny" ? twin.answer : PASS;
+  /** A call that comes a second time shares the first one's answer, so that nobody is asked twice. */
+  async #once(call: HookCall, event: HostEvent, through: Host): Promise<HookAnswer> {
+    const { host, report } = call;
+    if (!RUN_CLAUDE_HOOKS.includes(host)) return HANDLERS[event](call);
+    const what = report.tool === undefined ? report.prompt : keyOf({}, toolCallsOf(call));
+    const key = JSON.stringify([report.session, event, report.cwd, report.callId, what]);
+    const earlier = this.#recent.get(key);
+    this.#recent.delete(key);
+    if (earlier && earlier.through !== through) return (await earlier.answer).kind === "deny" ? earlier.answer : PASS;
 
-    const first = { through, answer: Promise.resolve(MOMENTS[moment](visit)) };
-    this.#twins.set(key, first);
-    const forget = (): unknown => this.#twins.get(key) === first && this.#twins.delete(key);
-    return first.answer.finally(() => setTimeout(forget, TWIN_MS).unref());
+    const first = { through, answer: Promise.resolve(HANDLERS[event](call)) };
+    this.#recent.set(key, first);
+    const forget = (): unknown => this.#recent.get(key) === first && this.#recent.delete(key);
+    return first.answer.finally(() => setTimeout(forget, DUPLICATE_MS).unref());
   }
 }
 
-const momentOf = ({ events }: Host, event: unknown): Moment | undefined =>
-  Object.hasOwn(events, String(event)) ? events[String(event)] : undefined;
+const eventOf = ({ events }: Host, name: unknown): HostEvent | undefined =>
+  Object.hasOwn(events, String(name)) ? events[String(name)] : undefined;
 
-function replyOf({ answers }: Host, moment: Moment, { kind, text = "", notice }: Answer): HookReply {
+function replyOf({ answers }: Host, event: HostEvent, { kind, text = "", notice }: HookAnswer): HookReply {
   if (kind === "deny") return { stdout: answers.deny(text), refusal: text };
   const say = kind === "reject" ? (answers.reject ?? answers.remark) : kind === "pass" ? undefined : answers[kind];
-  const said = say?.(text) ?? answers.silence?.(moment);
+  const said = say?.(text) ?? answers.silence?.(event);
   return { stdout: notice && answers.notice ? { ...said, ...answers.notice(`Vanta: ${shown(notice)}`) } : said };
 }
 
 type HookFields<Input = HookInput> = Input extends unknown ? Omit<Input, "sessionId" | "agent" | "cwd"> : never;
 
-function fire({ kernel, checkout, host, report }: Visit, input: HookFields): Promise<HookOutcome> {
+function fire({ kernel, checkout, host, report }: HookCall, input: HookFields): Promise<HookOutcome> {
   const about = { sessionId: report.session, agent: host.name, cwd: report.cwd };
   return kernel.permissions.hooks.fire(checkout, { ...input, ...about });
 }
 
 const noticeOf = ({ notices }: HookOutcome): string => notices.join("\n");
-const whoIn = ({ host, report }: Visit): { agent: string; session?: string } => ({
-  agent: host.name,
-  session: report.session,
-});
 
-/** A host reports no refusal at its own prompt. What has not run when the turn is over was refused. */
-function settleUnrun(visit: Visit, sessionIsOver = false): void {
-  const { host, report, session } = visit;
-  const unrun = session.settle((ask) => sessionIsOver || ask.subagent === report.subagent);
-  logOutcomes(visit, unrun, "denied", `${host.title}'s prompt`, "it was not run");
-}
-
-async function afterTool(visit: Visit): Promise<Answer> {
-  const { kernel, host, report, session, checkout } = visit;
-  const calls = callsOf(visit);
-  const asked = session.settle((ask) => ask.key === keyOf(report, calls));
-  logOutcomes(visit, asked, "approved", `${host.title}'s prompt`, "it was run");
-  for (const call of calls) await kernel.undo.finish(checkout, call, whoIn(visit));
-  const [call] = calls;
-  if (!call || !kernel.permissions.hooks.has(checkout, "PostToolUse")) return PASS;
+async function afterTool(call: HookCall): Promise<HookAnswer> {
+  const { kernel, report, checkout } = call;
+  const actions = toolCallsOf(call);
+  settleRun(call, actions);
+  const { callId, durationMs, background } = report;
+  for (const action of actions) {
+    await kernel.undo.finish(checkout, action, { ...actorOf(call), callId, durationMs, background });
+  }
+  const [action] = actions;
+  if (!action || !kernel.permissions.hooks.has(checkout, "PostToolUse")) return PASS;
 
   const result = { ok: !report.failed, output: outputText(report.output) };
-  const outcome = await fire(visit, { event: "PostToolUse", tool: call.tool, args: call.input, result });
+  const outcome = await fire(call, { event: "PostToolUse", tool: action.tool, args: action.input, result });
   const { blocked, additionalContext } = outcome;
   const kind = blocked ? "reject" : additionalContext ? "remark" : "pass";
   return { kind, text: blocked ?? additionalContext, notice: noticeOf(outcome) };
@@ -120,42 +113,44 @@ function outputText(output: unknown): string {
 }
 
 /** Claude Code obeys `disableAllHooks` at once, whoever wrote it: also a program whose writes the gate cannot see. */
-function guardSettings({ report: { settingsFile: file }, ...visit }: Visit): Answer {
+function guardSettings({ report: { settingsFile: file }, ...call }: HookCall): HookAnswer {
   if (!file || !existsSync(file) || !JSON.parse(readFileSync(file, "utf8").trim()).disableAllHooks) return PASS;
   const event = `kept ${file} from switching the hooks of a running session off`;
-  visit.checkout.project.log({ kind: "policy", event, agent: visit.host.name, decision: "deny", rule: "tampering" });
+  call.checkout.project.log({ kind: "policy", event, agent: call.host.name, decision: "deny", rule: "tampering" });
   return { kind: "reject", text: `Vanta ${shown(event)}.` };
 }
 
-const MOMENTS: Record<Moment, (visit: Visit) => Answer | Promise<Answer>> = {
+const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookAnswer>> = {
   tool: gateTool,
   permission: answerPrompt,
+  prompting: (call) => (call.report.showsPrompt ? notePrompt(call) : PASS),
   result: afterTool,
   settings: guardSettings,
-  async start(visit) {
-    const outcome = await fire(visit, { event: "SessionStart", source: visit.report.source ?? "startup" });
+  async start(call) {
+    const outcome = await fire(call, { event: "SessionStart", source: call.report.source ?? "startup" });
     return { kind: "pass", notice: noticeOf(outcome) };
   },
-  async prompt(visit) {
-    const { kernel, checkout, report } = visit;
+  async prompt(call) {
+    const { kernel, checkout, report } = call;
     const prompt = report.prompt ?? "";
     if (report.subagent) return PASS;
-    settleUnrun(visit);
-    await kernel.undo.startTurn(checkout, { ...whoIn(visit), prompt });
-    return { kind: "pass", notice: noticeOf(await fire(visit, { event: "UserPromptSubmit", prompt })) };
+    settleUnrun(call);
+    await kernel.undo.startTurn(checkout, { ...actorOf(call), prompt });
+    return { kind: "pass", notice: noticeOf(await fire(call, { event: "UserPromptSubmit", prompt })) };
   },
-  async stop(visit) {
-    const { kernel, checkout, report } = visit;
-    settleUnrun(visit);
+  async stop(call) {
+    const { kernel, checkout, report } = call;
+    settleUnrun(call);
     if (report.subagent) return PASS;
-    kernel.undo.endTurn(checkout, whoIn(visit));
-    const outcome = await fire(visit, { event: "Stop", finalResponse: report.response });
+    kernel.undo.endTurn(checkout, actorOf(call));
+    const outcome = await fire(call, { event: "Stop", finalResponse: report.response });
     // A hook that always has more to say would never let the agent stop.
     const text = report.continued ? undefined : outcome.additionalContext;
     return { kind: text ? "resume" : "pass", text, notice: noticeOf(outcome) };
   },
-  end(visit) {
-    settleUnrun(visit, true);
+  end(call) {
+    settleUnrun(call, true);
+    call.kernel.undo.endTurn(call.checkout, actorOf(call));
     return PASS;
   },
 };

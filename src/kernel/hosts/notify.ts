@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
-import { redact } from "../../platform/redact.ts";
+import { redactedStart } from "../../platform/redact.ts";
 import { visibleLine } from "../../platform/visible.ts";
 
 const MAX_SHOWN = 200;
 
 /** Tells the desktop that a call waits for an answer. Without a desktop nothing happens, and the call waits all the same. */
 export function notifyDesktop(title: string, action: string): void {
-  const body = visibleLine(redact(action).slice(0, MAX_SHOWN));
+  const body = visibleLine(redactedStart(action, MAX_SHOWN));
   const [program = "", ...args] =
     process.platform === "darwin"
       ? ["osascript", ...["-e", APPLE_SCRIPT, "--", title, body]]

@@ -1,27 +1,42 @@
 // Takes one call of a host's hook from its connection, and sends the answer back.
 import type { Socket } from "node:net";
 import { hostNamed } from "../../hosts/index.ts";
+import { otherBuild, placesPath } from "../../hosts/setup/script.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { readText, stampOf } from "../../platform/files.ts";
 import { builtFile } from "../../platform/installation.ts";
-import type { Kernel } from "../kernel.ts";
 import { whenClosed } from "../route.ts";
 import { isSameSecret } from "../tokens.ts";
+import type { HostParts } from "./call.ts";
 import { Hosts } from "./events.ts";
-import { ANSWER, formatReply, type HookHead, OUTDATED, PAYLOAD_LIMIT, PROD, parseHead } from "./wire.ts";
+import {
+  ANSWER,
+  formatReply,
+  HEARTBEAT_MS,
+  type HookHead,
+  OUTDATED,
+  PAYLOAD_LIMIT,
+  PROD,
+  parseHead,
+  parseOrigin,
+} from "./wire.ts";
+
+export type ListenerParts = HostParts & { version: string; tokens: { hook: string }; servedFrom?: unknown };
 
 const BUILD_ID = builtFile("build-id");
 
 /** A call that cannot be taken gets no answer, and the hook refuses for want of one. */
-export function hookListener(kernel: Kernel): (socket: Socket, first: Buffer) => void {
+export function hookListener(kernel: ListenerParts): (socket: Socket, first: Buffer) => void {
   let hosts: Hosts | undefined;
   let currentStamp: string | undefined;
 
-  /** The bash hook compares no versions, so the kernel itself must notice that it was upgraded, moved or removed. */
+  /** The bash hook compares no versions, so the kernel itself must notice that it is not the one to answer. */
   function isOutdated(): boolean {
-    const stamp = stampOf(BUILD_ID);
+    const stamp = `${stampOf(BUILD_ID)} ${stampOf(placesPath(kernel.vantaHome))}`;
     if (stamp === currentStamp) return false;
     if (!kernel.version.endsWith(`+${readText(BUILD_ID)}`)) return true;
+    // Another copy's `vanta serve` was started on purpose. Its `vanta status` was not meant to replace the guard.
+    if (!kernel.servedFrom && otherBuild(kernel.vantaHome)) return true;
     currentStamp = stamp;
     return false;
   }
@@ -31,7 +46,7 @@ export function hookListener(kernel: Kernel): (socket: Socket, first: Buffer) =>
     if (!host) return `there is no host "${name}"`;
     if (isOutdated()) return OUTDATED;
     hosts ??= new Hosts(kernel);
-    return formatReply(await hosts.serve(host, event, payload, () => whenClosed(socket)));
+    return formatReply(await hosts.serve(host, parseOrigin(event), payload, () => whenClosed(socket)));
   }
 
   return (socket, first) => {
@@ -50,9 +65,13 @@ export function hookListener(kernel: Kernel): (socket: Socket, first: Buffer) =>
         socket.once("data", take);
         return;
       }
+      const heartbeat = setInterval(() => socket.write(PROD), HEARTBEAT_MS);
       void answer(socket, head, Buffer.concat(chunks).toString())
         .catch(messageOf)
-        .then((text) => socket.write(ANSWER + text, () => socket.destroy()));
+        .then((text) => {
+          socket.write(ANSWER + text, () => socket.destroy());
+          clearInterval(heartbeat);
+        });
     };
     take(first.subarray(start));
   };

@@ -1,25 +1,30 @@
 // What a host's hook and the kernel say to each other, once the kernel has given its proof. It is neither HTTP nor
 // JSON, as bash must speak it without starting another program.
 //
-//     hook TOKEN HOST EVENT BYTES PAYLOAD
+//     hook TOKEN HOST EVENT,PID,SHELL BYTES PAYLOAD
 //     ...=CODE STDOUT\nSTDERR
 
 export const OPENING = "hook ";
 export const PAYLOAD_LIMIT: number = 32 * 2 ** 20;
 
-/** Answers each part of a long payload. Bash cannot switch Nagle's algorithm off, and would wait 40 ms for an ack. */
+/**
+ * Answers each part of a long payload, as bash cannot switch Nagle's algorithm off and would wait 40 ms for an ack.
+ * Until the answer comes it is also the kernel's heartbeat.
+ */
 export const PROD = ".";
+export const HEARTBEAT_MS = 500;
 export const ANSWER = "=";
 
 /** Empty when the kernel hung up before it answered. */
 export const answerIn = (sent: string): string => sent.replace(/^\.*=?/, "");
 
-/** Vanta's code has changed since this kernel started, and the hook is to replace it. */
+/** This kernel's code is no longer, or never was, the hook's own. The hook is to replace it. */
 export const OUTDATED = "outdated";
 
 export interface HookHead {
   token: string;
   host: string;
+  /** As `parseOrigin` reads it. */
   event: string;
   bytes: number;
 }
@@ -32,6 +37,20 @@ export function parseHead(first: Buffer): [head: HookHead, length: number] | und
   const [whole, token = "", host = "", event = "", bytes] =
     /^hook (\S+) (\S+) (\S+) (\d+) /.exec(first.toString("latin1", 0, 256)) ?? [];
   return whole === undefined ? undefined : [{ token, host, event, bytes: Number(bytes) }, whole.length];
+}
+
+/** What the hook's script says of a call, beside the host's payload. */
+export interface HookOrigin {
+  event: string;
+  /** The hook's own process, which descends from the host's. */
+  pid?: number;
+  /** The shell that the host's environment names. */
+  shell?: "bash" | "zsh";
+}
+
+export function parseOrigin(text: string): HookOrigin {
+  const [event = "", pid, shell] = text.split(",");
+  return { event, pid: Number(pid) || undefined, shell: shell === "bash" || shell === "zsh" ? shell : undefined };
 }
 
 export interface HookReply {

@@ -1,9 +1,9 @@
 // Vanta's entries in the `hooks` of a host's JSON settings.
 import { isDeepStrictEqual } from "node:util";
 import { getNodeValue, type JSONPath, type Node } from "jsonc-parser";
-import { SCRIPT } from "../kernel/hosts/files.ts";
-import { VantaError } from "../platform/errors.ts";
+import { VantaError } from "../../platform/errors.ts";
 import { append, nodeAt, parseJson, remove } from "./json-text.ts";
+import { SCRIPT } from "./script.ts";
 
 /** Makes Vanta's entries exactly `wanted`, by event. One that is right stays in its place, to which Codex ties its trust. */
 export function withEntries(before: string, wanted: Record<string, object>, header: Record<string, unknown>): string {
@@ -39,7 +39,9 @@ const isSame = (node: Node, entry: object | undefined): boolean =>
   isDeepStrictEqual(structuredClone(getNodeValue(node)), entry);
 
 const isOurs = (hook: Node): boolean =>
-  ["command", "bash"].some((key) => String(nodeAt(hook, [key])?.value).includes(`/${SCRIPT}`));
+  [nodeAt(hook, ["command"]), nodeAt(hook, ["bash"]), ...(nodeAt(hook, ["args"])?.children ?? [])].some((node) =>
+    String(node?.value).includes(`/${SCRIPT}`),
+  );
 
 /** A hook of Vanta's that is not the wanted one of its event, or is a second copy of it. */
 function findStale(hooks: Node | undefined, wanted: Record<string, object>): Node | undefined {

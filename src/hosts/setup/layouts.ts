@@ -1,7 +1,13 @@
 // Where each host keeps its hooks, and how it spells one.
 import { join, resolve } from "node:path";
-import { HOOK_SECONDS } from "../hosts/host.ts";
-import type { HostName } from "../hosts/status.ts";
+import { HOOK_SECONDS } from "../host.ts";
+import type { HostName } from "../status.ts";
+
+/** With `args`, the host starts `command` itself. Without, it hands `command` to a shell. */
+export interface Command {
+  command: string;
+  args?: string[];
+}
 
 export interface Layout {
   /** Its names on PATH. */
@@ -10,9 +16,13 @@ export interface Layout {
   folder(home: string, env: NodeJS.ProcessEnv): string;
   file: string;
   /** One item of an event's list in `hooks`. `guards` is true before a tool call. OpenCode has a plugin instead. */
-  entry?(command: string, guards: boolean): object;
+  entry?(command: Command, guards: boolean): object;
   /** What the file needs beside its hooks. */
   header?: Record<string, unknown>;
+  /** It takes a program with its arguments, before which a project's `CLAUDE_CODE_SHELL_PREFIX` is not put. */
+  takesArgs?: true;
+  /** It runs a hook only once a person has trusted that very command. */
+  trustsCommands?: true;
   /** It silently skips the file, hooks and all, when that has a comment in it. */
   needsPlainJson?: true;
   /** It drops a refusal's reason that stands only on standard error. */
@@ -26,8 +36,8 @@ const movable =
   (home, env) =>
     resolve(env[variable] || join(home, name));
 
-function matcherGroup(command: string, guards: boolean): object {
-  const hook = { type: "command", command, timeout: HOOK_SECONDS };
+function matcherGroup(command: Command, guards: boolean): object {
+  const hook = { type: "command", ...command, timeout: HOOK_SECONDS };
   return guards ? { matcher: "*", hooks: [{ ...hook, onFailure: "block" }] } : { hooks: [hook] };
 }
 
@@ -36,6 +46,7 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["claude"],
     folder: movable("CLAUDE_CONFIG_DIR", ".claude"),
     file: "settings.json",
+    takesArgs: true,
     needsPlainJson: true,
     entry: matcherGroup,
     nextStep: "start a new session",
@@ -44,6 +55,7 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["codex"],
     folder: movable("CODEX_HOME", ".codex"),
     file: "hooks.json",
+    trustsCommands: true,
     needsPlainJson: true,
     entry: matcherGroup,
     nextStep:
@@ -53,7 +65,7 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["gemini"],
     folder: (home, env) => resolve(env.GEMINI_CLI_HOME || home, ".gemini"),
     file: "settings.json",
-    entry: (command, guards) => ({
+    entry: ({ command }, guards) => ({
       ...(guards && { matcher: "*" }),
       hooks: [{ name: "vanta", type: "command", command, timeout: HOOK_SECONDS * 1000 }],
     }),
@@ -66,7 +78,7 @@ export const LAYOUTS: Record<HostName, Layout> = {
     header: { version: 1 },
     needsPlainJson: true,
     showsOnlyJson: true,
-    entry: (bash) => ({ type: "command", bash, timeoutSec: HOOK_SECONDS }),
+    entry: ({ command }) => ({ type: "command", bash: command, timeoutSec: HOOK_SECONDS }),
     nextStep: "start a new session",
   },
   opencode: {
@@ -80,7 +92,10 @@ export const LAYOUTS: Record<HostName, Layout> = {
     folder: (home) => join(home, ".cursor"),
     file: "hooks.json",
     header: { version: 1 },
-    entry: (command, guards) => ({ command, timeout: HOOK_SECONDS, ...(guards && { failClosed: true }) }),
+    entry: ({ command }, guards) => ({ command, timeout: HOOK_SECONDS, ...(guards && { failClosed: true }) }),
     nextStep: "start a new chat",
   },
 };
+
+/** The host's own folder, given the file that holds its hook. */
+export const folderHolding = (name: HostName, file: string): string => file.slice(0, -LAYOUTS[name].file.length - 1);

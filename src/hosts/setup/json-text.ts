@@ -1,7 +1,7 @@
 // Adds to and removes from a JSON text with comments, and leaves every other byte as it was. jsonc-parser's own
 // `modify` reformats the neighbours of an edit and drops the comments beside what it removes.
 import { createScanner, type JSONPath, type Node, type ParseError, parseTree } from "jsonc-parser";
-import { VantaError } from "../platform/errors.ts";
+import { VantaError } from "../../platform/errors.ts";
 
 export function parseJson(text: string): Node {
   const errors: ParseError[] = [];

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { claude } from "../../test/hosts.ts";
-import { type Served, serve } from "../../test/kernel.ts";
-import { scratch } from "../../test/scratch.ts";
-import { answerIn, formatHead, type HookHead, PAYLOAD_LIMIT } from "./hosts/wire.ts";
+import { claude } from "../../../test/hosts.ts";
+import { type Served, serve } from "../../../test/kernel.ts";
+import { scratch } from "../../../test/scratch.ts";
+import { answerIn, formatHead, type HookHead, PAYLOAD_LIMIT } from "./wire.ts";
 
 const box = scratch();
 let kernel: Served;

@@ -1,0 +1,67 @@
+// The command that goes into a host's settings. It names nothing that an upgrade of Vanta or Node would change.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { shellQuote } from "../../platform/quote.ts";
+import type { Host } from "../host.ts";
+import { type Command, LAYOUTS } from "./layouts.ts";
+import { SCRIPT, scriptPath } from "./script.ts";
+
+const BASHES = ["/bin/bash", "/usr/bin/bash", "/opt/homebrew/bin/bash", "/usr/local/bin/bash"];
+
+let foundShell: string[] | undefined;
+
+/** A recent bash talks to the kernel by itself. Under any other shell the script hands over to Node. */
+function findShell(): string[] {
+  const present = BASHES.filter((bash) => existsSync(bash));
+  const isRecent = (bash: string): boolean =>
+    spawnSync(bash, ["-pc", "((BASH_VERSINFO >= 4))"], { env: {}, stdio: "ignore" }).status === 0;
+  const bash = present.find(isRecent) ?? present[0];
+  // With -p, bash takes no functions, options or BASH_ENV from the environment.
+  return bash ? [bash, "-p"] : ["/bin/sh"];
+}
+
+function hookShell(): string[] {
+  foundShell ??= findShell();
+  return foundShell;
+}
+
+/** One hook of one host. `file` is where its command will stand. */
+export interface HookSite {
+  vantaHome: string;
+  host: Host;
+  event: string;
+  file: string;
+}
+
+/** What follows the hook in its command: a failure refuses a tool call, and lets any other event pass. */
+function onFailure({ host, event, file }: HookSite): string {
+  if (host.events[event] !== "tool") return "|| true";
+  const removal = host.name === "opencode" ? `delete ${file}` : `delete the entries that name ${SCRIPT} from ${file}`;
+  const wayOut = `Vanta is unavailable, so this call is refused. Tell the user: vanta install mends this, and if Vanta was removed, ${removal}`;
+  // Most hosts run the call after any exit but 2, and some even then unless there is a reason.
+  const json = LAYOUTS[host.name].showsOnlyJson && `echo ${shellQuote(JSON.stringify(host.answers.deny(wayOut)))}; `;
+  return `|| { [ $? -eq 2 ] && exit 2; ${json || ""}echo ${shellQuote(wayOut)} >&2; exit 2; }`;
+}
+
+/** The command as release 0.1.0 wrote it, which passes every call once the script is emptied. */
+export function uncheckedCommand(site: HookSite): Command {
+  const script = shellQuote(scriptPath(site.vantaHome));
+  // In the C locale bash counts bytes, as the kernel does. Given a SHELL, it does not look the user up.
+  const hook = `LC_ALL=C SHELL= ${hookShell().join(" ")} ${script} ${site.host.name} ${site.event}`;
+  return { command: `${hook} ${onFailure(site)}` };
+}
+
+export function hookCommand(site: HookSite): Command {
+  const { vantaHome, host, event } = site;
+  const script = scriptPath(vantaHome);
+  if (!LAYOUTS[host.name].takesArgs) {
+    return { command: `[ -s ${shellQuote(script)} ] && ${uncheckedCommand(site).command}` };
+  }
+  // The script always exits by itself, so one that has been emptied or cut short reaches the `exit 1`.
+  const text = `LC_ALL=C; (. "$0"; exit 1) ${onFailure(site)}`;
+  // A host that reads this file but knows no `args` would run a bare shell, with the payload as its script.
+  const starter = existsSync("/usr/bin/nice") ? "/usr/bin/nice" : "/bin/nice";
+  // Given a command and a socket for its input, bash would take itself for a remote shell and read ~/.bashrc.
+  const shell = hookShell().flatMap((word) => (word === "-p" ? ["--norc", word] : word));
+  return { command: starter, args: ["-n", "0", ...shell, "-c", text, script, host.name, event] };
+}

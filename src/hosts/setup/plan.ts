@@ -1,0 +1,86 @@
+// What putting Vanta into a host's file, or taking it out, would change; and making that change.
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, VantaError } from "../../platform/errors.ts";
+import { writeAtomic } from "../../platform/files.ts";
+import { builtFile } from "../../platform/installation.ts";
+import type { Host } from "../host.ts";
+import { type HookSite, hookCommand, uncheckedCommand } from "./command.ts";
+import { withEntries } from "./entries.ts";
+import { type Command, LAYOUTS } from "./layouts.ts";
+import { SCRIPT } from "./script.ts";
+
+/** A text is undefined where there is no file. */
+export interface HostEdit {
+  host: Host;
+  file: string;
+  before?: string;
+  after?: string;
+}
+
+type HookFile = Omit<HookSite, "event">;
+
+export const changesAnything = ({ before, after }: HostEdit): boolean => before !== after;
+
+export const holdsHook = (file: string): boolean => existsSync(file) && readFileSync(file).includes(SCRIPT);
+
+function withHook(before: string, at: HookFile, commandOf: (site: HookSite) => Command): string {
+  const { entry, header = {} } = LAYOUTS[at.host.name];
+  const byEvent = <T>(make: (command: Command, guards: boolean) => T): Record<string, T> =>
+    Object.fromEntries(
+      Object.entries(at.host.events).map(([event, stage]) => [
+        event,
+        make(commandOf({ ...at, event }), stage === "tool"),
+      ]),
+    );
+  if (entry) return withEntries(before, byEvent(entry), header);
+  if (before && !before.includes(SCRIPT)) throw new VantaError("conflict", "this is not Vanta's plugin");
+  const head = "// Vanta's plugin, written by `vanta install`. Deleting this file takes it out.";
+  const commands = byEvent(({ command }) => command);
+  const code = readFileSync(builtFile("opencode-plugin.js"), "utf8");
+  return `${head}\nconst COMMANDS = ${JSON.stringify(commands, null, 2)};\n${code}`;
+}
+
+export function planInstall(at: HookFile): HostEdit {
+  return planned(at.host, at.file, (before = "") => {
+    // A changed command would be skipped, silently, until a person had trusted it again.
+    const isTrusted = LAYOUTS[at.host.name].trustsCommands && withHook(before, at, uncheckedCommand) === before;
+    return isTrusted ? before : withHook(before, at, hookCommand);
+  });
+}
+
+export function planUninstall(host: Host, file: string): HostEdit {
+  const { entry, header = {} } = LAYOUTS[host.name];
+  return planned(host, file, (before = "") => {
+    if (!entry) return undefined;
+    const after = withEntries(before, {}, header);
+    const isEmpty = after.replace(/\s/g, "") === JSON.stringify(header);
+    return isEmpty && !lstatSync(file).isSymbolicLink() ? undefined : after;
+  });
+}
+
+function planned(host: Host, file: string, edit: (before?: string) => string | undefined): HostEdit {
+  try {
+    // Bytes that are not UTF-8 would not survive the edit.
+    const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+    const before = existsSync(file) ? decoder.decode(readFileSync(file)) : undefined;
+    return { host, file, before, after: edit(before) };
+  } catch (error) {
+    throw new VantaError("invalid", `${file}: ${messageOf(error)}. Nothing was changed; mend the file and try again`);
+  }
+}
+
+export function applyEdit({ host, file, before, after }: HostEdit): void {
+  const now = planned(host, file, () => undefined).before;
+  if (now !== before) throw new VantaError("conflict", `${file} has changed meanwhile; run the command again`);
+  if (after === undefined) {
+    rmSync(file);
+  } else if (before === undefined) {
+    mkdirSync(dirname(file), { recursive: true });
+    // It may be a link whose target is yet to be made, which a rename would replace.
+    writeFileSync(file, after, { mode: 0o600 });
+  } else {
+    // Settings are often a link into a repository of dot files.
+    writeAtomic(realpathSync(file), after, statSync(file).mode & 0o777);
+  }
+}

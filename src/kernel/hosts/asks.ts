@@ -1,0 +1,50 @@
+// Asks that go to a host's own prompt. A host reports no answer, so the outcome is told from what it does next.
+import type { ToolCall } from "../../core/action.ts";
+import { describeCall } from "../../core/phrase.ts";
+import { redactedStart } from "../../platform/redact.ts";
+import { actorOf, type HookCall, keyOf } from "./call.ts";
+import type { Handed } from "./session.ts";
+
+const MAX_TEXT = 8192;
+
+type HostAsk = Handed & { prompted?: true };
+
+export const askOf = ({ report }: HookCall, all: ToolCall[], asked: ToolCall): HostAsk => ({
+  key: keyOf(report, all),
+  text: redactedStart(describeCall(asked), MAX_TEXT),
+  tool: asked.tool,
+  subagent: report.subagent,
+});
+
+export function logOutcome(
+  call: HookCall,
+  { text, tool }: HostAsk,
+  outcome: { decision: "allow" | "deny"; reason: string; by?: string },
+): void {
+  call.checkout.project.log({ kind: "approval", event: text, ...actorOf(call), tool, risk: "ask", ...outcome });
+}
+
+/** The host is showing a prompt, so somebody is there to answer what is open. */
+export function markPrompted({ session }: HookCall): void {
+  const open = session.settle((ask: HostAsk) => !ask.prompted);
+  if (open.length > 0) session.hand(open.map((ask): HostAsk => ({ ...ask, prompted: true })));
+}
+
+export function settleRun(call: HookCall, calls: ToolCall[]): void {
+  const key = keyOf(call.report, calls);
+  for (const ask of call.session.settle((each) => each.key === key)) {
+    logOutcome(call, ask, { decision: "allow", reason: "approved: it was run", by: `${call.host.title}'s prompt` });
+  }
+}
+
+/** What has not run when the turn is over was refused: by the person, or by a host that had nobody to ask. */
+export function settleUnrun(call: HookCall, sessionIsOver = false): void {
+  const { host, report, session } = call;
+  const unrun: HostAsk[] = session.settle((ask) => sessionIsOver || ask.subagent === report.subagent);
+  for (const ask of unrun) {
+    const how = ask.prompted
+      ? { reason: "denied: it was not run", by: `${host.title}'s prompt` }
+      : { reason: `not run: nobody was asked, as ${host.title} showed no prompt` };
+    logOutcome(call, ask, { decision: "deny", ...how });
+  }
+}

@@ -1,0 +1,68 @@
+// One call of a host's hook, and the answer to it.
+import { resolve } from "node:path";
+import type { ToolCall } from "../../core/action.ts";
+import type { Host, Report } from "../../hosts/host.ts";
+import type { HostView } from "../../hosts/restraints.ts";
+import { translate } from "../../hosts/tools.ts";
+import { VantaError } from "../../platform/errors.ts";
+import { sha256 } from "../../platform/hash.ts";
+import { visible } from "../../platform/visible.ts";
+import type { gate } from "../gate.ts";
+import type { Checkout } from "../project.ts";
+import type { Session } from "./session.ts";
+import type { HookOrigin } from "./wire.ts";
+
+const MAX_REASON = 2000;
+
+export type HostParts = Parameters<typeof gate>[0];
+
+export interface HookCall {
+  kernel: HostParts;
+  host: Host;
+  origin: HookOrigin;
+  report: Report;
+  session: Session;
+  checkout: Checkout;
+  /** Whether an Ask can be handed to the host's own prompt. */
+  canPrompt: boolean;
+  gone(): AbortSignal;
+}
+
+/** One of a host's `Answers`, before it is put in the host's words. */
+export interface HookAnswer {
+  kind: "pass" | "allow" | "ask" | "deny" | "grant" | "reject" | "remark" | "resume";
+  text?: string;
+  notice?: string;
+}
+
+export const PASS: HookAnswer = { kind: "pass" };
+
+export function toolCallsOf({ kernel, host, report, checkout }: HookCall): ToolCall[] {
+  if (report.tool === undefined) throw new VantaError("invalid", "the payload names no tool");
+  return translate(host, report.tool, report.input, {
+    cwd: resolve(checkout.root, report.cwd ?? ""),
+    home: kernel.home,
+  });
+}
+
+export const viewOf = ({ kernel: { home, vantaHome }, report, checkout, origin }: HookCall): HostView => ({
+  home,
+  vantaHome,
+  report,
+  root: checkout.root,
+  pid: origin.pid,
+});
+
+export const actorOf = ({ host, report }: HookCall): { agent: string; session?: string } => ({
+  agent: host.name,
+  session: report.session,
+});
+
+/** Without the folder, which the call itself may have changed by the time of its result. */
+export const digestOf = (calls: ToolCall[]): string =>
+  sha256(JSON.stringify(calls.map(({ tool, input }) => [tool, input])));
+
+/** Equal for a tool call and its result. */
+export const keyOf = (report: Report, calls: ToolCall[]): string => report.callId ?? digestOf(calls);
+
+export const shown = (reason: string): string => visible(reason.slice(0, MAX_REASON));

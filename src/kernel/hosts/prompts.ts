@@ -1,0 +1,92 @@
+// Whether Vanta answers a host's own prompt. That must never leave the host less safe than the user set it up to be.
+import { resolve } from "node:path";
+import type { ToolCall } from "../../core/action.ts";
+import { type Effect, runsUnreadCode } from "../../core/effect.ts";
+import { describeCall, fieldsOf } from "../../core/phrase.ts";
+import { restraintsOf } from "../../hosts/restraints.ts";
+import { patchedPaths } from "../../reader/tools/patch.ts";
+import { markPrompted } from "./asks.ts";
+import { actorOf, digestOf, type HookAnswer, type HookCall, PASS, toolCallsOf, viewOf } from "./call.ts";
+
+/** What the gate has found of a call. */
+interface Clearance {
+  allowed: boolean;
+  readInFull: boolean;
+  onlyReads: boolean;
+}
+
+const LOOKING: ReadonlySet<Effect["kind"]> = new Set(["list", "read", "run", "service"]);
+
+export const clearanceOf = (allowed: boolean, effects: Effect[]): Clearance => ({
+  allowed,
+  readInFull: !effects.some(runsUnreadCode),
+  onlyReads: effects.every(({ kind }) => LOOKING.has(kind)),
+});
+
+/** Why the prompt stays the person's; undefined when Vanta answers it. */
+function whyLeft(call: HookCall, { allowed, readInFull, onlyReads }: Clearance): string | undefined {
+  const { kernel, host, checkout } = call;
+  if (!kernel.permissions.settings(checkout).hosts.answerPrompts) return "Vanta does not answer the hosts' prompts";
+  if (!allowed) return "Vanta has not allowed it";
+  const restraints = restraintsOf(host, viewOf(call));
+  if (restraints.ownRules) return `${host.title} has rules of its own that an answer would override`;
+  if (restraints.readOnly && !onlyReads) return `it makes changes, and ${host.title} may be in a read-only mode`;
+  const isUnread = !readInFull || restraints.hiddenProgram;
+  return restraints.sandboxed && isUnread ? "it runs code that Vanta has not read" : undefined;
+}
+
+function logEscalation(call: HookCall, calls: ToolCall[], why: string | undefined): void {
+  const { host, report, checkout } = call;
+  const event = calls.map(describeCall).join("; ") || describeCall({ tool: report.tool ?? "", input: report.input });
+  const outcome = why === undefined ? "Vanta said yes" : `left to ${host.title} and the person: ${why}`;
+  checkout.project.log({
+    kind: "sandbox",
+    event,
+    ...actorOf(call),
+    tool: calls[0]?.tool ?? report.tool,
+    decision: why === undefined ? "allow" : "ask",
+    reason: `escalation: it asks to leave ${host.title}'s sandbox; ${outcome}`,
+  });
+}
+
+/** What a call is about. A request for permission has no call id, and not even the call's own tool name. */
+function subjectsOf(calls: ToolCall[], fact: keyof Clearance): string[] {
+  const subjects = calls.flatMap((call) => {
+    const { path, patch } = fieldsOf(call.input);
+    const changes = (file: unknown): string => `change ${resolve(call.cwd ?? "", String(file))}`;
+    if (call.tool === "apply_patch") return patchedPaths(String(patch)).map(changes);
+    return ["write_file", "edit_file"].includes(call.tool) ? changes(path) : `${digestOf([call])} ${call.cwd}`;
+  });
+  return subjects.map((subject) => `${fact} ${subject}`);
+}
+
+/** Before a tool call: whether the host is told to skip its prompt. A host that asks later is answered then. */
+export function skipsPrompt(call: HookCall, calls: ToolCall[], clearance: Clearance): boolean {
+  const { host, report, session } = call;
+  const why = host.answers.allow ? whyLeft(call, clearance) : "Vanta cannot answer this for the person";
+  const allowed = host.answers.allow ? why === undefined : clearance.allowed;
+  for (const [fact, holds] of host.answers.grant ? Object.entries({ ...clearance, allowed }) : []) {
+    session.note(subjectsOf(calls, fact as keyof Clearance), holds);
+  }
+  if (report.escalates) logEscalation(call, calls, why);
+  return why === undefined;
+}
+
+/** The host is about to show its own prompt, for what the gate has just seen. */
+export function answerPrompt(call: HookCall): HookAnswer {
+  const calls = toolCallsOf(call);
+  const holds = (fact: keyof Clearance): boolean => call.session.hasPassed(subjectsOf(calls, fact));
+  const why = whyLeft(call, {
+    allowed: holds("allowed"),
+    readInFull: holds("readInFull"),
+    onlyReads: holds("onlyReads"),
+  });
+  if (call.report.escalates) logEscalation(call, calls, why);
+  return why === undefined ? { kind: "grant" } : notePrompt(call);
+}
+
+export function notePrompt(call: HookCall): HookAnswer {
+  markPrompted(call);
+  call.kernel.undo.notePrompt(call.checkout, actorOf(call));
+  return PASS;
+}

@@ -1,0 +1,28 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+
+const MAX_GENERATIONS = 8;
+
+function describe(pid: number): [parent: number, commandLine: string] {
+  if (process.platform === "linux") {
+    const parent = /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+    return [Number(parent), readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ")];
+  }
+  const row = execFileSync("/bin/ps", ["-ww", "-o", "ppid=,command=", "-p", String(pid)], { timeout: 1000 });
+  return [Number.parseInt(row.toString(), 10), row.toString().replace(/^\s*\d+ /, "")];
+}
+
+/** The command lines of a process and of its nearest ancestors; undefined when they cannot be read. */
+export function commandLinesFrom(pid: number): string[] | undefined {
+  const lines: string[] = [];
+  try {
+    for (let next = pid; next > 1 && lines.length < MAX_GENERATIONS; ) {
+      const [parent, line] = describe(next);
+      lines.push(line);
+      next = parent;
+    }
+    return lines;
+  } catch {
+    return undefined;
+  }
+}
