@@ -3,14 +3,30 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type BuildOptions, build, type Metafile } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 
 const sources = (folder: string): string[] =>
   readdirSync(folder)
     .filter((name) => name.endsWith(".ts") && !name.endsWith(".test.ts"))
     .map((name) => join(folder, name));
 
+/** The tests check the built-in tables' examples, so no process needs to load them. */
+const tablesWithoutExamples: Plugin = {
+  name: "tables without examples",
+  setup({ onLoad }) {
+    onLoad({ filter: /src\/catalog\/tables\/.*\.json$/ }, ({ path }) => {
+      const tables = JSON.parse(readFileSync(path, "utf8"), (key, value) =>
+        (key === "examples" && Array.isArray(value)) || (key === "note" && typeof value === "string")
+          ? undefined
+          : value,
+      );
+      return { contents: JSON.stringify(tables), loader: "json" };
+    });
+  },
+};
+
 const shared = {
+  plugins: [tablesWithoutExamples],
   bundle: true,
   platform: "node",
   target: "node20.19",

@@ -1,8 +1,8 @@
-import type { Act } from "../../core/effect.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { known, show, type Value } from "../value.ts";
 import type { GivenOption, Parsed } from "./options.ts";
+import type { Program } from "./program.ts";
 
 /** One run of a program, with its arguments parsed by its table. */
 export class Call extends Context {
@@ -11,6 +11,12 @@ export class Call extends Context {
   readonly args: readonly Value[];
   /** The subcommands that were chosen, as written. */
   readonly path: string[];
+  /** The same, each in its first spelling. */
+  readonly subcommands: string[];
+  /** The program's table, then each chosen subcommand's. */
+  readonly chain: Program[];
+  /** Whether it is a call of an MCP server's tool, and not a command. */
+  isTool = false;
   readonly options: GivenOption[];
   readonly operands: Value[];
   /** How many operands came before `--`; undefined when there is none. */
@@ -23,9 +29,16 @@ export class Call extends Context {
     this.name = name;
     this.args = args;
     this.path = parsed.path;
+    this.subcommands = parsed.subcommands;
+    this.chain = parsed.chain;
     this.options = parsed.options;
     this.operands = parsed.operands;
     this.dashes = parsed.dashes;
+  }
+
+  /** The table of the last subcommand that was chosen. */
+  get table(): Program {
+    return this.chain.at(-1) as Program;
   }
 
   /** The program and its subcommands: "git stash drop". */
@@ -43,7 +56,7 @@ export class Call extends Context {
     return show(this.operands.slice(0, 6).map(show).join(" "));
   }
 
-  /** Whether any of these options is given. One spelling of a listed option stands for all. */
+  /** Whether any of these options is given. One name in a row of the table stands for all. */
   has(...names: string[]): boolean {
     return this.options.some((option) => isNamed(option, names));
   }
@@ -67,11 +80,6 @@ export class Call extends Context {
   /** An option's value only signs in, as a token in an auth header does, so it does not count as sent. */
   signsInBy(value: Value): void {
     this.credentials.push(this.options.find((option) => option.value === value)?.word ?? value);
-  }
-
-  state(outcome: Act | "unreadable", what: string): void {
-    if (outcome === "unreadable") this.unreadable(what);
-    else this.act(outcome, what);
   }
 
   override finish(): Value {

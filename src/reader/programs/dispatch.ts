@@ -7,31 +7,37 @@ import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { keyOf } from "../target.ts";
 import { ANY, asPaths, known, literal, MARK, show, unknown, type Value } from "../value.ts";
-import { applyProgram, OWN_CODE } from "./apply.ts";
-import { CORE_PROGRAMS } from "./core/index.ts";
+import { applyProgram, NO_TABLE } from "./apply.ts";
+import { BUILT_IN } from "./built-in.ts";
+import type { Found } from "./library.ts";
 import { commandOf, parseArguments } from "./options.ts";
-import { lookUp, type Program } from "./program.ts";
-import { TOOL_PROGRAMS } from "./tools/index.ts";
 
 const TOOL_FOLDER = /\/(?:node_modules\/\.bin|\.?venv\/bin|vendor\/bin)\/[^/]+$/;
 
-const named = (name: string): Program | undefined => (lookUp(CORE_PROGRAMS, name) ?? lookUp(TOOL_PROGRAMS, name))?.[1];
+/** Homebrew's names for GNU's programs: `gsed`, `grm`. */
+const GNU_PREFIX =
+  /^g(?=(?:sed|awk|tar|find|xargs|[ef]?grep|rm|rmdir|cp|mv|ln|ls|dd|du|ch(?:mod|own|grp)|shred|env|cat|tee|timeout|install|truncate|touch|mkdir|mktemp|stat|date|sort|head|tail|realpath|readlink|base64|nice|nohup|unlink|split|echo|printf|printenv|chroot|stdbuf|time|patch|cut|tr|uniq|wc)$)/;
+
+const named = (name: string): Found | undefined => BUILT_IN.find("programs", name);
 
 export const hasTable = (name: string): boolean => named(name) !== undefined;
 
-/** Also finds `RM` (on a disk that ignores case), `python3.12`, `mkfs.ext4`, `git.exe` and Homebrew's `gsed`. */
-function tableFor(name: string): Program | undefined {
-  const exact = named(name);
-  if (exact) return exact;
-  const plain = name
+/** `RM` (on a disk that ignores case), `python3.12`, `mkfs.ext4`, `git.exe` and `gcloud.cmd` by their tables' names. */
+const plainName = (name: string): string =>
+  name
     .toLowerCase()
-    .replace(/\.exe$|(?<=^(?:mkfs|fsck|mount))\.\w+$|(?<=^newfs)_\w+$|-?\d[\d.]{0,8}$/, "");
-  return named(plain) ?? (plain[0] === "g" ? lookUp(CORE_PROGRAMS, plain.slice(1))?.[1] : undefined);
-}
+    .replace(/\.(?:exe|cmd|bat|ps1)$/, "")
+    .replace(/(?<=^(?:mkfs|fsck|mount))\.\w+$|(?<=^newfs)_\w+$|-?\d[\d.]{0,8}$/, "")
+    .replace(GNU_PREFIX, "");
+
+const tableFor = (name: string): Found | undefined =>
+  named(name) ?? named(name.toLowerCase().replace(/\.(?:exe|cmd|bat|ps1)$/, "")) ?? named(plainName(name));
 
 /** Reads a permission rule's words as it would an action's. */
-export const parseCommand = ([name = "", ...args]: string[]): ParsedCommand =>
-  commandOf(name, parseArguments(tableFor(nameOf(name)) ?? OWN_CODE, args.map(literal)));
+export function parseCommand([name = "", ...args]: string[]): ParsedCommand {
+  const found = tableFor(nameOf(name));
+  return commandOf(found?.name ?? name, parseArguments(found?.program ?? NO_TABLE, args.map(literal)));
+}
 
 /** The command that runs a script file, from its first line; undefined for a compiled program. */
 function interpreterOf(text: string): string[] | undefined {
@@ -65,7 +71,7 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
     context.act("execute outside-code", `runs ${show(word)}, a program outside the project`);
   else if (written && !analysis.built.has(keyOf(target)))
     context.unreadable(`runs ${show(word)}, whose text is only known at run time`);
-  return applyProgram(analysis, frame, name, args, table ?? OWN_CODE);
+  return applyProgram(analysis, frame, name, args, table ?? { name, program: NO_TABLE });
 }
 
 /** Records that a command runs, and returns the frame for what it causes. */

@@ -1,41 +1,55 @@
-// Every example in every table is a test. The commands are only ever read, never run.
-import { rmSync } from "node:fs";
+// Every example in every built-in table is a test. The commands are only ever read, never run.
+import * as v from "valibot";
 import { afterAll, describe, expect, test } from "vitest";
 import { fixture, outcomeOf } from "../../../test/verdicts.ts";
-import { CORE_PROGRAMS } from "./core/index.ts";
-import { TOOL_PROGRAMS } from "./tools/index.ts";
+import { BUILT_IN_FILES } from "../../catalog/index.ts";
+import { catalogSchema } from "../../catalog/schema.ts";
+import { GIT } from "../git/git.ts";
+import { notationsOf } from "./notation.ts";
 
 const project = fixture();
 afterAll(() => project.remove());
 
-const examplesOf = (program) => [
-  ...(program.examples ?? []),
-  ...Object.values(program.subcommands ?? {}).flatMap(examplesOf),
-];
+const examplesOf = (table) => [...(table.examples ?? []), ...Object.values(table.subcommands ?? {}).flatMap(examplesOf)];
 
-function withFiles(files, check) {
+function inProject(files, check) {
+  if (!files) return check(project);
   const place = fixture();
   try {
     place.write(files);
     check(place);
   } finally {
-    rmSync(place.base, { recursive: true });
+    place.remove();
   }
 }
 
-for (const [names, program] of [...Object.entries(CORE_PROGRAMS), ...Object.entries(TOOL_PROGRAMS)]) {
-  const examples = examplesOf(program);
-  if (examples.length === 0) continue;
+const programs = BUILT_IN_FILES.flatMap((file) => Object.entries(file.programs ?? {}));
+
+for (const [names, table] of programs.filter(([, each]) => examplesOf(each).length > 0)) {
   describe(names, () => {
-    for (const [command, outcome, files] of examples) {
-      const check = (place) =>
-        expect(outcomeOf(place, command, outcome)).toEqual(Array.isArray(outcome) ? outcome.toSorted() : outcome);
-      test(command, () => (files ? withFiles(files, check) : check(project)));
+    for (const [command, effects, files] of examplesOf(table)) {
+      test(command, () =>
+        inProject(files, (place) => expect(notationsOf(place, place.judge(command).effects).sort()).toEqual(effects.toSorted())),
+      );
     }
   });
 }
 
+describe("git", () => {
+  for (const [command, outcome, files] of Object.values(GIT).flatMap(examplesOf)) {
+    test(command, () =>
+      inProject(files, (place) =>
+        expect(outcomeOf(place, command, outcome)).toEqual(Array.isArray(outcome) ? outcome.toSorted() : outcome),
+      ),
+    );
+  }
+});
+
+test("the built-in files fit the published schema", () => {
+  for (const file of BUILT_IN_FILES) expect(v.safeParse(catalogSchema, file).issues).toBeUndefined();
+});
+
 test("no program has two tables", () => {
-  const names = [...Object.keys(CORE_PROGRAMS), ...Object.keys(TOOL_PROGRAMS)].flatMap((key) => key.split(/\s+/));
+  const names = [...programs.map(([key]) => key), ...Object.keys(GIT)].flatMap((key) => key.split(/[ |]/));
   expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });

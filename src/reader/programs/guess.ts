@@ -1,22 +1,23 @@
 // What can be told about a program without a table: from its verbs, and from arguments that look like paths or URLs.
 
+import { type Sense, verbsOf } from "../../catalog/verbs.ts";
 import type { Act } from "../../core/effect.ts";
 import { sampleOf } from "../../core/scope/access.ts";
 import type { Context } from "../context.ts";
 import { ANY, derive, show, type Value } from "../value.ts";
 import { FUNCTION_WORD } from "../words/english.ts";
 import type { Call } from "./call.ts";
-import { lookUp } from "./program.ts";
 
-const VERB_RULES: Record<string, Act> = {
-  "push force-push": "change remote-branch",
-  "publish unpublish release upload": "change registry",
-  "deploy undeploy redeploy rollout promote provision": "change deployment",
-  "migrate rollback": "change schema",
-  "delete del destroy purge revoke remove rm rmi drop wipe erase nuke prune truncate terminate teardown flush flushall reset kill":
-    "change unknown",
-  "install uninstall reinstall update upgrade apply rotate send transfer restore shutdown reboot": "change unknown",
-};
+const ACT_OF_SENSE: [Sense[], Act][] = [
+  [["pushes"], "change remote-branch"],
+  [["publishes"], "change registry"],
+  [["deploys"], "change deployment"],
+  [["migrates"], "change schema"],
+  [["destroys", "removes", "risks"], "change unknown"],
+];
+const ACT_OF_VERB = new Map(
+  ACT_OF_SENSE.flatMap(([senses, act]) => [...verbsOf(...senses)].map((verb): [string, Act] => [verb, act])),
+);
 
 /** Programs that a wrapper which has no table most likely runs, when it is given their name. */
 const WRAPPED =
@@ -25,8 +26,8 @@ const WINDOWS_COMMAND = /^(?:[A-Z][a-z]+-[A-Z]\w+|del|rd|iex|iwr|irm|reg|diskpar
 const SYSTEM_TOP =
   /^\/(?:Users|home|root|private|tmp|var|etc|usr|opt|srv|mnt|media|Volumes|Library|System|Applications|dev|data)(?:\/|$)/;
 
-/** The rule that a word trips when it is a verb such as `delete`, `db:drop` or `--purge-all`. */
-export function verbRule(word: string): Act | undefined {
+/** What a word says is done, when it is a verb that may not be possible to take back: `delete`, `db:drop`, `--purge-all`. */
+export function actOfVerb(word: string): Act | undefined {
   if (
     word.length > 40 ||
     !/^-{0,2}[a-z][\w:-]*$/i.test(word) ||
@@ -44,7 +45,7 @@ export function verbRule(word: string): Act | undefined {
   ) {
     return undefined;
   }
-  return parts.map((part) => lookUp(VERB_RULES, part)?.[1]).find(Boolean);
+  return parts.map((part) => ACT_OF_VERB.get(part)).find(Boolean);
 }
 
 /** An argument whose meaning is not known counts only if it names something that a rule is about. */
@@ -81,8 +82,16 @@ export function guess(context: Context, argument: Value, most: "read" | "write" 
   if (most === "write" && (isOutside || scope.guarded(sample))) context.write(path, { how: "maybe" });
 }
 
-/** Judges a program, or a subcommand, that has no table. An installed program's name can be its verb: `aws-nuke`. */
-export function unknownProgram(call: Call, isInstalled = false): void {
+const asksForHelp = (call: Call): boolean => call.has("--help") || call.words[0] === "help";
+
+/** `command` is how a reason quotes the command that holds the word. */
+export function judgeVerb(call: Call, word: string, command = `${call.title} ${word}`): void {
+  const act = actOfVerb(word);
+  if (act && !asksForHelp(call)) call.act(act, `runs ${show(command)}, which may not be possible to take back`);
+}
+
+/** Judges a program, or a subcommand, that has no table. */
+export function unknownProgram(call: Call): void {
   call.opaque(call.title);
   const { args, operands } = call;
   const wrapped = args.findIndex((arg, at) => WRAPPED.test(arg.text) && at < args.length - 1);
@@ -94,17 +103,9 @@ export function unknownProgram(call: Call, isInstalled = false): void {
   const subcommands = operands
     .slice(0, sentenceAt < 0 ? 3 : Math.min(3, sentenceAt))
     .filter((operand, at) => at === 0 || !args[args.indexOf(operand) - 1]?.text.startsWith("-"));
-  const asksForHelp = call.has("--help") || operands[0]?.text === "help";
-  for (const word of asksForHelp
-    ? []
-    : [...subcommands.map(({ text }) => text), ...flags, ...(isInstalled ? [call.name] : [])]) {
-    const rule = verbRule(word);
-    if (rule)
-      call.act(
-        rule,
-        `runs ${show(word === call.name ? word : `${call.title} ${word}`)}, which may not be possible to take back`,
-      );
-  }
+  for (const word of [...subcommands.map(({ text }) => text), ...flags]) judgeVerb(call, word);
+  if (subcommands[0]?.text === "repl" && !asksForHelp(call))
+    call.unreadable(`runs ${call.title} repl, which takes commands that cannot be seen`);
   if (WINDOWS_COMMAND.test(call.name)) {
     call.unreadable(`runs ${show(call.name)}, a command of PowerShell or cmd`);
   }

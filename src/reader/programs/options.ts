@@ -1,11 +1,15 @@
 // The one option parser: it splits a program's arguments by its table.
+
+import type { OptionRole } from "../../catalog/table.ts";
 import type { ParsedCommand } from "../../core/effect.ts";
 import { derive, known, type Value } from "../value.ts";
-import { indexOf, lookUp, type OptionRole, type Program } from "./program.ts";
+import { type Entry, indexOf, lookUp, type Program } from "./program.ts";
 
 export interface GivenOption {
-  /** All its spellings. */
+  /** The names in its row of the table, which a reader treats alike. */
   names: string[];
+  /** Its own spellings among those. */
+  spellings: string[];
   /** Undefined for an option that the table does not list. */
   role: OptionRole | undefined;
   value?: Value;
@@ -18,13 +22,17 @@ export interface Parsed {
   chain: Program[];
   /** The subcommands as they were written. */
   path: string[];
+  /** The same, each in its first spelling. */
+  subcommands: string[];
   options: GivenOption[];
   operands: Value[];
   /** How many operands came before `--`; undefined when there is none. */
   dashes: number | undefined;
 }
 
-type Listed = [names: string[], role: OptionRole];
+type Listed = Entry<OptionRole>;
+
+const unlisted = (name: string): Entry<undefined> => [[name], undefined, [name]];
 
 function listed(chain: Program[], name: string): Listed | undefined {
   for (let level = chain.length - 1; level >= 0; level--) {
@@ -61,11 +69,11 @@ const takesValue = (role: OptionRole | undefined): boolean =>
 function readOption(parsed: Parsed, word: Value, next: Value | undefined, whole: boolean): boolean {
   const { chain, options } = parsed;
   const { text } = word;
-  const add = ([names, role]: [string[], OptionRole | undefined], attached: string | undefined): boolean => {
+  const add = ([names, role, spellings]: Entry<OptionRole | undefined>, attached: string | undefined): boolean => {
     const takesNext = attached === undefined && takesValue(role);
-    if (takesNext) options.push({ names, role, value: next, word: next });
-    else if (attached === undefined) options.push({ names, role });
-    else options.push({ names, role, value: derive(word, attached), word });
+    if (takesNext) options.push({ names, spellings, role, value: next, word: next });
+    else if (attached === undefined) options.push({ names, spellings, role });
+    else options.push({ names, spellings, role, value: derive(word, attached), word });
     return takesNext;
   };
 
@@ -76,23 +84,23 @@ function readOption(parsed: Parsed, word: Value, next: Value | undefined, whole:
   // `--dry-run=false` and `--no-dry-run` undo an earlier `--dry-run`. A program that knows neither refuses to run.
   const undone = exact ? attached === "false" && exact : negated(chain, name);
   if (undone && undone[1] === "flag") {
-    parsed.options = options.filter((option) => option.names !== undone[0]);
+    parsed.options = options.filter((option) => option.spellings !== undone[2]);
     return false;
   }
   if (exact) return add(exact, attached);
   if (text[1] === "-" || whole) {
     // Programs that take `-word` take `--word` too.
-    const twin = whole
+    const respelled = whole
       ? listed(chain, text[1] === "-" ? name.slice(1) : `-${name}`)
       : abbreviated(chain, name, equals >= 0);
-    return add(twin ?? [[name], undefined], attached);
+    return add(respelled ?? unlisted(name), attached);
   }
   for (let at = 1; at < Math.min(text.length, 64); at++) {
     const letter = `-${text[at]}`;
     const found = listed(chain, letter);
     if (found && found[1] !== "flag") return add(found, text.slice(at + 1) || undefined);
-    if (letter === "-=" || letter === "-/") return add([[name], undefined], text.slice(letter === "-=" ? at + 1 : at));
-    add(found ?? [[letter], undefined], undefined);
+    if (letter === "-=" || letter === "-/") return add(unlisted(name), text.slice(letter === "-=" ? at + 1 : at));
+    add(found ?? unlisted(letter), undefined);
   }
   return false;
 }
@@ -101,7 +109,7 @@ const wraps = ({ operands }: Program): boolean =>
   operands === "command" || (Array.isArray(operands) && operands.includes("command"));
 
 export function parseArguments(program: Program, args: readonly Value[]): Parsed {
-  const parsed: Parsed = { chain: [program], path: [], options: [], operands: [], dashes: undefined };
+  const parsed: Parsed = { chain: [program], path: [], subcommands: [], options: [], operands: [], dashes: undefined };
   let current = program;
   let optionsEnded = program.syntax === "none";
   for (let at = 0; at < args.length; at++) {
@@ -113,25 +121,43 @@ export function parseArguments(program: Program, args: readonly Value[]): Parsed
       if (readOption(parsed, word, args[at + 1], (current.syntax ?? program.syntax) === "words")) at++;
     } else {
       const subcommands = parsed.operands.length === 0 ? current.subcommands : undefined;
-      const named = subcommands && word.text !== "*" ? lookUp(subcommands, word.text)?.[1] : undefined;
-      const chosen = named ?? subcommands?.["*"];
+      const named = subcommands && word.text !== "*" ? lookUp(subcommands, word.text) : undefined;
+      const chosen = named?.[1] ?? subcommands?.["*"];
       if (chosen) {
         current = chosen;
         parsed.chain.push(chosen);
-        optionsEnded ||= chosen.syntax === "none";
+        if (chosen.syntax) optionsEnded = chosen.syntax === "none" || parsed.dashes !== undefined;
       }
-      if (named) parsed.path.push(word.text);
-      else parsed.operands.push(word);
+      if (named) {
+        parsed.path.push(word.text);
+        parsed.subcommands.push(named[2][0] as string);
+      } else parsed.operands.push(word);
       optionsEnded ||= !named && (current.syntax === "leading" || wraps(current));
     }
   }
   return parsed;
 }
 
-export const commandOf = (name: string, { path, operands, options }: Parsed): ParsedCommand => ({
-  words: [name, ...path, ...operands.map((operand) => known(operand) ?? null)],
-  options: options.map(({ names, role, value }) => ({
-    name: names[0] ?? "",
+/** Rewrites the first words of a command that the table knows by another name: `container ls` to `ps`. */
+function unaliased(words: (string | null)[], aliases: Program["aliases"] = {}): (string | null)[] {
+  for (const [meaning, others] of Object.entries(aliases)) {
+    const fits = (parts: string[]): boolean => parts.every((part, at) => part === "*" || part === words[at]);
+    const alias = others.map((other) => other.split(" ")).find(fits);
+    if (!alias) continue;
+    const meant = meaning.split(" ").map((part, at) => (part === "*" ? (words[at] ?? null) : part));
+    return [...meant, ...words.slice(alias.length)];
+  }
+  return words;
+}
+
+/** The command in the one spelling that rules are matched in. */
+export const commandOf = (name: string, { chain, subcommands, operands, options }: Parsed): ParsedCommand => ({
+  words: [
+    name,
+    ...unaliased([...subcommands, ...operands.map((operand) => known(operand) ?? null)], chain[0]?.aliases),
+  ],
+  options: options.map(({ spellings, role, value }) => ({
+    name: spellings[0] ?? "",
     value: value && (known(value) ?? null),
     unlisted: role === undefined || undefined,
   })),

@@ -1,7 +1,7 @@
 // An MCP or other tool that has no table: judged by the verbs in its name and by what its arguments hold.
 import type { Context } from "../context.ts";
 import { readSql } from "../inline/sql.ts";
-import { guess, verbRule } from "../programs/guess.ts";
+import { actOfVerb, guess } from "../programs/guess.ts";
 import { literal, show } from "../value.ts";
 import { fetchUrl, toolPath } from "./known.ts";
 
@@ -68,7 +68,7 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
   const verbs = words.filter(
     (word, at) => readAt < 0 || at < readAt || /^(and|or|then|out|in)$/.test(word) || DELETES.test(word),
   );
-  const rule = verbs.map(verbRule).find(Boolean);
+  const rule = verbs.map(actOfVerb).find(Boolean);
   const onlyReads =
     !rule && (hasSql || (readAt >= 0 && !verbs.some((word) => CHANGES.test(word) || DELETES.test(word))));
 

@@ -1,0 +1,60 @@
+// Installing from a manifest restores what the project declares, unless the session has itself added to the manifest.
+import { matchesGlob } from "../../core/scope/glob.ts";
+import { isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
+import { MAX_TEXT } from "../limits.ts";
+import { show } from "../value.ts";
+import type { Call } from "./call.ts";
+import { declaredPackages } from "./declared-packages.ts";
+
+const MAX_NAMED = 8;
+
+/** What a manifest declared before this session or this action changed it; undefined when neither has. */
+function declaredBefore({ analysis, world }: Call, path: string): string[] | undefined {
+  const known = analysis.acceptedPackages.get(path) ?? analysis.memory.files.get(path)?.packages;
+  if (known || !analysis.written.has(path)) return known;
+  return declaredPackages(path, world.text(path, MAX_TEXT) ?? "");
+}
+
+/** Whether a package is in a manifest only because the session wrote it there. */
+export const isSessionsAddition = (call: Call, manifest: string, name: string): boolean =>
+  declaredBefore(call, manifest)?.includes(name) === false;
+
+/** A person is asked about these now, so a later install need not ask again. */
+export function accept(call: Call, manifest: string, names: readonly string[]): void {
+  const before = declaredBefore(call, manifest);
+  if (before) call.analysis.acceptedPackages.set(manifest, [...before, ...names]);
+}
+
+export function reportAddedTo(call: Call, manifest: string): void {
+  const before = declaredBefore(call, manifest);
+  if (!before) return;
+  const { written, built, scope, world } = call.analysis;
+  const file = scope.show(manifest);
+  const text = call.peek(manifest) ?? written.get(manifest)?.text ?? "";
+  // Lines that are appended are known, though the rest of the file then is not. What a tool writes means the same.
+  const isUnknown = written.has(manifest) && !built.has(manifest) && call.peek(manifest) === undefined;
+  const declared = declaredPackages(manifest, built.has(manifest) ? (world.text(manifest, MAX_TEXT) ?? "") : text);
+  const added = [...new Set(declared)].filter((name) => !before.includes(name));
+  if (added.length > 0) {
+    const names = added.slice(0, MAX_NAMED).map(show).join(", ");
+    const more = added.length > MAX_NAMED ? ` and ${added.length - MAX_NAMED} more` : "";
+    call.act("change dependencies", `installs ${names}${more}, which this session added to ${file}`, {
+      where: added.join(" "),
+    });
+    accept(call, manifest, added);
+  } else if (isUnknown && !call.frame.isCommitted?.()) {
+    call.act("change dependencies", `installs whatever it has just written into ${file}`);
+  }
+}
+
+/** Every changed manifest of these names counts, since one install serves all the members of a workspace. */
+export function reportAddedPackages(call: Call, names: readonly string[]): void {
+  const { memory, written } = call.analysis;
+  if (call.frame.elsewhere || memory.files.size + written.size === 0) return;
+  const changed = [...memory.files].flatMap(([path, { packages }]) => (packages ? path : []));
+  const here = call.locate(".");
+  const isRelated = (path: string): boolean =>
+    here.kind !== "path" || isWithin(path, here.path) || isWithin(here.path, parentOf(path));
+  for (const path of new Set([...changed, ...written.keys()]))
+    if (names.some((name) => matchesGlob(name, nameOf(path))) && isRelated(path)) reportAddedTo(call, path);
+}
