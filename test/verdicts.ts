@@ -6,6 +6,7 @@ import type { Effect, Target } from "../src/core/effect.ts";
 import { FAULT } from "../src/core/judge.ts";
 import { localWorld } from "../src/platform/world.ts";
 import { assess } from "../src/reader/assess.ts";
+import { shortGitEffect } from "./git-effects.ts";
 import { scratch, writeTree } from "./scratch.ts";
 
 const COMMITTED = {
@@ -60,6 +61,7 @@ function shortEffect(place: Fixture, effect: Effect, rule?: string) {
   if (effect.kind === "run" || effect.kind === "service") return [];
   if (effect.kind === "opaque") return "opaque";
   if (effect.kind === "connect") return `connect ${effect.host ?? "?"}`;
+  if (effect.kind === "git") return shortGitEffect(effect, place.root);
   if (!("target" in effect)) return rule ?? effect.kind;
   return `${effect.kind} ${effect.recursive ? "-r " : ""}${shortTarget(place, effect.target)}`;
 }

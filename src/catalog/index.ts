@@ -57,3 +57,10 @@ export const BUILT_IN_FILES = [
 /** For a reader that reaches a service only in some cases. */
 export const sharedService = (name: string): Service =>
   BUILT_IN_FILES.find(({ shared }) => shared?.[name])?.shared?.[name]?.service as Service;
+
+/** The programs whose scripts are read as shell commands. */
+export const SHELLS: ReadonlySet<string> = new Set(
+  Object.entries(shells.programs).flatMap(([names, table]) =>
+    "reader" in table && table.reader === "shell" ? names.split(" ") : [],
+  ),
+);

@@ -4,12 +4,14 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { ConfigFile, parseJsonc, type Reading } from "../platform/config.ts";
 import { sha256 } from "../platform/hash.ts";
+import { RecentMap } from "../platform/recent.ts";
 import { type HooksFile, parseHooks } from "./file.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { Latest } from "./latest.ts";
 import type { Hook, TrustState } from "./shapes.ts";
 
 export const HOOKS_FILE = ".vanta/hooks.json";
+const MAX_PROJECTS = 500;
 
 const hashes = v.record(v.string(), v.nullable(v.string()));
 const grantSchema = v.object({
@@ -50,9 +52,9 @@ export class HookFiles {
   readonly fingerprints = new Fingerprints();
   readonly #vantaHome: string;
   readonly #user: ConfigFile<HooksFile>;
-  readonly #projects = new Map<string, ConfigFile<HooksFile> | undefined>();
+  readonly #projects = new RecentMap<string, ConfigFile<HooksFile> | undefined>(MAX_PROJECTS);
   readonly #hashes = new WeakMap<Reading<HooksFile>, string>();
-  readonly #latest = new Map<string, Latest<HooksInForce>>();
+  readonly #latest = new RecentMap<string, Latest<HooksInForce>>(MAX_PROJECTS);
 
   constructor(vantaHome: string) {
     this.#vantaHome = vantaHome;

@@ -75,8 +75,9 @@ export function applyProgram(
   const program = found?.program ?? NO_TABLE;
   const parsed = parseArguments(program, args);
   const call = new Call(analysis, frame, name, args, parsed);
+  call.program = found?.name ?? name;
   const run = analysis.effects[frame.by ?? -1];
-  if (run?.kind === "run") run.command ??= commandOf(found?.name ?? name, parsed);
+  if (run?.kind === "run") run.command ??= commandOf(call.program, parsed);
   if (found && onlyAsksForHelp(call)) return call.finish();
   takeOptionsFromVariables(call, program);
   applyTable(call);

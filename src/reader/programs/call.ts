@@ -8,6 +8,8 @@ import type { Program } from "./program.ts";
 export class Call extends Context {
   /** The program's name, without its folder. */
   readonly name: string;
+  /** The name that its table knows it by: `zsh` for `ZSH` and `zsh-5.9`. */
+  program: string;
   readonly args: readonly Value[];
   /** The subcommands that were chosen, as written. */
   readonly path: string[];
@@ -27,6 +29,7 @@ export class Call extends Context {
   constructor(analysis: Analysis, frame: Frame, name: string, args: readonly Value[], parsed: Parsed) {
     super(analysis, frame);
     this.name = name;
+    this.program = name;
     this.args = args;
     this.path = parsed.path;
     this.subcommands = parsed.subcommands;

@@ -10,7 +10,10 @@ import { notationsOf } from "./notation.ts";
 const project = fixture();
 afterAll(() => project.remove());
 
-const examplesOf = (table) => [...(table.examples ?? []), ...Object.values(table.subcommands ?? {}).flatMap(examplesOf)];
+const examplesOf = (table) => [
+  ...(table.examples ?? []),
+  ...Object.values(table.subcommands ?? {}).flatMap(examplesOf),
+];
 
 function inProject(files, check) {
   if (!files) return check(project);
@@ -29,7 +32,9 @@ for (const [names, table] of programs.filter(([, each]) => examplesOf(each).leng
   describe(names, () => {
     for (const [command, effects, files] of examplesOf(table)) {
       test(command, () =>
-        inProject(files, (place) => expect(notationsOf(place, place.judge(command).effects).sort()).toEqual(effects.toSorted())),
+        inProject(files, (place) =>
+          expect(notationsOf(place, place.judge(command).effects).sort()).toEqual(effects.toSorted()),
+        ),
       );
     }
   });

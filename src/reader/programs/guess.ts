@@ -1,5 +1,6 @@
 // What can be told about a program without a table: from its verbs, and from arguments that look like paths or URLs.
 
+import { SHELLS } from "../../catalog/index.ts";
 import { type Sense, verbsOf } from "../../catalog/verbs.ts";
 import type { Act } from "../../core/effect.ts";
 import { sampleOf } from "../../core/scope/access.ts";
@@ -20,8 +21,10 @@ const ACT_OF_VERB = new Map(
 );
 
 /** Programs that a wrapper which has no table most likely runs, when it is given their name. */
-const WRAPPED =
-  /^(?:\/(?:usr\/)?s?bin\/)?(?:rm|(?:ba|z|da)?sh|sudo|git|dd|shred|mkfs\S*|find|chmod|chown|curl|psql|kubectl|terraform|vanta)$/;
+const WRAPPED = new Set([
+  ...SHELLS,
+  ..."rm sudo git dd shred mkfs find chmod chown curl psql kubectl terraform vanta".split(" "),
+]);
 const WINDOWS_COMMAND = /^(?:[A-Z][a-z]+-[A-Z]\w+|del|rd|iex|iwr|irm|reg|diskpart|taskkill|icacls)$/;
 const SYSTEM_TOP =
   /^\/(?:Users|home|root|private|tmp|var|etc|usr|opt|srv|mnt|media|Volumes|Library|System|Applications|dev|data)(?:\/|$)/;
@@ -94,7 +97,9 @@ export function judgeVerb(call: Call, word: string, command = `${call.title} ${w
 export function unknownProgram(call: Call): void {
   call.opaque(call.title);
   const { args, operands } = call;
-  const wrapped = args.findIndex((arg, at) => WRAPPED.test(arg.text) && at < args.length - 1);
+  const wrapped = args.findIndex(
+    (arg, at) => WRAPPED.has(arg.text.replace(/^\/(?:usr\/)?s?bin\/|(?<=mkfs)\.\w+$/g, "")) && at < args.length - 1,
+  );
   if (wrapped >= 0) call.run(args.slice(wrapped));
 
   const flags = call.options.flatMap(({ names, role }) => (role === undefined ? names : []));

@@ -28,7 +28,7 @@ export const ROLES: Record<Role, (call: Call, value: Value) => void> = {
   credential: (call, value) => call.signsInBy(value),
   url: (call, value) => call.connect(value),
   shell: (call, value) => call.shell(value),
-  "remote-shell": (call, value) => call.shell(value, { elsewhere: `the hosts of ${call.name}` }),
+  "remote-shell": (call, value) => call.shell(value, { elsewhere: `the hosts of ${call.name}`, shell: "$SHELL" }),
   script: (call, value) => call.shell(call.read(value)),
   guess: (call, value) => guess(call, value),
   "guess-read": (call, value) => guess(call, value, "read"),

@@ -78,7 +78,7 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
   for (const argument of strings) {
     const { key, text } = argument;
     if (text.trim() === "") continue;
-    if (COMMAND_KEY.test(key)) context.shell(text);
+    if (COMMAND_KEY.test(key)) context.shell(text, { shell: "$SHELL" });
     else if (/^sql$/i.test(key) || (/query|statement/i.test(key) && SQL.test(text))) readSql(context, text);
     else if (/query/i.test(key) && /^\s*mutation\b/.test(text))
       context.act("use unfamiliar-tool", `sends a mutation through ${name}`);

@@ -101,8 +101,8 @@ export function sshSession(call: Call): void {
   readSshSettings(call);
   if (!address || call.has("-G")) return;
   const elsewhere = logIn(call, address);
-  if (command.length > 0) call.shell(concat(command, " "), { elsewhere, cwd: call.world.home });
-  else if (call.stdin) call.shell(call.stdin, { elsewhere, cwd: call.world.home, stdin: null });
+  if (command.length > 0) call.shell(concat(command, " "), { elsewhere, cwd: call.world.home, shell: "$SHELL" });
+  else if (call.stdin) call.shell(call.stdin, { elsewhere, cwd: call.world.home, stdin: null, shell: "$SHELL" });
 }
 
 export function scp(call: Call): void {

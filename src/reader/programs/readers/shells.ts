@@ -1,16 +1,20 @@
 // Shells, and the builtins that change nothing in the shell that runs them.
 
+import { SHELLS } from "../../../catalog/index.ts";
 import { echoed, formatted } from "../../shell/printf.ts";
 import { judgeAssignment } from "../../shell/variables.ts";
-import { concat, derive, known, literal, type Value } from "../../value.ts";
+import { concat, derive, known, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { printsVariable } from "../environment.ts";
+
+const PLAIN_ZSH_OPTION = /^(?:-[cefnsuvx]|errexit|nounset|pipefail|xtrace|norcs|version)$/i;
 
 /** Runs a shell whose commands come from its input. */
 export function shellOnInput(call: Call, args: Value[] = []): void {
   const { stdin } = call;
+  const shell = SHELLS.has(call.program) ? call.program : "$SHELL";
   if (stdin === undefined) call.unreadable("starts a shell, whose commands cannot be seen");
-  else call.print(call.shell(stdin, { stdin: null }, [literal(call.name), ...args]));
+  else call.print(call.shell(stdin, { stdin: null, shell }, [literal(call.name), ...args]));
   const isFed =
     stdin?.file !== undefined ? call.entry(stdin.file) === "file" : stdin !== undefined && !stdin.taint?.fetched;
   if (call.has("-i") || !isFed) call.absorb({ shell: "a shell" });
@@ -22,18 +26,27 @@ export function runOperands(call: Call): void {
   call.print(line && rest.length === 0 ? call.shell(line) : call.run(call.operands));
 }
 
+/** zsh has some two hundred options, and many change what a command means. */
+function judgeZshOptions(call: Call): void {
+  const given = call.options.map(({ names, value }) => value?.text ?? names[0] ?? "");
+  const other = given.find((name) => !PLAIN_ZSH_OPTION.test(name.replace(/^--|(?<=\w)[-_]/g, "")));
+  if (other !== undefined) call.unreadable(`starts zsh with ${show(other)}, which may change what commands mean`);
+}
+
 export function shell(call: Call): void {
   const operands = call.words[0] === "-" ? call.operands.slice(1) : call.operands;
   const [first, ...rest] = operands;
   const script = call.value("--command") ?? (call.has("-c") ? first : undefined);
+  const nesting = { shell: call.program };
+  if (call.program === "zsh") judgeZshOptions(call);
   // `+x` and `+o name` turn options off, and more options can follow them.
   if (first?.text[0] === "+")
     call.print(
       call.run([call.name, ...(call.has("-c") ? ["-c"] : []), ...rest.slice(/[oO]$/.test(first.text) ? 1 : 0)]),
     );
   else if (call.has("-n", "--version")) for (const file of script ? [] : operands.slice(0, 1)) call.read(file);
-  else if (script) call.print(call.shell(script, {}, rest.length > 0 ? rest : [literal(call.name)]));
-  else if (first && !call.has("-s")) call.print(call.shell(call.read(first), {}, operands));
+  else if (script) call.print(call.shell(script, nesting, rest.length > 0 ? rest : [literal(call.name)]));
+  else if (first && !call.has("-s")) call.print(call.shell(call.read(first), nesting, operands));
   else shellOnInput(call, operands);
 }
 
@@ -91,6 +104,7 @@ export function pwd(call: Call): void {
 
 export function shopt(call: Call): void {
   call.analysis.disk.globsMatchDotFiles ||= call.words.some((word) => /dot/i.test(word));
+  call.analysis.disk.globsIgnoreCase ||= call.words.includes("nocaseglob");
   if (!call.has("-u") && call.words.some((word) => /^(?:auto_?cd|cdable_?vars|expand_aliases)$/i.test(word)))
     call.unreadable(`changes what later commands mean: ${call.shown}`);
 }

@@ -34,18 +34,6 @@ export function printSomeLines(call: Call, input: Value): void {
 const someOf = (lines: string): string =>
   lines.replace(EVERYTHING, (mark) => (mark === BELOW ? `${BELOW}/${NAME}` : NAME));
 
-function _decoder(decode?: (text: string) => string): Program {
-  return {
-    options: { "-d -D --decode": "flag", "-w --wrap -b": "text", "-i --input": "attached", "-o --output": "write" },
-    does(call) {
-      const input = inputOf(call, [...call.operands, ...call.values("-i")]);
-      if (!call.has("-d")) return;
-      const text = decode && !MARK.test(input.text) ? decode(input.text) : ANY;
-      call.print(makeValue(text, undefined, { fetched: `what ${call.name} decodes` }));
-    },
-  };
-}
-
 export function cat(call: Call): void {
   const input = inputOf(call);
   if (call.options.every(({ names }) => names[0] === "-u")) call.print(input);
