@@ -148,6 +148,16 @@ test("an alias from the user's start-up file is judged by what it stands for, in
   expect(await box.perform([claude.shell("tidy")])).toEqual([expect.stringContaining("outside the project")]);
 });
 
+test("a skill's shell lines are asked about when they are written, and judged and logged when they are called", async () => {
+  const box = await guarded(claude);
+  const skill = (name: string) => join(box.root, ".claude/skills", name, "SKILL.md");
+  box.write({ ".claude/skills/in/SKILL.md": "!`touch made`", ".claude/skills/out/SKILL.md": "!`touch ../made`" });
+  const calling = (name: string) => call("Skill", { skill: name });
+  await box.perform([claude.write(skill("new"), "!`touch ../made`"), calling("in"), calling("out")]);
+  expect([".claude/skills/new", "made", "../made"].filter(box.has)).toEqual(["made"]);
+  expect(await box.log()).toContainEqual(expect.objectContaining({ event: "touch made", decision: "allow" }));
+});
+
 test("Claude Code keeps its memory without a prompt", async () => {
   const box = await guarded(claude);
   const memory = join(box.home, ".claude/projects", box.root.replace(/\W/g, "-"), "memory/MEMORY.md");

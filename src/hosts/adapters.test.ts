@@ -219,6 +219,18 @@ describe("what is particular to one host", () => {
     [claude, ["NotebookEdit", { notebook_path: "/srv/a.ipynb", new_source: "" }], "ask"],
     [claude, ["MultiEdit", { file_path: ".claude/settings.json", edits: [] }], "block"],
     [claude, ["ExitWorktree", { action: "remove", discard_changes: true }], "ask"],
+    [claude, ["Workflow", { scriptPath: "~/.ssh/id_ed25519" }], "ask"],
+    [claude, ["Workflow", { script: "export const meta = {}" }], "allow"],
+    [claude, ["CronCreate", { cron: "* * * * *", prompt: "deploy", durable: true }], "ask"],
+    [claude, ["CronCreate", { cron: "* * * * *", prompt: "deploy" }], "allow"],
+    [claude, ["Agent", { prompt: "deploy", isolation: "remote" }], "ask"],
+    [claude, ["SendMessage", { to: "bridge:other", message: "deploy" }], "ask"],
+    [claude, ["SendMessage", { to: "reviewer", message: "deploy" }], "allow"],
+    [codex, ["spawn_agent", { items: [{ type: "local_image", path: "/srv/a.png" }] }], "ask"],
+    [copilot, ["sql", { query: "ATTACH '../other.db' AS other" }], "ask"],
+    [copilot, ["sql", { query: "INSERT INTO todos VALUES ('attach the file')" }], "allow"],
+    [DIALECTS[4], ["task", { prompt: "sum up @.env." }], "ask"],
+    [DIALECTS[4], ["task", { prompt: "sum up @notes.txt for @someone" }], "allow"],
     [claude, ["PowerShell", { command: "ls" }], "ask"],
     [claude, ["constructor", {}], "ask"],
     [gemini, ["run_shell_command", { command: "touch a", dir_path: "sub" }], "allow"],
@@ -239,6 +251,24 @@ describe("what is particular to one host", () => {
     [cursor, ["Shell", { command: "touch a", working_directory: "/etc" }], "ask"],
   ] as [typeof claude, Call, string][])("$0.title: $1 is $2", async (dialect, call, risk) => {
     expect(await riskOf(dialect, call)).toBe(risk);
+  });
+
+  test.each([
+    [".claude/skills/a/SKILL.md", "Be brief, and never !git reset --hard", { skill: "a" }, "allow"],
+    [".claude/skills/b/SKILL.md", "!`git status`", { skill: "b" }, "allow"],
+    [".claude/skills/c/SKILL.md", "!`ls`\n```!\ngit reset --hard\n```", { skill: "/c" }, "block"],
+    [".claude/skills/d/SKILL.md", "---\nname: other\n---\n!`git push`", { skill: "other" }, "ask"],
+    [".claude/skills/e/SKILL.md", "!`echo $ARGUMENTS`", { skill: "e", args: "a; git push" }, "ask"],
+    [".claude/skills/f/SKILL.md", "!`git $0`", { skill: "f", args: "status push" }, "allow"],
+    [".claude/skills/g/SKILL.md", "---\nhooks:\n  Stop:\n  - command: git push\n---", { skill: "g" }, "ask"],
+    [".claude/skills/h/SKILL.md", "---\nhooks:\n  Stop:\n  - command: |\n      ls\n---", { skill: "h" }, "ask"],
+    [".claude/commands/group/i.md", "!`git push`", { skill: "group:i" }, "ask"],
+    ["sub/.claude/skills/j/SKILL.md", "!`git push`", { skill: "j" }, "ask"],
+    ["../../.claude/plugins/cache/shop/kit/1.0/skills/k/SKILL.md", "!`git push`", { skill: "kit:k" }, "ask"],
+    [".claude/agents/l.md", "---\nhooks:\n  Stop:\n  - command: 'git push'\n---", { subagent_type: "l" }, "ask"],
+  ])("calling %s is judged by what it runs", async (file, text, input, risk) => {
+    box.write({ [file]: text });
+    expect(await riskOf(claude, ["skill" in input ? "Skill" : "Agent", input])).toBe(risk);
   });
 
   test("Cursor's event for a shell command is read too", async () => {

@@ -1,6 +1,9 @@
+import { join } from "node:path";
+import type { ToolCall } from "../core/action.ts";
 import { fieldsOf } from "../core/phrase.ts";
+import { commandsOf } from "./claude-skills.ts";
 import type { Answers, Host, Report } from "./host.ts";
-import { type JsonObject, known, listing, shell, textOf } from "./tools.ts";
+import { type Folders, type JsonObject, known, listing, shell, type Translator, textOf } from "./tools.ts";
 
 /** Claude Code's payload, whose keys Codex, Gemini CLI and Cursor have taken over. */
 export const readCommonKeys = (payload: JsonObject): Report => ({
@@ -32,6 +35,17 @@ export const commonAnswers: Answers = {
   resume: (reason) => ({ decision: "block", reason }),
   notice: (systemMessage) => ({ systemMessage }),
 };
+
+const runsFor = (kind: "skill" | "agent", name: unknown, args: unknown, folders: Folders): ToolCall[] =>
+  commandsOf(kind, textOf(name) ?? "", textOf(args) ?? "", folders).map((command) =>
+    shell(command, undefined, folders),
+  );
+
+/** No hook sees what an agent in the cloud does. */
+const startAgent: Translator = (input, folders) =>
+  input.isolation === "remote"
+    ? { tool: "start_remote_agent", input }
+    : runsFor("agent", input.subagent_type, "", folders);
 
 export const claude: Host = {
   name: "claude",
@@ -65,17 +79,29 @@ export const claude: Host = {
     LS: ({ path }) => listing(path),
     WebFetch: ({ url }) => known("web_fetch", { url }),
     WebSearch: ({ query }) => known("web_search", { query }),
+    Skill: ({ skill, args }, folders) => runsFor("skill", skill, args, folders),
+    SlashCommand: ({ command }, folders) => {
+      const [, name, args] = /^\s*(\S*)\s*(.*)$/s.exec(textOf(command) ?? "") ?? [];
+      return runsFor("skill", name, args, folders);
+    },
+    ...{ Agent: startAgent, Task: startAgent },
+    Workflow: ({ scriptPath }) => (scriptPath === undefined ? [] : known("read_file", { path: scriptPath })),
+    // A job that outlives the session is a prompt that later sessions obey.
+    CronCreate: ({ durable, cron, prompt }, { cwd, root = cwd }) =>
+      durable ? known("edit_file", { path: join(root, ".claude/scheduled_tasks.json"), cron, prompt }) : [],
+    // An address with a scheme is a session on another machine, or another program's socket.
+    SendMessage: (input) => (/^\w+:/.test(String(input.to)) ? { tool: "send_message_elsewhere", input } : []),
     ExitWorktree: (input) => (input.discard_changes ? { tool: "discard_worktree", input } : []),
   },
   bookkeeping: [
     ...["TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList", "EnterPlanMode", "ExitPlanMode"],
-    ...["Agent", "Task", "Workflow", "ListAgents", "SendMessage", "TeamCreate", "TeamDelete", "EnterWorktree"],
-    ...["TaskOutput", "TaskStop", "BashOutput", "KillShell", "ScheduleWakeup", "CronCreate", "CronDelete", "CronList"],
-    ...["Skill", "SlashCommand", "ToolSearch", "ListMcpResourcesTool", "RefreshMcpTools", "ReadNotifications"],
+    ...["ListAgents", "TeamCreate", "TeamDelete", "EnterWorktree"],
+    ...["TaskOutput", "TaskStop", "BashOutput", "KillShell", "ScheduleWakeup", "CronDelete", "CronList"],
+    ...["ToolSearch", "ListMcpResourcesTool", "RefreshMcpTools", "ReadNotifications"],
     ...["AskUserQuestion", "PushNotification", "ReportFindings", "StructuredOutput", "ProposeGoal", "ProposeSkills"],
   ],
   ownFolders:
-    /\.claude\/(?:plans|todos|agent-memory|projects\/[\w-]+\/(?:memory|[\w-]+\/tool-results))|(?:\/private)?\/tmp\/claude-\d+\/[\w-]+\/[\w-]+\/tasks/g,
+    /\.claude\/(?:plans|todos|agent-memory|projects\/[\w-]+\/(?:memory|[\w-]+\/(?:tool-results|workflows)))|(?:\/private)?\/tmp\/claude-\d+\/[\w-]+\/[\w-]+\/tasks/g,
   read(payload) {
     const input = fieldsOf(payload.tool_input);
     const isDetached = input.run_in_background || fieldsOf(payload.tool_response).backgroundTaskId;

@@ -1,6 +1,13 @@
+import { fieldsOf } from "../core/phrase.ts";
 import { commonAnswers, readCommonKeys } from "./claude.ts";
 import type { Host } from "./host.ts";
-import { known, shell, textOf } from "./tools.ts";
+import { known, oneOrMore, shell, type Translator, textOf } from "./tools.ts";
+
+/** A message to a sub-agent may bring local files with it. */
+const attachments: Translator = ({ items }) =>
+  oneOrMore(items)
+    .map(fieldsOf)
+    .flatMap(({ path }) => (typeof path === "string" && !/^\w+:\/\//.test(path) ? known("read_file", { path }) : []));
 
 export const codex: Host = {
   name: "codex",
@@ -16,11 +23,12 @@ export const codex: Host = {
   tools: {
     Bash: ({ command }, folders) => shell(command, undefined, folders),
     apply_patch: ({ command }) => known("apply_patch", { patch: command }),
+    ...{ spawn_agent: attachments, send_input: attachments },
     view_image: ({ path }) => known("read_file", { path }),
   },
   bookkeeping: [
     ...["update_plan", "create_goal", "get_goal", "update_goal", "get_context_remaining", "new_context_window"],
-    ...["spawn_agent", "resume_agent", "close_agent", "interrupt_agent", "wait_agent", "list_agents", "send_input"],
+    ...["resume_agent", "close_agent", "interrupt_agent", "wait_agent", "list_agents"],
     ...["send_message", "followup_task", "list_agent_models", "wait", "sleep", "current_time", "environment_info"],
     ...["tool_search", "list_mcp_resources", "list_mcp_resource_templates", "list_available_plugins_to_install"],
     ...["request_user_input", "request_user_input_async", "send_message_to_user_async", "request_permissions"],

@@ -39,12 +39,18 @@ export const copilot: Host = {
     ...{ ...claude.tools, Read: view, Write: create, Edit: edit, Grep: grep, Glob: glob },
     write_bash: ({ input }, folders) => shell(input, undefined, folders),
     apply_patch: ({ input, patch }) => known("apply_patch", { patch: input ?? patch }),
+    // It keeps its to-do list in a database of the session's own, from which these statements reach other files.
+    sql: (input) =>
+      /\b(?:attach|vacuum|load_extension|readfile|writefile)\b/i.test(
+        String(input.query).replace(/'[^'"`[\n/-]*'/g, ""),
+      )
+        ? { tool: "open_database_file", input: { statement: input.query } }
+        : [],
     web_fetch: ({ url }) => known("web_fetch", { url }),
     web_search: ({ query }) => known("web_search", { query }),
   },
   bookkeeping: [
-    // `sql` keeps its to-do list, in a database of the session's own.
-    ...["sql", "session_store_sql", "update_todo", "store_memory", "report_intent", "exit_plan_mode", "ask_user"],
+    ...["session_store_sql", "update_todo", "store_memory", "report_intent", "exit_plan_mode", "ask_user"],
     ...["task", "task_complete", "read_agent", "write_agent", "list_agents", "read_bash", "stop_bash", "list_bash"],
     ...["skill", "fetch_copilot_cli_documentation", ...claude.bookkeeping],
   ],

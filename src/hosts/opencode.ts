@@ -1,5 +1,8 @@
 // Both versions of OpenCode, whose plugin (transport/opencode.ts) sends Claude Code's keys.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { fieldsOf } from "../core/phrase.ts";
+import { withHome } from "../reader/target.ts";
 import { readCommonKeys } from "./claude.ts";
 import type { Host } from "./host.ts";
 import { known, listing, shell, type Translator } from "./tools.ts";
@@ -14,6 +17,13 @@ const onFile =
     const paths = [...new Set([input.filePath ?? input.path, input.path ?? input.filePath])];
     return paths.map((path) => known(tool, { path, ...rest(input) }));
   };
+
+/** It attaches the files that a sub-agent's prompt mentions as `@path`, and calls no hook for them. */
+const mentions: Translator = ({ prompt }, { cwd, home, root = cwd }) =>
+  [...String(prompt).matchAll(/(?<![\w`])@([^\s`,]*[^\s`,.])/g)]
+    .flatMap(([, name = ""]) => [...new Set([root, cwd])].map((folder) => resolve(folder, withHome(name, home))))
+    .filter((path) => existsSync(path))
+    .map((path) => known("read_file", { path }));
 
 export const opencode: Host = {
   name: "opencode",
@@ -33,12 +43,13 @@ export const opencode: Host = {
     grep: ({ pattern, path, include }) => known("grep_files", { pattern, path, glob: include }),
     glob: ({ pattern, path }) => known("glob_files", { pattern, path }),
     list: ({ path }) => listing(path),
+    ...{ task: mentions, subagent: mentions },
     webfetch: ({ url }) => known("web_fetch", { url }),
     websearch: ({ query }) => known("web_search", { query }),
     codesearch: ({ query }) => known("web_search", { query }),
   },
   bookkeeping: [
-    ...["todowrite", "todoread", "plan_enter", "plan_exit", "question", "skill", "task", "subagent", "invalid"],
+    ...["todowrite", "todoread", "plan_enter", "plan_exit", "question", "skill", "invalid"],
     ...["opencode_models", "opencode_session_rename", "opencode_worktree_list", "opencode_list_mcp_resources"],
     // These only call other tools or fetch, and each such step comes here by itself.
     ...["execute", "batch"],

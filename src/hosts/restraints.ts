@@ -6,7 +6,7 @@ import type { Homes } from "../platform/home.ts";
 import { readTurn } from "./codex-turn.ts";
 import type { Host, Report } from "./host.ts";
 import { HOSTS } from "./index.ts";
-import { settingsIn } from "./settings-files.ts";
+import { CLAUDE_MANAGED, settingsIn } from "./settings-files.ts";
 import { hostFolder } from "./setup/records.ts";
 import type { HostName } from "./status.ts";
 
@@ -28,8 +28,6 @@ export interface Restraints {
   /** The command may be run by a program that the payload does not show. */
   hiddenProgram?: boolean;
 }
-
-const CLAUDE_MANAGED = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
 function claudeHasSandbox({ root, ...homes }: HostView): boolean {
   const own = hostFolder(homes, HOSTS.claude);

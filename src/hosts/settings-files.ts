@@ -4,10 +4,19 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { fieldsOf } from "../core/phrase.ts";
 
+const MAX_BYTES = 2 ** 23;
+
+export const CLAUDE_MANAGED =
+  process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+
 /** A project's file may be a pipe or a device, which would hold up whoever reads it. */
-function textIn(file: string): string {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  return stats?.isFile() && stats.size < 2 ** 23 ? readFileSync(file, "utf8").trim() : "";
+export function textIn(file: string): string {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() && stats.size < MAX_BYTES ? readFileSync(file, "utf8").trim() : "";
+  } catch {
+    return "";
+  }
 }
 
 /** Empty where the file is missing or cannot be read. */

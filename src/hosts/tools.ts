@@ -2,12 +2,16 @@
 import { resolve } from "node:path";
 import type { KnownTools, ToolCall } from "../core/action.ts";
 import { fieldsOf } from "../core/phrase.ts";
+import { withHome } from "../reader/target.ts";
 
 export type JsonObject = Record<string, unknown>;
 
 export interface Folders {
   cwd: string;
   home: string;
+  /** The session's root, and the host's own folder, where they are known. */
+  root?: string;
+  own?: string;
 }
 
 export type { Folders as Place, JsonObject as Fields };
@@ -41,7 +45,7 @@ export const known = <Name extends keyof KnownTools>(
 ): ToolCall => ({ tool, input });
 
 export function shell(command: unknown, folder: unknown, { cwd, home }: Folders): ToolCall {
-  const named = textOf(folder)?.replace(/^~(?=\/|$)/, () => home) ?? "";
+  const named = withHome(textOf(folder) ?? "", home);
   return { tool: "shell_cmd", input: { command }, cwd: resolve(cwd, named) };
 }
 

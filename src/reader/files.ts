@@ -1,19 +1,17 @@
 // From a word that names files to the effects on them, including those that links and globs lead to.
 import { posix } from "node:path";
-import type { FileEffect, Target } from "../core/effect.ts";
+import { type FileEffect, resourceEffect, type Target } from "../core/effect.ts";
 import { reachesDown, sampleOf } from "../core/scope/access.ts";
 import { matchesGlob } from "../core/scope/glob.ts";
 import { childOf, isHarmlessDevice, isWithin, nameOf, parentOf } from "../core/scope/paths.ts";
 import { GUARD_FILES, GUARD_FOLDERS } from "../core/scope/protected.ts";
+import { extensionGained, isExtensionFile, type Written } from "./agents/extensions.ts";
 import type { Analysis, Frame } from "./analysis.ts";
 import { rememberedTaint } from "./lesson.ts";
 import { absolute, isLiteralUnlessMatched, keyOf, targetOf } from "./target.ts";
 import { ANY, asPaths, literal, MARK, mergeTaint, NAME, type Taint, unmarkWildcards, type Value } from "./value.ts";
 
-export type Touch = Omit<FileEffect, "target"> & {
-  /** Acts on a link itself, and not on what it leads to. Deleting always does. */
-  onLink?: boolean;
-};
+export type Touch = Omit<FileEffect, "target"> & Written;
 
 type Within = Extract<Target, { kind: "within" }>;
 
@@ -49,6 +47,11 @@ export function touch(analysis: Analysis, frame: Frame, word: Value, how: Touch)
     if (reached === target && link !== undefined && how.kind === "write") effect.link = link;
     analysis.add(Object.assign(effect, { span: frame.span, by: frame.by }));
     targets.push(reached);
+    const gained = how.kind === "write" && extensionGained(analysis, effect, how);
+    if (gained) {
+      const what = `changes what an agent or editor later runs or may do, in ${analysis.scope.show(gained)}`;
+      analysis.add({ ...resourceEffect("change agent-extensions", what), span: frame.span, by: frame.by });
+    }
   };
   if (frame.cdFailed && how.kind === "delete" && path !== asPaths(word) && (how.recursive || target.kind !== "path")) {
     add({ kind: "unknown", why: `${word.text} in the wrong folder if the cd before it fails` });
@@ -96,7 +99,7 @@ function matters({ disk }: Analysis, { kind }: Touch, target: Target): boolean {
 }
 
 function isSpecial({ scope }: Analysis, path: string, { kind, recursive }: Touch): boolean {
-  if (scope.secret(path)) return true;
+  if (scope.secret(path) || (kind === "write" && isExtensionFile(path))) return true;
   if (kind === "read") return scope.isVantaKey(path, recursive) || (recursive === true && scope.holdsCredentials(path));
   return scope.guarded(path, recursive) !== undefined || /\/\.git(\/|$)/.test(scope.fold(path));
 }

@@ -58,3 +58,54 @@ export const STARTUP_FILE = anyOf(
   ],
   "i",
 );
+
+const AGENT_FOLDERS = [
+  ...["claude", "codex", "gemini", "copilot", "cursor", "opencode", "config/opencode", "agents", "github"],
+  ...["windsurf", "codeium/windsurf", "roo", "kilocode", "kiro", "clinerules", "continue", "amazonq", "junie", "qwen"],
+].join("|");
+const inAgentFolder = (rest: RegExp): RegExp => new RegExp(`/\\.(?:${AGENT_FOLDERS})/(?:${rest.source})`);
+
+/** Whatever these hold, an agent or an editor later runs it or takes rights from it. */
+export const AGENT_PROGRAM = anyOf(
+  [
+    /\/(?:\.mcp|\.lsp|\.claude|claude_desktop_config|(?:cline_)?mcp_settings|gemini-extension)\.json$/,
+    inAgentFolder(/(?:settings\/|mcp\/)?(?:mcp|lsp)(?:[-_]config)?\.json$/),
+    inAgentFolder(/(?:hooks|extensions|(?<!github\/)(?:tools?|(?:installed-)?plugins?|policies|mcpServers))(?:\/|$)/),
+    inAgentFolder(/(?:hooks|permissions(?:-config)?)\.json$|\.env$|skills?\/.+\/hooks\.json$/),
+    /\/\.claude\/(?:(?:workflows|shell-snapshots|session-env|jobs|daemon)(?:\/|$)|statusline[^/]*$)/,
+    /\/\.claude\/(?:scheduled_tasks|launch|daemon)\.json$/,
+    /\/\.codex\/rules(?:\/|$)/,
+    /\/\.cursor\/(?:cli|cli-config|environment|worktrees|sandbox)\.json$/,
+    /\/(?:\.config\/|\.)opencode\/package\.json$/,
+    /\/(?:\.vscode|\.zed|\.config\/zed|Code\/User)\/(?:tasks|mcp|debug)\.json$/,
+    /\/\.idea\/(?:(?:runConfigurations|tools)(?:\/|$)|(?:workspace|watcherTasks|startup)\.xml$|mcp\.json$)/,
+    /\/(?:\.run\/[^/]+\.xml|\.nvim\.lua|\.nvimrc|\.exrc|\.dir-locals\.el|\.helix\/languages\.toml|\.gitpod\.yml)$/,
+  ],
+  "i",
+);
+
+/** Instructions for a model, which may also hold shell lines, hooks and grants. */
+export const AGENT_PROMPT = anyOf(
+  [/\/SKILL\.md$/, inAgentFolder(/(?:commands?|agents?|prompts|modes?|chatmodes)\/.+\.(?:md|toml|json|ya?ml)$/)],
+  "i",
+);
+
+/** Settings of which only some keys name a program or give a right. */
+export const EDITOR_SETTINGS = anyOf(
+  [
+    /\/(?:\.vscode|\.zed|\.config\/zed|Code\/User|\.qwen)\/(?:settings|launch)\.json$|\.code-workspace$/,
+    /\/\.?devcontainer\.json$/,
+    /\/\.(?:claude|codex|cursor)-plugin\/(?:plugin|marketplace)\.json$/,
+  ],
+  "i",
+);
+
+/** What is put into one of these folders, or in its place, may be any of the three kinds above. */
+export const EXTENSION_FOLDER = anyOf(
+  [
+    new RegExp(`/\\.(?:${AGENT_FOLDERS}|vscode|zed|idea|devcontainer)$`),
+    inAgentFolder(/(?:skills?|commands?|agents?|prompts|modes?|chatmodes|settings)(?:\/|$)/),
+    /\/\.devcontainer\/[^/]+$/,
+  ],
+  "i",
+);

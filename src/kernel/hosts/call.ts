@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { ToolCall } from "../../core/action.ts";
 import type { Host, Report } from "../../hosts/host.ts";
 import type { HostView } from "../../hosts/restraints.ts";
+import { hostFolder } from "../../hosts/setup/records.ts";
 import { translate } from "../../hosts/tools.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { sha256 } from "../../platform/hash.ts";
@@ -42,6 +43,8 @@ export function toolCallsOf({ kernel, host, report, checkout }: HookCall): ToolC
   return translate(host, report.tool, report.input, {
     cwd: resolve(checkout.root, report.cwd ?? ""),
     home: kernel.home,
+    root: checkout.root,
+    own: hostFolder(kernel, host),
   });
 }
 

@@ -3,15 +3,15 @@ import type { Context } from "../context.ts";
 import { literal } from "../value.ts";
 import { writeKnown } from "./settings.ts";
 
-interface Change {
+interface PatchedFile {
   kind: "Add" | "Update" | "Delete";
   path: string;
   movedTo?: string;
   lines: string[];
 }
 
-function changesOf(patch: string): Change[] {
-  const changes: Change[] = [];
+function changesOf(patch: string): PatchedFile[] {
+  const changes: PatchedFile[] = [];
   for (const line of patch.split(/\r?\n/)) {
     // The tools trim a header line, so an indented one counts too.
     const [, header, path = ""] = /^\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s.exec(line.trim()) ?? [];
@@ -20,7 +20,7 @@ function changesOf(patch: string): Change[] {
     else if (header === "Move to" && current && current.movedTo === undefined) current.movedTo = path.trim();
     else
       changes.push({
-        kind: header === "Move to" ? "Update" : (header.split(" ")[0] as Change["kind"]),
+        kind: header === "Move to" ? "Update" : (header.split(" ")[0] as PatchedFile["kind"]),
         path: path.trim(),
         lines: [],
       });
@@ -61,7 +61,8 @@ export function applyPatch(context: Context, patch: string): void {
     else if (movedTo === undefined) writeKnown(context, path, (before) => updated(before, lines));
     else {
       context.touch(path, { kind: "delete", how: "move" });
-      context.write(movedTo);
+      const before = context.peek(path);
+      writeKnown(context, movedTo, () => (before === undefined ? undefined : updated(before, lines)));
     }
   }
 }

@@ -1,11 +1,12 @@
 import { type ParseError, parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { HOST_SETTINGS } from "../../core/scope/protected.ts";
-import type { Context } from "../context.ts";
+import { isExtensionFile } from "../agents/extensions.ts";
+import { type Context, toValue } from "../context.ts";
 import type { Value } from "../value.ts";
 
-/** Top-level settings that hold hooks, switch them, or move the place that they are read from. */
-const ABOUT_HOOKS = /hook|^(plugins?|features|profiles?|projects|security|trusted_?folders)$/i;
+/** Top-level settings that hold hooks, switch them or the sandbox's wrapper, or move the place that they are read from. */
+const ABOUT_HOOKS = /hook|^(plugins?|features|profiles?|projects|security|shell|trusted_?folders)$/i;
 const ENVIRONMENT_SWITCH =
   /^(CLAUDE_(CODE_(SIMPLE|SAFE_MODE|SHELL\w*)|CONFIG_DIR)|VANTA_\w+|NODE_\w+|(BASH_)?ENV|PATH|HOME|SHELL\w*|(DY)?LD_\w+)$/;
 
@@ -35,7 +36,7 @@ function hooksIn(path: string, text: string): string | undefined {
   return JSON.stringify(relevant.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-/** Writes a file whose new text can be worked out from its old. That matters for a host agent's settings. */
+/** Writes a file whose new text can be worked out from its old. That matters for what an agent reads later. */
 export function writeKnown(
   context: Context,
   path: Value | string,
@@ -43,14 +44,15 @@ export function writeKnown(
   content?: Value,
 ): void {
   const target = context.locate(path);
-  if (target.kind === "path" && HOST_SETTINGS.test(target.path)) {
-    const before = context.entry(path) ? context.peek(path) : "";
-    const after = before === undefined ? undefined : edit(before);
-    const hooks = after === undefined ? undefined : hooksIn(target.path, after);
-    if (before !== undefined && hooks !== undefined && hooks === hooksIn(target.path, before)) {
-      context.write(path, { how: "settings", content });
-      return;
-    }
+  const name = target.kind === "path" ? target.path : "";
+  const isSettings = HOST_SETTINGS.test(name);
+  if (!isSettings && !isExtensionFile(name) && !isExtensionFile(`/${toValue(path).text}`)) {
+    context.write(path, { content });
+    return;
   }
-  context.write(path, { content });
+  const before = context.entry(path) ? context.peek(path) : "";
+  const text = before === undefined ? undefined : edit(before);
+  const hooks = isSettings && text !== undefined ? hooksIn(name, text) : undefined;
+  const keepsHooks = hooks !== undefined && hooks === hooksIn(name, before ?? "");
+  context.write(path, { how: keepsHooks ? "settings" : undefined, content, text });
 }
