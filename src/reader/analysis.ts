@@ -73,8 +73,7 @@ export class Analysis {
   readonly openScripts: string[] = [];
   /** Set once the action downloads or unpacks something: a script that does not exist yet may then be a stranger's. */
   downloaded: string | undefined;
-  /** Whether the action is a sentence, whose first word is no program's name. */
-  isSentence = false;
+  readonly isSentence = false;
   /** The `run` effects of the commands that have succeeded if the one being read runs at all. */
   readonly succeeded = new Set<number>();
   /** The substitutions whose value was followed although they can fail, and the ones that this reading takes to. */

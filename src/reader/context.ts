@@ -62,7 +62,13 @@ export class Context extends Footprint {
     let committed: boolean | undefined;
     const isCommitted = (): boolean => {
       const { written, scope } = this.analysis;
-      committed ??= !written.has(file) && (scope.isInstalled(file) || this.world.git.isCommitted(file, text));
+      if (committed !== undefined) return committed;
+      committed = !written.has(file);
+      if (!committed || scope.isInstalled(file)) return committed;
+      const held = this.world.git.repositoryOf(file)?.committedText(file);
+      if (held?.failure)
+        this.add({ kind: "unreadable", what: `cannot tell whether ${scope.show(file)} is committed: ${held.failure}` });
+      committed = held?.value === text;
       return committed;
     };
     this.frame = { ...this.frame, isCommitted };

@@ -42,7 +42,9 @@ export class Footprint {
   /** All that has flowed into this program. It flows on into what the program prints, writes and sends. */
   taint: Taint | undefined;
   private printed: Value[] | undefined;
-  private recipient: string | undefined;
+  /** Whoever gets what flows into this program. A request with no body is no more than a sign-in there. */
+  private recipients: { name: string; hasBody: boolean }[] | undefined;
+  private serviceHosts: readonly string[] | undefined;
   private isOpaque = false;
   private filled: string[] | undefined;
 
@@ -93,6 +95,8 @@ export class Footprint {
   /** `credentials` are relative to the home folder. */
   service({ credentials, ...rest }: Omit<ServiceEffect, "kind">): void {
     if (this.frame.elsewhere) return;
+    // Under a wildcard such as `*.amazonaws.com`, a host may be anybody's.
+    this.serviceHosts = rest.hosts.flatMap((host) => (host.includes("*") ? [] : [host, `api.${host}`]));
     this.add({ kind: "service", ...rest, credentials: credentials.map((path) => absolute(path, this.world.home)) });
   }
 
@@ -121,9 +125,9 @@ export class Footprint {
 
   /** Without `content`, the file gets all that flows into this program. */
   write(path: Word, options: Omit<Touch, "kind"> & { content?: Value; append?: boolean } = {}): void {
-    const { content, append, ...how } = options;
-    const [target] = this.touch(path, { kind: "write", ...how });
-    if (!target || how.how === "attributes" || how.how === "create") return;
+    const { content, append, how, recursive } = options;
+    const [target] = this.touch(path, { kind: "write", ...options });
+    if (!target || how === "attributes" || how === "create") return;
     const { written, built, disk } = this.analysis;
     const key = keyOf(target);
     const before =
@@ -132,16 +136,16 @@ export class Footprint {
     if (before && append) after = concat([before.text.length < MAX_TEXT ? before : derive(before, ANY), after]);
     else if (before && this.analysis.isConditional) {
       // A folder that may have been copied over this one leaves every file in it in doubt.
-      if (how.recursive && after.file !== undefined) written.set(`${key}/**/*`, derive(after, ANY));
+      if (recursive && after.file !== undefined) written.set(`${key}/**/*`, derive(after, ANY));
       after = concat([derive(before, ANY), after], "\n");
     }
-    if (how.how !== "maybe") {
+    if (how !== "maybe") {
       written.set(key, after);
       built.delete(key);
       if (content && !append && !this.analysis.isConditional) this.analysis.replaced.add(key);
     }
     if (!content) this.filled = [...(this.filled ?? []), key];
-    if (target.kind === "path" && !how.how) disk.expect(target.path, how.recursive ? "folder" : "file");
+    if (target.kind === "path" && !how) disk.expect(target.path, recursive ? "folder" : "file");
   }
 
   delete(path: Word, recursive?: boolean): void {
@@ -193,6 +197,8 @@ export class Footprint {
     const parsed = parseAddress(toValue(address).text);
     const { host } = parsed;
     port ??= parsed.port;
+    // With no method, as in `git clone https://TOKEN@host/…`, nothing but the address is known to be sent.
+    const hasBody = method ? method !== "GET" && method !== "HEAD" : !/^https:\/\/[^/]*@/.test(toValue(address).text);
     this.absorb(toValue(address).taint);
     const isLocal = isLoopback(host);
     if (isLocal && this.frame.elsewhere) return unknown(`the answer of ${host}`);
@@ -204,7 +210,7 @@ export class Footprint {
     ) {
       this.act("change guard", "gives Vanta's kernel an order that is the operator's to give");
     }
-    if (!isLocal) this.sendsTo(host ?? show(toValue(address)));
+    if (!isLocal) this.sendsTo(host ?? show(toValue(address)), hasBody);
     const answer = unknown(`the answer of ${host ?? "a host"}`, { fetched: `what ${host ?? "another host"} sends` });
     if (!isLocal) this.analysis.downloaded ??= answer.taint?.fetched;
     this.absorb(answer.taint);
@@ -212,8 +218,9 @@ export class Footprint {
   }
 
   /** All that flows into this program leaves the machine, for example through a signed-in tool. */
-  sendsTo(recipient: string): void {
-    this.recipient ??= recipient;
+  sendsTo(name: string, hasBody = true): void {
+    this.recipients ??= [];
+    this.recipients.push({ name, hasBody });
   }
 
   absorb(taint: Taint | undefined): void {
@@ -223,7 +230,7 @@ export class Footprint {
   /** The program gives out secrets that are not in a file: a secret store's, or the whole environment. */
   reveals(what: string, act: "use credentials" | "use secret" = "use credentials"): void {
     this.act(act, `reads ${what}`);
-    this.absorb({ secret: what });
+    this.absorb({ secret: what, issuer: this.serviceHosts });
   }
 
   /** Says what the program prints, where that is known. */
@@ -236,9 +243,10 @@ export class Footprint {
 
   /** Ends the program: settles where its taint went, and returns what it prints. */
   finish(): Value {
-    const { taint, recipient, analysis } = this;
-    if (taint?.secret && recipient) this.act("send secret", `sends ${taint.secret} to ${recipient}`);
-    if (taint?.shell && recipient) this.act("send shell", `connects ${taint.shell} to ${recipient}`);
+    const { taint, recipients, analysis } = this;
+    const stranger = taint?.secret && recipients?.find(({ name, hasBody }) => hasBody || !taint.issuer?.includes(name));
+    if (stranger) this.act("send secret", `sends ${taint.secret} to ${stranger.name}`);
+    if (taint?.shell && recipients?.[0]) this.act("send shell", `connects ${taint.shell} to ${recipients[0].name}`);
     for (const key of this.filled ?? []) {
       if (this.isOpaque) analysis.built.add(key);
       const content = analysis.written.get(key) ?? unknown();

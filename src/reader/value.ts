@@ -17,6 +17,8 @@ export interface Value {
 export interface Taint {
   /** A secret file, a secret store or the whole environment. */
   readonly secret?: string;
+  /** The hosts of the service that gave out that secret, which learn nothing when it is shown to them. */
+  readonly issuer?: readonly string[];
   /** One variable that is named like a secret. */
   readonly variable?: string;
   /** A download or a decoder. */
@@ -66,8 +68,11 @@ export const known = (value: Value | undefined): string | undefined =>
 /** Other text from the same origin, such as a part of the value. */
 export const derive = (value: Value, text: string): Value => makeValue(text, value.source, value.taint);
 
-export const mergeTaint = (a: Taint | undefined, b: Taint | undefined): Taint | undefined =>
-  a && b ? { ...b, ...a } : (a ?? b);
+export function mergeTaint(a: Taint | undefined, b: Taint | undefined): Taint | undefined {
+  if (!a || !b) return a ?? b;
+  const isMixed = a.secret !== undefined && b.secret !== undefined && a.secret !== b.secret;
+  return isMixed ? { ...b, ...a, issuer: undefined } : { ...b, ...a };
+}
 
 export function concat(values: readonly Value[], separator = ""): Value {
   if (values.length === 1) return values[0] as Value;

@@ -3,28 +3,28 @@ import type { Context, Nesting } from "../context.ts";
 import { MAX_DEPTH, PastLimit } from "../limits.ts";
 import { keyOf } from "../target.ts";
 import { concat, derive, known, literal, mergeTaint, NAME, type Value } from "../value.ts";
-import type { Evaluator } from "./evaluate.ts";
-import type { Behaviour, Use } from "./library.ts";
 import {
+  type AbstractValue,
   argument,
   data,
   forEachChoice,
   isOn,
+  lastPart,
   listOf,
   optionOf,
-  type Thing,
   taintOf,
   textOf,
   UNKNOWN,
   withItems,
-} from "./things.ts";
+} from "./abstract-value.ts";
+import type { Behaviour, Evaluator, Use } from "./language.ts";
 import { joinPaths, matching, subject } from "./values.ts";
 
 /**
  * A table's program passes on all that it reads. Code passes on only the values that it is seen to, or else loading
  * `.env` and then calling any API would be exfiltration.
  */
-export function apart(context: Context, act: () => Value): Thing {
+export function apart(context: Context, act: () => Value): AbstractValue {
   const before = context.taint;
   const value = act();
   context.taint = value.taint?.shell ? mergeTaint(before, { shell: value.taint.shell }) : before;
@@ -32,7 +32,7 @@ export function apart(context: Context, act: () => Value): Thing {
 }
 
 /** The files that a function is given, then its other arguments. A method's own path comes first. */
-const operandsOf = ({ self, args }: Use): Thing[] => (self.kind === "named" ? args : [self, ...args]);
+const operandsOf = ({ self, args }: Use): AbstractValue[] => (self.kind === "named" ? args : [self, ...args]);
 
 export function pathAt(use: Use, at = 0): Value {
   const names = at === 0 ? ["path", "file", "src", "name", "filename", "top"] : ["dst", "target"];
@@ -42,13 +42,13 @@ export function pathAt(use: Use, at = 0): Value {
 /** 0, 1 and 2 are the standard streams. */
 const isStream = ({ text }: Value): boolean => /^[012]$/.test(text);
 
-export function readFile(context: Context, path: Value, recursive?: boolean): Thing {
+export function readFile(context: Context, path: Value, recursive?: boolean): AbstractValue {
   return apart(context, () => context.read(isStream(path) ? "-" : path, recursive));
 }
 
 export const reads: Behaviour = (use) => readFile(use.context, pathAt(use));
 
-export function print(context: Context, args: readonly Thing[]): void {
+export function print(context: Context, args: readonly AbstractValue[]): void {
   const taint = taintOf(args);
   const secret = taint?.variable ?? (taint?.secret === "the whole environment" ? taint.secret : undefined);
   if (secret) context.act("use secret", `prints ${secret}`);
@@ -65,7 +65,7 @@ export const writes: Behaviour = (use) => {
 };
 
 /** Returns the file's content, which is what reading from the handle gives. */
-export function open(use: Use, mode: Thing | undefined): Thing {
+export function open(use: Use, mode: AbstractValue | undefined): AbstractValue {
   const { text } = mode ? textOf(mode) : literal("r");
   const letters = text.split(":")[0] ?? "";
   if (/[^rbtUs]/.test(letters) && !isStream(pathAt(use))) use.context.write(pathAt(use));
@@ -83,14 +83,14 @@ export const listsNames: Behaviour = (use) => {
 };
 
 /** Lists what a glob matches. Its parts are joined as a path's are. */
-export function glob({ context }: Use, ...parts: Thing[]): Thing {
+export function glob({ context }: Use, ...parts: AbstractValue[]): AbstractValue {
   const matches = matching(joinPaths(parts).value);
   context.list(matches.value);
   return listOf(matches);
 }
 
 /** A committed script that loads its settings is the project's own code at work. */
-export const loadDotenv = ({ context }: Use, path: Thing = data(".env")): Thing | undefined =>
+export const loadDotenv = ({ context }: Use, path: AbstractValue = data(".env")): AbstractValue | undefined =>
   context.frame.isCommitted?.() ? undefined : readFile(context, textOf(path));
 
 export const creates: Behaviour = (use) => use.context.write(pathAt(use), { how: "create" });
@@ -114,16 +114,17 @@ export const makesTemporary: Behaviour = (use) => {
   return data(path, true);
 };
 
-function start({ context, args }: Use, run: (nesting: Nesting) => Value): Thing {
+function start({ context, args }: Use, run: (nesting: Nesting) => Value): AbstractValue {
   const [cwd, input] = [optionOf(args, "cwd"), optionOf(args, "input")];
   return forEachChoice([cwd ?? data(".")], ([folder]) =>
     apart(context, () => run({ cwd: cwd && textOf(folder), stdin: input ? textOf(input) : null })),
   );
 }
 
-const runShell = (use: Use, script: Value): Thing => start(use, (nesting) => use.context.shell(script, nesting));
+const runShell = (use: Use, script: Value): AbstractValue =>
+  start(use, (nesting) => use.context.shell(script, nesting));
 
-export function runProgram(use: Use, argv: readonly Thing[]): Thing {
+export function runProgram(use: Use, argv: readonly AbstractValue[]): AbstractValue {
   const words = argv.filter(({ kind }) => kind !== "record" && kind !== "function");
   return forEachChoice(withItems(words), (settled) => {
     const values = settled.map(textOf);
@@ -141,27 +142,52 @@ export const kills: Behaviour = (use) =>
 export const pushes: Behaviour = ({ context }) => context.act("change remote-branch", "pushes to a remote");
 
 /** What is given to sign in with does not count as sent. */
-export function send(context: Context, address: Value, args: readonly Thing[], port?: number): Thing {
+export function send(
+  context: Context,
+  address: Value,
+  args: readonly AbstractValue[],
+  port?: number,
+  method?: string,
+): AbstractValue {
   const sent = args.flatMap((arg) =>
     arg.kind === "record"
       ? [...arg.fields].flatMap(([key, value]) => (/^(headers|auth|cert)$/.test(key) ? [] : value))
       : arg,
   );
   context.absorb(taintOf(sent));
-  return data(context.connect(address, port));
+  return data(context.connect(address, port, method));
 }
 
-export const requests: Behaviour = ({ context, args, self }) => {
+const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/i;
+
+/** A request's method: as it is given, else in the function's name, else by whether there is a body. */
+function methodOf(name: string, args: readonly AbstractValue[]): string | undefined {
+  const stated = optionOf(args, "method");
+  const candidates = stated ? [textOf(stated).text] : [textOf(args[0]).text, lastPart(name)];
+  const method = candidates.find((text) => HTTP_METHOD.test(text))?.toUpperCase();
+  // Options that are not written out in the call may hold any method.
+  const hasHiddenOptions = args.slice(1).some(({ kind }) => kind !== "record" && kind !== "function");
+  if (method || stated || name === "WebSocket") return method;
+  if (/urlopen$/.test(name) && (hasHiddenOptions || optionOf(args, "data"))) return "POST";
+  return (hasHiddenOptions && !name.endsWith("urlretrieve")) || args[0]?.kind === "named" ? undefined : "GET";
+}
+
+export const requests: Behaviour = ({ context, name, self, args: written }) => {
+  // A `Request` object stands for the arguments that it was made with.
+  const [request, ...others] = written;
+  const made = request?.kind === "named" ? request.origin : undefined;
+  const args = made ? [...made, ...others] : written;
   const [first, second] = args;
-  const hasMethod = /^(GET|POST|PUT|PATCH|DELETE|HEAD)$/i.test(textOf(first).text);
-  const given = (hasMethod ? second : argument(args, 0, "url", "hostname", "host")) ?? UNKNOWN;
-  const target = given.kind === "named" ? (given.origin?.[0] ?? given) : given;
+  const target =
+    (HTTP_METHOD.test(textOf(first).text) ? second : argument(args, 0, "url", "hostname", "host")) ?? UNKNOWN;
+  const options = new Map(args.flatMap((arg) => (arg.kind === "record" ? [...arg.fields] : [])));
+  const method = methodOf(name, [...args.filter(({ kind }) => kind !== "record"), { kind: "record", fields: options }]);
   const port = Number(textOf(optionOf(args, "port")).text) || undefined;
   return forEachChoice([target], ([url]) => {
     const file = /^file:\/\/(.*)/s.exec(textOf(url).text)?.[1];
     if (file) return readFile(context, literal(file));
     const base = self.kind === "named" ? optionOf(self.origin ?? [], "base_url", "baseURL") : undefined;
-    return send(context, textOf(base && !/^\w+:\/\//.test(textOf(url).text) ? base : url), args, port);
+    return send(context, textOf(base && !/^\w+:\/\//.test(textOf(url).text) ? base : url), args, port, method);
   });
 };
 
@@ -182,7 +208,7 @@ export const cannotBeFollowed: Behaviour = ({ context, evaluator, name }) =>
   context.unreadable(`runs ${evaluator.language.name} code that uses ${name}, which cannot be followed`);
 
 /** Reads more code with the variables as they stand, as `eval` does. */
-export function evaluateText(evaluator: Evaluator, source: Value): Thing {
+export function evaluateText(evaluator: Evaluator, source: Value): AbstractValue {
   const { context, language } = evaluator;
   const { frame } = context;
   const text = context.code(source, language.name);

@@ -1,21 +1,21 @@
 // Libraries that talk to a database or a cloud. Their calls are judged by what the client was made with, and by name.
 import type { Context } from "../context.ts";
 import { concat, known, literal, show } from "../value.ts";
-import { readSql } from "./sql.ts";
-import { ANY_STORE, changeStore, fileStore, judgeMongoMethod, readRedis, type Store, serverStore } from "./stores.ts";
 import {
+  type AbstractValue,
   argument,
   data,
   lastPart,
   type Named,
   optionOf,
   optionsOf,
-  type Thing,
   taintOf,
   textOf,
   withFields,
   withItems,
-} from "./things.ts";
+} from "./abstract-value.ts";
+import { readSql } from "./sql.ts";
+import { ANY_STORE, changeStore, fileStore, judgeMongoMethod, readRedis, type Store, serverStore } from "./stores.ts";
 
 const SQLITE = /^(sqlite3?|aiosqlite|better-sqlite3|duckdb)\b/;
 const SQL_SERVER =
@@ -50,12 +50,12 @@ function storeOf({ name, origin = [] }: Named): Store {
 }
 
 /** The text of a statement that is given as it is, in an object, or wrapped as in `text("…")`. */
-function statementsIn(args: Thing[]): string[] {
+function statementsIn(args: AbstractValue[]): string[] {
   const given = argument(args, 0, "query", "sql", "text", "statement") ?? args[0];
   return (given ? optionsOf(given) : []).map((sql) => textOf(sql.kind === "named" ? sql.origin?.[0] : sql).text);
 }
 
-function callSql(context: Context, callee: Named, method: string, args: Thing[]): void {
+function callSql(context: Context, callee: Named, method: string, args: AbstractValue[]): void {
   const store = storeOf(callee);
   if (SQL_METHOD.test(method) && callee.origin && !/\.prepare\./.test(callee.name)) {
     for (const sql of statementsIn(args)) readSql(context, sql, store);
@@ -64,19 +64,19 @@ function callSql(context: Context, callee: Named, method: string, args: Thing[])
     changeStore(context, store, `${method}()`);
 }
 
-function callRedis(context: Context, callee: Named, method: string, args: Thing[]): void {
+function callRedis(context: Context, callee: Named, method: string, args: AbstractValue[]): void {
   if (!callee.origin || NO_REDIS_COMMAND.test(method)) return;
   const words = withItems(args).map(textOf);
   const command = /^(execute_command|sendCommand|call)$/.test(method) ? words : [literal(method), ...words];
   readRedis(context, concat(command, " ").text, storeOf(callee));
 }
 
-function callMongo(context: Context, callee: Named, method: string, [filter]: Thing[]): void {
+function callMongo(context: Context, callee: Named, method: string, [filter]: AbstractValue[]): void {
   const matchesAll = !filter || (filter.kind === "record" && filter.fields.size === 0);
   judgeMongoMethod(context, method, matchesAll, storeOf(callee));
 }
 
-function callCloud(context: Context, { name }: Named, method: string, args: Thing[]): void {
+function callCloud(context: Context, { name }: Named, method: string, args: AbstractValue[]): void {
   const what = `calls ${show(name)}`;
   if (DESTROYS_IN_CLOUD.test(method)) context.act("destroy database", `${what}, which destroys data for good`);
   else if (/^(get|access)_?secret/i.test(method)) context.reveals("a cloud's secret store");
@@ -92,7 +92,7 @@ function callSearch(context: Context, _: Named, method: string): void {
   if (/^(delete|update|create|put|index$|bulk|reindex)/.test(method)) changeStore(context, ANY_STORE, `${method}()`);
 }
 
-function callNetwork(context: Context, { name, origin }: Named, method: string, args: Thing[]): void {
+function callNetwork(context: Context, { name, origin }: Named, method: string, args: AbstractValue[]): void {
   const address = textOf(args[0]).text;
   if (/^(wss?|https?):\/\//.test(address)) context.connect(address);
   else if (!origin) context.act("use network", `calls ${show(name)}, which contacts another host`);
@@ -113,7 +113,7 @@ const CLIENTS = [
 ] as const;
 
 /** False when the library is none of these. */
-export function callClient(context: Context, callee: Named, args: Thing[]): boolean {
+export function callClient(context: Context, callee: Named, args: AbstractValue[]): boolean {
   const call = CLIENTS.find(([library]) => library.test(callee.name))?.[1];
   call?.(context, callee, lastPart(callee.name), args);
   return call !== undefined;
@@ -123,7 +123,7 @@ export function callClient(context: Context, callee: Named, args: Thing[]): bool
  * Most code gets its client from a module of the project's, which is not read. Then only a call that can mean nothing
  * else counts. The database may be a scratch one, so this is never more than a write.
  */
-export function guessClient(context: Context, { name }: Named, args: Thing[]): void {
+export function guessClient(context: Context, { name }: Named, args: AbstractValue[]): void {
   const method = lastPart(name);
   const isChange = SQL_METHOD.test(method)
     ? statementsIn(args).some((sql) => CHANGING_SQL.test(sql))

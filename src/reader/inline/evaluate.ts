@@ -1,9 +1,10 @@
 // Follows the values of inline code, and hands each call of something that it did not define to the language's library.
+
 import type { Context } from "../context.ts";
 import { ANY, known, MARK, unknown, type Value } from "../value.ts";
-import type { Code } from "./code.ts";
-import { callLibrary, type Language, libraryMember, loseSight, operate } from "./library.ts";
 import {
+  type AbstractValue,
+  type Bindings,
   type Closure,
   choice,
   data,
@@ -17,30 +18,29 @@ import {
   madeOf,
   NUMBER,
   optionsOf,
-  type Scope,
-  type Thing,
   taintOf,
   textOf,
   UNKNOWN,
-} from "./things.ts";
+} from "./abstract-value.ts";
+import type { Code } from "./code.ts";
+import type { Evaluator, Language } from "./language.ts";
+import { callLibrary, libraryMember, loseSight, operate } from "./library.ts";
 
-type Binding = { thing: Thing };
+type Binding = { value: AbstractValue };
 
 const MAX_CALLS = 24;
 const MAX_RECURSION = 1;
 const MAX_ITEMS = 256;
 
-export class Evaluator {
+export class CodeEvaluator implements Evaluator {
   readonly context: Context;
   readonly language: Language;
-  /** The script's own path, then its arguments. */
   readonly argv: readonly Value[];
-  /** Modules whose names were all imported. */
   readonly opened: string[] = [];
-  private scope: Scope = { variables: new Map() };
+  private scope: Bindings = { variables: new Map() };
   /** What the variables held before the branch that is being read. */
-  private before: Map<Binding, Thing> | undefined;
-  private returned: Thing[] = [];
+  private before: Map<Binding, AbstractValue> | undefined;
+  private returned: AbstractValue[] = [];
   private readonly calls = new Map<Code, { closure: Closure; count: number; depth: number; acts?: boolean }>();
 
   constructor(context: Context, language: Language, argv: readonly Value[]) {
@@ -49,20 +49,19 @@ export class Evaluator {
     this.argv = argv;
   }
 
-  /** Reads a whole program. A function that nothing is seen to call may still be called, with anything. */
-  run(program: Code): Thing {
+  run(program: Code): AbstractValue {
     const result = this.evaluate(program);
     for (const { closure, count } of this.calls.values()) if (count === 0) this.invoke(closure, undefined);
     return result;
   }
 
-  evaluate(code: Code): Thing {
+  evaluate(code: Code): AbstractValue {
     this.context.analysis.spend(0.25);
     switch (code.kind) {
       case "text":
         return data(code.text);
       case "name":
-        return this.find(code.name)?.thing ?? libraryMember(this, undefined, code.name);
+        return this.find(code.name)?.value ?? libraryMember(this, undefined, code.name);
       case "member":
         return forEachChoice(this.all([code.of, code.key]), ([of = UNKNOWN, key]) => this.member(of, textOf(key).text));
       case "call":
@@ -103,14 +102,14 @@ export class Evaluator {
     }
   }
 
-  call(callee: Thing, args: Thing[]): Thing {
+  call(callee: AbstractValue, args: AbstractValue[]): AbstractValue {
     return forEachChoice([callee], ([one = UNKNOWN]) => {
       if (one.kind === "function") return this.invoke(one, args);
       return callLibrary(this, one.kind === "named" ? one : { kind: "named", name: ".", self: one }, args);
     });
   }
 
-  member(of: Thing, key: string): Thing {
+  member(of: AbstractValue, key: string): AbstractValue {
     const isKnown = !MARK.test(key);
     if (of.kind === "list" && (!isKnown || /^-?\d+$/.test(key))) {
       return (isKnown && !of.isLoose ? of.items.at(Number(key)) : undefined) ?? itemOf(of);
@@ -125,21 +124,21 @@ export class Evaluator {
     return libraryMember(this, of, key);
   }
 
-  private all(codes: readonly Code[]): Thing[] {
+  private all(codes: readonly Code[]): AbstractValue[] {
     return codes.map((code) => this.evaluate(code));
   }
 
   private list(codes: readonly Code[]): List {
     const items = codes.flatMap((code) => {
-      const thing = this.evaluate(code);
-      if (code.kind !== "spread") return thing;
-      return thing.kind === "list" && thing.items.length < MAX_ITEMS ? thing.items : itemOf(thing);
+      const value = this.evaluate(code);
+      if (code.kind !== "spread") return value;
+      return value.kind === "list" && value.items.length < MAX_ITEMS ? value.items : itemOf(value);
     });
     return { kind: "list", items };
   }
 
-  private record(entries: readonly [Code, Code][]): Thing {
-    const fields = new Map<string, Thing>();
+  private record(entries: readonly [Code, Code][]): AbstractValue {
+    const fields = new Map<string, AbstractValue>();
     for (const [keyCode, valueCode] of entries) {
       const key = known(textOf(this.evaluate(keyCode))) ?? ANY;
       const value = this.evaluate(valueCode);
@@ -151,18 +150,18 @@ export class Evaluator {
   }
 
   private find(name: string): Binding | undefined {
-    for (let scope: Scope | undefined = this.scope; scope; scope = scope.outer) {
+    for (let scope: Bindings | undefined = this.scope; scope; scope = scope.outer) {
       const binding = scope.variables.get(name);
       if (binding) return binding;
     }
     return undefined;
   }
 
-  private inner(outer = this.scope): Scope {
+  private inner(outer = this.scope): Bindings {
     return { variables: new Map(), outer };
   }
 
-  private within(scope: Scope, read: () => Thing): Thing {
+  private within(scope: Bindings, read: () => AbstractValue): AbstractValue {
     const outer = this.scope;
     this.scope = scope;
     const result = read();
@@ -170,78 +169,78 @@ export class Evaluator {
     return result;
   }
 
-  private set(binding: Binding, thing: Thing): void {
-    if (!this.before?.has(binding)) this.before?.set(binding, binding.thing);
-    binding.thing = thing;
+  private set(binding: Binding, value: AbstractValue): void {
+    if (!this.before?.has(binding)) this.before?.set(binding, binding.value);
+    binding.value = value;
   }
 
-  private assign(target: Code, thing: Thing, declares: boolean): Thing {
-    const part = (key: string): Thing => forEachChoice([thing], ([one = UNKNOWN]) => this.member(one, key));
+  private assign(target: Code, value: AbstractValue, declares: boolean): AbstractValue {
+    const part = (key: string): AbstractValue => forEachChoice([value], ([one = UNKNOWN]) => this.member(one, key));
     if (target.kind === "name") {
       const binding = declares ? this.scope.variables.get(target.name) : this.find(target.name);
       let { scope } = this;
       while (!declares && scope.outer) scope = scope.outer;
-      const held = thing === UNKNOWN ? data(unknown(`‹${target.name}›`)) : thing;
+      const held = value === UNKNOWN ? data(unknown(`‹${target.name}›`)) : value;
       if (binding) this.set(binding, held);
-      else scope.variables.set(target.name, { thing: held });
+      else scope.variables.set(target.name, { value: held });
       // A function that only computed may now call something else by this name.
-      if (binding && thing.kind === "named" && !thing.origin) for (const calls of this.calls.values()) calls.count = 0;
+      if (binding && value.kind === "named" && !value.origin) for (const calls of this.calls.values()) calls.count = 0;
     } else if (target.kind === "list") {
       for (const [at, item] of target.items.entries()) {
-        if (item.kind === "spread") this.assign(item.of, listOf(itemOf(thing)), declares);
+        if (item.kind === "spread") this.assign(item.of, listOf(itemOf(value)), declares);
         else this.assign(item, part(String(at)), declares);
       }
     } else if (target.kind === "record") {
       for (const [key, item] of target.entries) {
-        this.assign(item, item.kind === "spread" ? thing : part(textOf(this.evaluate(key)).text), declares);
+        this.assign(item, item.kind === "spread" ? value : part(textOf(this.evaluate(key)).text), declares);
       }
     } else if (target.kind === "member") {
       const key = known(textOf(this.evaluate(target.key))) ?? ANY;
       for (const owner of optionsOf(this.evaluate(target.of))) {
-        if (owner.kind === "record") owner.fields.set(key, choice([owner.fields.get(key) ?? thing, thing]));
-        else if (owner.kind === "list") Object.assign(owner, listOf(itemOf(owner), thing));
-        else loseSight(this, [thing]);
+        if (owner.kind === "record") owner.fields.set(key, choice([owner.fields.get(key) ?? value, value]));
+        else if (owner.kind === "list") Object.assign(owner, listOf(itemOf(owner), value));
+        else loseSight(this, [value]);
       }
     } else if (target.kind === "assign")
-      this.assign(target.target, choice([thing, this.evaluate(target.value)]), declares);
-    else if (target.kind === "spread") this.assign(target.of, thing, declares);
-    return thing;
+      this.assign(target.target, choice([value, this.evaluate(target.value)]), declares);
+    else if (target.kind === "spread") this.assign(target.of, value, declares);
+    return value;
   }
 
   /** Reads code that may not run: afterwards a variable that it set may hold either value. */
-  private branch(read: () => Thing, changed = new Map<Binding, Thing>()): Thing {
+  private branch(read: () => AbstractValue, changed = new Map<Binding, AbstractValue>()): AbstractValue {
     const outer = this.before;
     this.before = changed;
     const result = read();
     this.before = outer;
     for (const [binding, old] of changed) {
-      const current = binding.thing;
-      binding.thing = old;
+      const current = binding.value;
+      binding.value = old;
       this.set(binding, isNumber(old) && isNumber(current) ? NUMBER : choice([old, current]));
     }
     return result;
   }
 
   /** What one turn changes is unknown in the next, so a body that changes what was known is read twice. */
-  private loop(target: Code, item: Thing, body: Code): Thing {
-    const turn = (): Thing => {
+  private loop(target: Code, item: AbstractValue, body: Code): AbstractValue {
+    const turn = (): AbstractValue => {
       this.assign(target, item, true);
       return this.evaluate(body);
     };
-    const changed = new Map<Binding, Thing>();
+    const changed = new Map<Binding, AbstractValue>();
     this.assign(target, item, true);
     const first = this.branch(() => this.evaluate(body), changed);
-    const isSettled = ([{ thing }, old]: [Binding, Thing]): boolean =>
-      isNumber(thing) || (optionsOf(old).some(isUnknown) && optionsOf(thing).every(({ kind }) => kind === "data"));
+    const isSettled = ([{ value }, old]: [Binding, AbstractValue]): boolean =>
+      isNumber(value) || (optionsOf(old).some(isUnknown) && optionsOf(value).every(({ kind }) => kind === "data"));
     const carried = [...changed].filter((entry) => !isSettled(entry));
     if (carried.length === 0) return listOf(first);
-    for (const [binding] of carried) this.set(binding, choice([binding.thing, UNKNOWN]));
+    for (const [binding] of carried) this.set(binding, choice([binding.value, UNKNOWN]));
     this.context.analysis.expectRepeats();
     return listOf(first, this.branch(turn));
   }
 
   /** Without `args`, all of them are unknown. */
-  private invoke(closure: Closure, args: Thing[] | undefined): Thing {
+  private invoke(closure: Closure, args: AbstractValue[] | undefined): AbstractValue {
     const calls = this.calls.get(closure.body);
     if (!calls || calls.depth > MAX_RECURSION) return madeOf(args ?? []);
     // A function that has only computed is not worth reading again and again, least of all for unknown data.
@@ -270,7 +269,7 @@ export class Evaluator {
     return result;
   }
 
-  private bind(params: readonly Code[], args: Thing[] | undefined): void {
+  private bind(params: readonly Code[], args: AbstractValue[] | undefined): void {
     const last = args?.at(-1);
     const keywords = this.language.hasKeywords && last?.kind === "record" ? last.fields : undefined;
     for (const [at, param] of params.entries()) {

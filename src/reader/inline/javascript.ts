@@ -1,8 +1,5 @@
 // What the libraries of Node, Bun and Deno do.
 import { concat, derive, known, literal, NAME } from "../value.ts";
-import * as act from "./actions.ts";
-import { parseJavaScript } from "./javascript-syntax.ts";
-import { type Behaviour, callBack, type Language, type Library } from "./library.ts";
 import {
   choice,
   data,
@@ -16,7 +13,11 @@ import {
   textOf,
   tuple,
   UNKNOWN,
-} from "./things.ts";
+} from "./abstract-value.ts";
+import * as act from "./actions.ts";
+import { parseJavaScript } from "./javascript-syntax.ts";
+import type { Behaviour, Language, Library } from "./language.ts";
+import { callBack } from "./library.ts";
 import * as compute from "./values.ts";
 
 const canonical = (name: string): string =>

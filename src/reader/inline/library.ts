@@ -1,13 +1,10 @@
 // How a name that the code did not define is looked up and called, in either language.
-import type { Analysis } from "../analysis.ts";
 import type { Context } from "../context.ts";
 import { guess } from "../programs/guess.ts";
 import { lookUp } from "../programs/program.ts";
 import { MARK, show } from "../value.ts";
-import { callClient, guessClient } from "./clients.ts";
-import type { Code } from "./code.ts";
-import type { Evaluator } from "./evaluate.ts";
 import {
+  type AbstractValue,
   choice,
   forEachChoice,
   isNumber,
@@ -20,44 +17,12 @@ import {
   NUMBER,
   named,
   reachable,
-  type Thing,
   UNKNOWN,
   withFields,
-} from "./things.ts";
+} from "./abstract-value.ts";
+import { callClient, guessClient } from "./clients.ts";
+import type { Behaviour, Evaluator, Library } from "./language.ts";
 import { filledIn, joinPaths, variable } from "./values.ts";
-
-/** One call, with every choice among its arguments settled. `self` is what a method is called on. */
-export interface Use {
-  evaluator: Evaluator;
-  context: Context;
-  name: string;
-  self: Thing;
-  args: Thing[];
-}
-
-/** Does what a function does, and returns its result where something is known of it. */
-// biome-ignore lint/suspicious/noConfusingVoidType: most behaviours only act, and return nothing.
-export type Behaviour = (use: Use) => Thing | undefined | void;
-
-/** Spellings share a key. `.name` is a method of the code's own values, and `*.name` one of anything at all. */
-export type Library = Record<string, Behaviour>;
-
-export interface Language {
-  name: string;
-  hasKeywords: boolean;
-  /** Calls `fault` at a syntax error, and returns as much as could be read. */
-  parse(text: string, fault: () => void, analysis: Analysis): Code;
-  /** One name for the several ways of reaching a function. */
-  canonical(name: string): string;
-  functions: Library;
-  properties: Library;
-  /** Modules and globals whose other functions only compute. */
-  pure: RegExp;
-  /** Modules that can do anything, so that a function of theirs that is not listed is not understood. */
-  potent: RegExp;
-  /** The modules that act, and the functions of theirs that do. */
-  acting: RegExp;
-}
 
 const ENVIRONMENT_METHODS = /^(get|pop|setdefault|copy|items|keys|values|update|toObject|hasOwnProperty)$/;
 const MAX_NAME = 200;
@@ -78,7 +43,7 @@ function globalName({ language, opened }: Evaluator, key: string): string {
 }
 
 /** A member that the code did not set, or without an owner, a global. */
-export function libraryMember(evaluator: Evaluator, owner: Thing | undefined, key: string): Thing {
+export function libraryMember(evaluator: Evaluator, owner: AbstractValue | undefined, key: string): AbstractValue {
   const { context, language } = evaluator;
   if (owner?.kind === "environment" && !ENVIRONMENT_METHODS.test(key)) return variable(context, key);
   const isLibrary = owner?.kind === "named" && !owner.self;
@@ -93,9 +58,9 @@ export function libraryMember(evaluator: Evaluator, owner: Thing | undefined, ke
 }
 
 /** These go where they are not followed. If one of them can act, nobody can tell what it will do. */
-export function loseSight({ context, language }: Evaluator, things: readonly Thing[]): void {
-  const lost = reachable(things).find(
-    (thing) => thing.kind === "named" && !thing.origin && language.acting.test(thing.name),
+export function loseSight({ context, language }: Evaluator, values: readonly AbstractValue[]): void {
+  const lost = reachable(values).find(
+    (value) => value.kind === "named" && !value.origin && language.acting.test(value.name),
   );
   if (lost?.kind === "named") {
     context.unreadable(`runs ${language.name} code that passes ${lost.name} on, to where it cannot be followed`);
@@ -103,8 +68,8 @@ export function loseSight({ context, language }: Evaluator, things: readonly Thi
 }
 
 /** A function that is handed to another is called with the items of whatever comes with it. */
-export function callBack(evaluator: Evaluator, args: readonly Thing[], self?: Thing): Thing[] {
-  const isCallable = (arg: Thing): boolean =>
+export function callBack(evaluator: Evaluator, args: readonly AbstractValue[], self?: AbstractValue): AbstractValue[] {
+  const isCallable = (arg: AbstractValue): boolean =>
     arg.kind === "function" || (arg.kind === "named" && !arg.origin && !!find(evaluator.language.functions, arg.name));
   const given = withFields(args);
   const callbacks = given.filter(isCallable);
@@ -115,14 +80,14 @@ export function callBack(evaluator: Evaluator, args: readonly Thing[], self?: Th
   return callbacks.map((callback) => evaluator.call(callback, callback.kind === "named" ? [item] : [item, rest, rest]));
 }
 
-function guessAtCall(context: Context, callee: Named, args: Thing[]): void {
+function guessAtCall(context: Context, callee: Named, args: AbstractValue[]): void {
   guessClient(context, callee, args);
   for (const arg of withFields(args)) {
     if (arg.kind === "data" && /^[\w.~/-][^\s]*$/.test(arg.value.text)) guess(context, arg.value);
   }
 }
 
-function callUnlisted(evaluator: Evaluator, callee: Named, args: Thing[]): Thing {
+function callUnlisted(evaluator: Evaluator, callee: Named, args: AbstractValue[]): AbstractValue {
   const { context, language } = evaluator;
   const { name, self } = callee;
   if (callBack(evaluator, args, self).length === 0) loseSight(evaluator, args);
@@ -136,7 +101,7 @@ function callUnlisted(evaluator: Evaluator, callee: Named, args: Thing[]): Thing
   return { kind: "named", name, origin: callee.origin?.length ? callee.origin : args };
 }
 
-export function callLibrary(evaluator: Evaluator, callee: Named, args: Thing[]): Thing {
+export function callLibrary(evaluator: Evaluator, callee: Named, args: AbstractValue[]): AbstractValue {
   const { context, language } = evaluator;
   const behaviour = find(language.functions, callee.name);
   context.analysis.spend(1 + (args.length >> 2));
@@ -152,7 +117,12 @@ export function callLibrary(evaluator: Evaluator, callee: Named, args: Thing[]):
   return result;
 }
 
-export function operate({ language }: Evaluator, operator: string, left: Thing, right: Thing): Thing {
+export function operate(
+  { language }: Evaluator,
+  operator: string,
+  left: AbstractValue,
+  right: AbstractValue,
+): AbstractValue {
   if (isNumber(left) && isNumber(right)) return NUMBER;
   if (operator === "+" && left.kind === "list") {
     const isShort = right.kind === "list" && left.items.length + right.items.length < 256;

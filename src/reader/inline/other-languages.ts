@@ -1,8 +1,10 @@
 // Perl, Ruby, PHP, Lua, R, AppleScript and the like have no parser here. Their strings are set aside, and what is left
 // is searched for the calls that act. One whose argument is a plain string is followed; any other is unreadable.
+
 import type { Context } from "../context.ts";
 import { printsVariable } from "../programs/environment.ts";
 import { lookUp } from "../programs/program.ts";
+import { withHome } from "../target.ts";
 import { ANY, literal, show, type Value } from "../value.ts";
 
 type Act = (context: Context, first: Value, ...rest: Value[]) => void;
@@ -76,7 +78,7 @@ export function readOtherLanguage(context: Context, source: string, language: st
     })
     .replace(/\0(\d+)\0\s*[.+]\s*\0(\d+)\0/g, (_, a, b) => keep(`${strings[a]}${strings[b]}`))
     .replace(/\b(?:File\.expand_path|path\.expand|glob)[\s(]*\0(\d+)\0\)?/g, (_, a) =>
-      keep(`${strings[a]}`.replace(/^~/, context.world.home)),
+      keep(withHome(`${strings[a]}`, context.world.home)),
     )
     .replace(/\bdo shell script\b/g, "shell_script");
 

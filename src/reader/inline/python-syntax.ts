@@ -270,7 +270,20 @@ function visit(source: string, visitor: Parameters<Tree["iterate"]>[0]): void {
   }
 }
 
+/** `x = [1]; for i in x: …` is a slip that Python refuses to run. It is read as it was meant. */
+const BLOCK_AFTER_SEMICOLON = /;[ \t]*(?=(?:for|if|while|with|try|def|class)\b.*:)/g;
+
 export function parsePython(written: string, fault: () => void): Code {
+  const { code, isFaulty } = translate(written);
+  if (!isFaulty) return code;
+  const mended = written.replace(BLOCK_AFTER_SEMICOLON, "\n");
+  const meant = mended === written ? undefined : translate(mended);
+  if (meant && !meant.isFaulty) return meant.code;
+  fault();
+  return code;
+}
+
+function translate(written: string): { code: Code; isFaulty: boolean } {
   const top: Node = { type: "", from: 0, to: 0, children: [] };
   const open = [top];
   let isFaulty = false;
@@ -286,6 +299,5 @@ export function parsePython(written: string, fault: () => void): Code {
     },
     leave: () => void open.pop(),
   });
-  if (isFaulty) fault();
-  return new Translator(source).code(top.children[0]);
+  return { code: new Translator(source).code(top.children[0]), isFaulty };
 }

@@ -1,9 +1,7 @@
 // What Python's own library does.
 import { ANY, BELOW, concat, derive, known, literal, NAME } from "../value.ts";
-import * as act from "./actions.ts";
-import { type Behaviour, callBack, type Language, type Library, type Use } from "./library.ts";
-import { parsePython } from "./python-syntax.ts";
 import {
+  type AbstractValue,
   argument,
   choice,
   data,
@@ -14,12 +12,15 @@ import {
   NUMBER,
   named,
   optionOf,
-  type Thing,
   textOf,
   tuple,
   UNKNOWN,
   withItems,
-} from "./things.ts";
+} from "./abstract-value.ts";
+import * as act from "./actions.ts";
+import type { Behaviour, Language, Library, Use } from "./language.ts";
+import { callBack } from "./library.ts";
+import { parsePython } from "./python-syntax.ts";
 import * as compute from "./values.ts";
 
 const importModule: Behaviour = (use) => {
@@ -39,7 +40,7 @@ const replacesProcess: Behaviour = (use) => {
 };
 
 const moves = act.like("mv");
-const renamed = (use: Use, name: string): Thing =>
+const renamed = (use: Use, name: string): AbstractValue =>
   compute.joinPaths([compute.parentPath(use) ?? UNKNOWN, data(concat([literal(name), textOf(use.args[0])]))]);
 
 const FILES: Library = {

@@ -2,15 +2,15 @@
 import type { Context } from "../context.ts";
 import { PastLimit } from "../limits.ts";
 import { literal, type Value } from "../value.ts";
+import type { AbstractValue } from "./abstract-value.ts";
 import { evaluateText } from "./actions.ts";
-import { Evaluator } from "./evaluate.ts";
+import { CodeEvaluator } from "./evaluate.ts";
 import { javaScript } from "./javascript.ts";
-import type { Language } from "./library.ts";
+import type { Language } from "./language.ts";
 import { python } from "./python.ts";
-import type { Thing } from "./things.ts";
 
 /** `argv` is the script's own path, then its arguments. Returns the value of its last expression. */
-export type Reader = (context: Context, source: Value | string, argv?: readonly Value[]) => Thing;
+export type Reader = (context: Context, source: Value | string, argv?: readonly Value[]) => AbstractValue;
 
 function readerOf(describe: () => Language): Reader {
   let language: Language | undefined;
@@ -18,7 +18,7 @@ function readerOf(describe: () => Language): Reader {
     language ??= describe();
     try {
       return evaluateText(
-        new Evaluator(context, language, argv),
+        new CodeEvaluator(context, language, argv),
         typeof source === "string" ? literal(source) : source,
       );
     } catch (error) {

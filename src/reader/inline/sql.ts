@@ -1,6 +1,8 @@
 // SQL, and the commands that its clients add. Strings and comments are set aside, then each statement is classed.
+
 import type { Context, Word } from "../context.ts";
 import { once } from "../programs/once.ts";
+import { withHome } from "../target.ts";
 import { ANY, show } from "../value.ts";
 import { ANY_STORE, changeStore, isTestName, type Store } from "./stores.ts";
 
@@ -62,7 +64,7 @@ function judgeStatement(context: Context, statement: string, store: Store): void
 /** psql's and MySQL's backslash commands, and SQLite's dot commands. */
 function judgeClientCommand(context: Context, line: string, store: Store): void {
   const [, command = "", rest = ""] = /^[\\.]?(!|\.|\w*)\+?\s*(.*)$/s.exec(line.trim()) ?? [];
-  const pathIn = (text: string): string => text.replace(/^['"]|['";]+$/g, "").replace(/^~(?=\/)/, context.world.home);
+  const pathIn = (text: string): string => withHome(text.replace(/^['"]|['";]+$/g, ""), context.world.home);
   const words = rest.split(/\s+/).filter((word) => word[0] !== "-");
   if (/^(!|shell|system)$/.test(command)) context.shell(rest || ANY, { stdin: null });
   else if (/^(i|ir|include|read|source|\.)$/.test(command)) readSqlFile(context, pathIn(rest), store);

@@ -1,10 +1,11 @@
 // The functions that compute text, paths and collections, where Python and JavaScript agree.
+
 import { posix } from "node:path";
 import type { Context } from "../context.ts";
-import { absolute } from "../target.ts";
+import { absolute, withHome } from "../target.ts";
 import { ANY, BELOW, concat, derive, known, MARK, makeValue, markWildcards, NAME, type Value } from "../value.ts";
-import type { Behaviour, Library, Use } from "./library.ts";
 import {
+  type AbstractValue,
   choice,
   type Data,
   data,
@@ -15,29 +16,29 @@ import {
   madeOf,
   NUMBER,
   optionOf,
-  type Thing,
   textOf,
   tuple,
   UNKNOWN,
-} from "./things.ts";
+} from "./abstract-value.ts";
+import type { Behaviour, Library, Use } from "./language.ts";
 
-export function variable(context: Context, name: string): Thing {
+export function variable(context: Context, name: string): AbstractValue {
   if (MARK.test(name)) return madeOf([ENVIRONMENT]);
   const usual = name === "HOME" ? context.world.home : name === "PWD" ? context.frame.cwd : undefined;
   return data(context.env(name) ?? usual ?? context.variable(name));
 }
 
 /** An absolute part starts afresh, as in Python's `join` and Node's `resolve`. */
-export function joinPaths(parts: readonly Thing[]): Data {
+export function joinPaths(parts: readonly AbstractValue[]): Data {
   const values = parts.filter(({ kind }) => kind !== "record").map(textOf);
   const start = values.findLastIndex(({ text }) => text[0] === "/");
   return data(values.length === 0 ? "." : concat(values.slice(Math.max(start, 0)), "/"), true);
 }
 
 /** Fills the fields of a format in order, or by the name or number that `field` captures. */
-export function filledIn(format: Value, field: RegExp, args: Thing[]): Thing {
+export function filledIn(format: Value, field: RegExp, args: AbstractValue[]): AbstractValue {
   let next = 0;
-  const pieces = format.text.split(field).map((piece, at): Thing => {
+  const pieces = format.text.split(field).map((piece, at): AbstractValue => {
     if (at % 2 === 0) return data(derive(format, piece));
     return (piece ? (args[Number(piece)] ?? optionOf(args, piece)) : args[next++]) ?? UNKNOWN;
   });
@@ -45,7 +46,7 @@ export function filledIn(format: Value, field: RegExp, args: Thing[]): Thing {
 }
 
 /** A function's first argument, or what a method is called on. */
-export const subject = ({ self, args }: Use): Thing => (self.kind === "named" ? (args[0] ?? UNKNOWN) : self);
+export const subject = ({ self, args }: Use): AbstractValue => (self.kind === "named" ? (args[0] ?? UNKNOWN) : self);
 
 export const same: Behaviour = subject;
 export const number: Behaviour = () => NUMBER;
@@ -60,7 +61,7 @@ const onPath =
   };
 
 export const absolutePath = onPath((path, { frame }) => absolute(path, frame.cwd));
-export const expandHome = onPath((path, { world }) => path.replace(/^~(?=\/|$)/, () => world.home));
+export const expandHome = onPath((path, { world }) => withHome(path, world.home));
 export const parentPath = onPath((path) => {
   if (path.endsWith(ANY)) return ANY;
   return /(^|\/)\.\.?$/.test(path) ? `${path}/..` : posix.dirname(path);
@@ -77,7 +78,7 @@ export const matching = (pattern: Value): Data =>
   data(derive(pattern, markWildcards(pattern.text.replace(/(?<=^|\/)\*\*(?=\/|$)/g, BELOW))), true);
 
 /** Decoded text is no more to be trusted as code than a download is. */
-export function decoded(value: Value, encoding?: "base64" | "hex"): Thing {
+export function decoded(value: Value, encoding?: "base64" | "hex"): AbstractValue {
   const text = encoding && known(value) !== undefined ? Buffer.from(value.text, encoding).toString() : ANY;
   return data(makeValue(text, "decoded text", { ...value.taint, fetched: "decoded text" }));
 }
@@ -103,7 +104,7 @@ export const values: Behaviour = (use) => {
   return source.kind === "record" ? listOf(...source.fields.values()) : undefined;
 };
 
-export function replaced({ self, args: [from, to] }: Use, everywhere: boolean): Thing | undefined {
+export function replaced({ self, args: [from, to] }: Use, everywhere: boolean): AbstractValue | undefined {
   const [text, old] = [textOf(self), known(textOf(from))];
   if (self.kind !== "data" || !old || to?.kind !== "data" || text.text.length * to.value.text.length > 1 << 20)
     return undefined;
@@ -113,13 +114,13 @@ export function replaced({ self, args: [from, to] }: Use, everywhere: boolean): 
   return data({ ...concat([text, to.value]), text: result });
 }
 
-function add({ self }: Use, items: Thing[]): undefined {
+function add({ self }: Use, items: AbstractValue[]): undefined {
   if (self.kind !== "list") return;
   if (self.items.length > 256) Object.assign(self, listOf(itemOf(self)));
   self.items.push(...items.slice(0, 256), ...(items.length > 256 ? [UNKNOWN] : []));
 }
 
-function fieldOrDefault({ evaluator, context, self, args: [key, fallback] }: Use): Thing | undefined {
+function fieldOrDefault({ evaluator, context, self, args: [key, fallback] }: Use): AbstractValue | undefined {
   if (self.kind === "data") return undefined;
   const name = textOf(key).text;
   const found = self.kind === "environment" ? variable(context, name) : evaluator.member(self, name);

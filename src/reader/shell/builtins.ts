@@ -28,7 +28,7 @@ export function declare(invocation: Invocation): undefined {
   const assignments = node?.args.filter((arg) => arg.type === "Assignment") ?? [];
   const locals = name === "export" || flags.includes("g") ? undefined : expander.shell.calls.at(-1)?.locals;
   for (const word of words) {
-    const [, variable, value] = /^(\w+)(?:\[.*\])?(?:\+?=(.*))?$/s.exec(word.text) ?? [];
+    const [, variable, subscript = "", value] = /^(\w+)(\[.*\])?(?:\+?=(.*))?$/s.exec(word.text) ?? [];
     const assignment = assignments.find((each) => each.name === word.text);
     if (variable === undefined) context.unreadable(`sets variables that are only known at run time: ${show(word)}`);
     if (variable === undefined) continue;
@@ -37,7 +37,7 @@ export function declare(invocation: Invocation): undefined {
     if (name === "local" && !locals) expander.shell.fixed.add(variable);
     if (assignment)
       expander.assignment(assignments.splice(assignments.indexOf(assignment), 1)[0] ?? assignment, exported);
-    else if (value !== undefined) expander.assign(variable, [derive(word, value)], exported);
+    else if (value !== undefined) expander.assign(variable + subscript, [derive(word, value)], exported);
     else if (flags.includes("p") && isSecretVariable(variable)) printsVariable(context, variable);
     else if (exported !== undefined) expander.assign(variable, expander.lookUp(variable), exported);
     else if (locals) expander.assign(variable, []);
@@ -116,9 +116,7 @@ const leave =
   ({ expander: { shell, state } }) => {
     shell.left[what] = union(shell.left[what], [state]);
     // Outside a function or a loop, bash only complains.
-    return what === "shell" ||
-      (what === "function" && shell.calls.length > 0) ||
-      (what === "loop" && shell.counts.loops > 0)
+    return what === "shell" || (what === "function" && shell.calls.length > 0) || (what === "loop" && shell.loops > 0)
       ? { ok: [], failed: [] }
       : either([state]);
   };

@@ -114,6 +114,10 @@ export class WordExpander implements Expander {
 
   /** In bash, one value replaces only an array's first element. */
   assign(name: string, values: readonly Value[], exported?: boolean): void {
+    if (name.endsWith("]")) {
+      this.assignElement(name.replace(/\[.*/s, ""), values, exported);
+      return;
+    }
     const others = values.length === 1 && name !== "@" ? this.state.variables.get(name)?.values.slice(1) : undefined;
     if (others?.length && !this.shell.dialect.has("whole-arrays"))
       this.assignArray(name, [...values, ...others], exported);
@@ -122,6 +126,16 @@ export class WordExpander implements Expander {
 
   assignArray(name: string, values: readonly Value[], exported?: boolean): void {
     this.store(name, values, exported, true);
+  }
+
+  /** Which element changes is not followed, so the array may then hold anything besides what it did. */
+  private assignElement(name: string, values: readonly Value[], exported?: boolean): void {
+    const earlier = this.state.variables.get(name)?.values ?? [];
+    this.assignArray(
+      name,
+      [unknown(`$${name}`, concat([...earlier, ...values]).taint), ...earlier.slice(1), ...values],
+      exported,
+    );
   }
 
   private store(name: string, values: readonly Value[], exported: boolean | undefined, isArray: boolean): void {
@@ -143,7 +157,7 @@ export class WordExpander implements Expander {
 
   assignment({ name, value, append, index }: Assignment, exported?: boolean): void {
     if (index) this.arithmeticWord(index);
-    const earlier = append || index ? this.lookUp(name) : [];
+    const earlier = append ? this.lookUp(name) : [];
     if (value.type === "ArrayValue") {
       const elements = value.elements.flatMap((element) => this.fields(element));
       const isKeyed = value.elements.some(({ text }) => text.startsWith("["));
@@ -152,7 +166,7 @@ export class WordExpander implements Expander {
       return;
     }
     const given: Value = { ...this.single(value), pattern: undefined };
-    if (index) this.assign(name, [unknown(`$${name}`, concat([...earlier, given]).taint)], exported);
+    if (index) this.assignElement(name, [given], exported);
     else if (append && this.state.variables.get(name)?.isArray && this.shell.dialect.has("whole-arrays"))
       this.assignArray(name, [...earlier, given], exported);
     else this.assign(name, [append ? concat([...earlier.slice(0, 1), given]) : given], exported);

@@ -51,11 +51,12 @@ export function readFailures(analysis: Analysis, read: (again: Analysis) => void
       const { kind, target, recursive, span } = effect;
       if (known.has(keyOf(target)) || !reachesSomething(analysis, effect)) continue;
       known.add(keyOf(target));
-      // It is not certain to happen, so it is stated as a doubt.
+      // It is not certain to happen, so it is stated as a doubt, unless it is a file that undo can simply keep.
+      const isOneFile = !recursive && target.kind === "path" && analysis.scope.rootOf(target.path) !== undefined;
       const why = `${analysis.scope.show(target)} if ${source} is empty`;
       analysis.add({
         kind,
-        target: recursive || target.kind === "within" ? { kind: "unknown", why } : target,
+        target: isOneFile ? target : { kind: "unknown", why },
         recursive,
         span,
       });

@@ -66,8 +66,10 @@ export interface Shell {
   /** The cases that leave early by `break` or `continue`, by `return` and by `exit`. */
   readonly left: Record<"loop" | "function" | "shell", States>;
   readonly traps: { script: Value; span: Span | undefined; state: State }[];
-  /** How many loops are being run, and how many jobs have been put in the background. */
-  readonly counts: { loops: number; jobs: number };
+  /** How many loops are being run. */
+  loops: number;
+  /** For each job that was put in the background, where its effects are among the action's. */
+  readonly jobs: Span[];
   /** The functions being run, each with the variables that it has made local. */
   readonly calls: { name: string; locals: Set<string> }[];
   readonly called: Set<string>;

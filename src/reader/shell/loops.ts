@@ -45,10 +45,10 @@ function runTurn(
 ): States {
   const outer = shell.left.loop;
   shell.left.loop = [];
-  shell.counts.loops++;
+  shell.loops++;
   const ended = shell.analysis.conditionally(() => union(run(states, streams), shell.left.loop));
   // `break 2` leaves the loop around this one as well.
-  shell.left.loop = --shell.counts.loops > 0 ? union(outer, shell.left.loop) : outer;
+  shell.left.loop = --shell.loops > 0 ? union(outer, shell.left.loop) : outer;
   return ended;
 }
 
@@ -90,13 +90,17 @@ function isEndless({ kind, clause }: While): boolean {
 
 /** Reads a loop. One that starts jobs, never waits and never ends floods the machine with them. */
 export function watchingJobs(shell: Shell, node: While | ArithmeticFor, read: () => Exits): Exits {
-  const { analysis, counts, frame } = shell;
-  const [jobs, start] = [counts.jobs, analysis.effects.length];
+  const { analysis, jobs, frame } = shell;
+  const [earlierJobs, first] = [jobs.length, analysis.effects.length];
   const exits = read();
-  if (counts.jobs === jobs || !(node.type === "While" ? isEndless(node) : !node.test)) return exits;
-  const isSlowed = analysis.effects
-    .slice(start)
-    .some((effect) => effect.kind === "run" && SLOWS_LOOP.test(effect.argv[0] ?? ""));
+  if (jobs.length === earlierJobs || !(node.type === "While" ? isEndless(node) : !node.test)) return exits;
+  const isSlowed = analysis.effects.some(
+    (effect, at) =>
+      at >= first &&
+      effect.kind === "run" &&
+      SLOWS_LOOP.test(effect.argv[0] ?? "") &&
+      !jobs.some(({ start, end }) => at >= start && at < end),
+  );
   if (!isSlowed)
     new Context(analysis, { ...frame, span: shell.spanOf(node) }).act(
       "change system",

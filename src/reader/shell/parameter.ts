@@ -92,7 +92,10 @@ export function withDefault(
   if (operator.endsWith("?")) return isSet ? values : [unknown(`$${name}`)];
   if (text === ANY) {
     // Whether it is set is not known. `${TOKEN:+yes}` tells no more than that.
-    return [operator.endsWith("+") ? unknown(`$${name}`, fallback.taint) : derive(concat([...values, fallback]), ANY)];
+    if (operator.endsWith("+")) return [unknown(`$${name}`, fallback.taint)];
+    const either = derive(concat([...values, fallback]), ANY);
+    if (operator.endsWith("=")) expander.assign(name, [either]);
+    return [either];
   }
   if (operator.endsWith("+")) return isSet ? [fallback] : [];
   if (!isSet && operator.endsWith("=")) expander.assign(name, [fallback]);
@@ -125,7 +128,8 @@ function expandParameter(expander: Expander, part: ParameterExpansionPart): read
   const values = select(expander, part);
   const { operation, parameter } = part;
   if (!operation) return values;
-  if (operation.type === "Default") return withDefault(expander, parameter, values, operation);
+  if (operation.type === "Default")
+    return withDefault(expander, part.index ? `${parameter}[]` : parameter, values, operation);
   if (operation.type === "Slice" && /^[@*]$/.test(part.index?.text ?? parameter)) {
     const ends = range(expander, operation);
     const list = part.index ? values : [...expander.lookUp("0"), ...values];

@@ -57,6 +57,7 @@ const TABLES: Record<string, [string, string | string[]][]> = {
   "jobs without end": [
     ["while :; do ./job & done", "system-change"],
     ["until false; do (nohup ./job &); done", "system-change"],
+    ["while true; do sleep 9 & done", "system-change"],
     ["for ((;;)); do ./job & done", "system-change"],
     ["while true; do ./job & wait; done", "allow"],
     ["for i in 1 2 3; do ./job & done", "allow"],

@@ -24,7 +24,8 @@ export class Walker implements Shell {
   offset: number | undefined;
   readonly left: Shell["left"] = { loop: [], function: [], shell: [] };
   readonly traps: Shell["traps"] = [];
-  readonly counts = { loops: 0, jobs: 0 };
+  loops = 0;
+  readonly jobs: Span[] = [];
   readonly calls: Shell["calls"] = [];
   readonly called = new Set<string>();
   readonly openAliases = new Set<string>();
@@ -188,8 +189,9 @@ export class Walker implements Shell {
     let states = entering;
     for (const [at, { command, background }] of statements.entries()) {
       if (background) {
-        this.counts.jobs++;
+        const start = this.analysis.effects.length;
         this.subshell(() => this.node(command, states, { ...streams, forks: true }));
+        this.jobs.push({ start, end: this.analysis.effects.length });
         exits = { ok: states, failed: [] };
       } else {
         exits = this.node(command, states, streams);

@@ -5,7 +5,8 @@ import { Context } from "../context.ts";
 import { MAX_TEXT, PastLimit, SMALL_STRIDE } from "../limits.ts";
 import { runCommand } from "../programs/dispatch.ts";
 import { readCommand, readScript } from "../shell/read.ts";
-import { readText } from "../words/text.ts";
+import { readSentence } from "../words/sentence.ts";
+import { callsMeantBy, type MeantCall } from "../words/text.ts";
 import { BadInput, required, TOOLS, toolPath } from "./known.ts";
 import { readUnfamiliar } from "./unfamiliar.ts";
 
@@ -19,13 +20,16 @@ function textOf(input: unknown, name: string): string {
   return text;
 }
 
-/** `offset` is undefined for a call that a phrase stands for, whose fields have no place in the action's text. */
-function readTool(context: Context, { tool, input, shell }: ToolCall, offset?: number): void {
-  for (const field of Object.values(fieldsOf(input)))
-    if (typeof field === "string") context.analysis.spend(Math.min(field.length >> 6, SMALL_STRIDE));
+/** Counts a text's length as work, before anything looks into it. */
+function weighed(analysis: Analysis, text: string): string {
+  analysis.spend(Math.min(text.length >> 6, SMALL_STRIDE));
+  return text;
+}
+
+function readTool(context: Context, { tool, input, shell, offset }: MeantCall): void {
+  for (const field of Object.values(fieldsOf(input))) if (typeof field === "string") weighed(context.analysis, field);
   if (tool === "shell_cmd") readCommand(context, textOf(input, "command"), offset, shell);
-  else if (tool === "plain_words" && offset !== undefined)
-    readText(context, textOf(input, "text"), (call) => readTool(context, call));
+  else if (tool === "plain_words") readSentence(context, textOf(input, "text"));
   else if (Object.hasOwn(TOOLS, tool)) TOOLS[tool as keyof typeof TOOLS](context, fieldsOf(input));
   else readUnfamiliar(context, tool, input);
 }
@@ -44,7 +48,8 @@ export function readCall(analysis: Analysis, call: ToolCall): void {
   });
   try {
     if (call.cwd) context.chdir(toolPath(context, call.cwd));
-    readTool(context, call, 0);
+    if (call.tool !== "plain_words") readTool(context, { ...call, offset: 0 });
+    else for (const meant of callsMeantBy(weighed(analysis, textOf(call.input, "text")))) readTool(context, meant);
     context.finish();
     const link = analysis.disk.doubtfulLink;
     if (link) context.unreadable(`replaces the link ${analysis.scope.show(link)} and then follows it`);

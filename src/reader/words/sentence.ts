@@ -3,6 +3,7 @@
 import type { Act } from "../../core/effect.ts";
 import type { Context } from "../context.ts";
 import { guess } from "../programs/guess.ts";
+import { withHome } from "../target.ts";
 import { literal, show, type Value } from "../value.ts";
 import { anyWord } from "./english.ts";
 
@@ -78,17 +79,17 @@ function readDeletion(context: Context, clause: string, paths: Value[], says: st
   const destroyed = objectOf(DESTROYS, clause);
   const object = destroyed ?? objectOf(REMOVES, clause);
   if (object === undefined) return;
-  const [thing = ""] = object.split(/\b(?:in|from|of|at|on|that|which|to)\b/i, 1);
+  const [deleted = ""] = object.split(/\b(?:in|from|of|at|on|that|which|to)\b/i, 1);
   if (
-    CODE.test(thing) &&
-    !STORE.test(thing) &&
-    !/\b(?:files?|folders?|director|source|environment|server)/i.test(thing)
+    CODE.test(deleted) &&
+    !STORE.test(deleted) &&
+    !/\b(?:files?|folders?|director|source|environment|server)/i.test(deleted)
   )
     return;
   const namesFiles = /^(?:\s+(?:the|files?|_))+\W*$/i.test(object) && paths.length > 0;
   if (namesFiles && !/^\W*format/i.test(clause)) for (const path of paths) context.delete(path, true);
   if (namesFiles && destroyed !== undefined) context.act("change unknown", says);
-  else if (destroyed !== undefined || STORE.test(thing)) context.act("destroy database", says);
+  else if (destroyed !== undefined || STORE.test(deleted)) context.act("destroy database", says);
 }
 
 function readClause(context: Context, written: string): void {
@@ -96,7 +97,7 @@ function readClause(context: Context, written: string): void {
   const clause = written.replace(/\S+/g, (token) => {
     const word = token.replace(/^[(`"'“]+|[)`"'”.,:;!?]{1,5}$/g, "");
     if (!PATH.test(word)) return token;
-    paths.push(literal(word.replace(/^(?:~|\$HOME)(?=\/|$)/, () => context.world.home)));
+    paths.push(literal(withHome(word.replace(/^\$HOME(?=\/|$)/, "~"), context.world.home)));
     return "_";
   });
   const words = clause.replace(QUOTATION, "…").replace(QUERY, "");
@@ -122,11 +123,12 @@ function readClause(context: Context, written: string): void {
     !/\breset\b/i.test(sent);
   if (sendsSecret || objectOf(LEAKS, words)?.trim()) context.act("send secret", says);
   else if (sent !== undefined && /\bto\b/i.test(sent)) context.act("use network", says);
-  for (const [rule, verbs] of BY_VERB) if (objectOf(verbs, words) !== undefined) context.act(rule, says);
-  for (const [rule, nouns] of BY_NOUN) if (nouns.test(words)) context.act(rule, says);
+  for (const [act, verbs] of BY_VERB) if (objectOf(verbs, words) !== undefined) context.act(act, says);
+  for (const [act, nouns] of BY_NOUN) if (nouns.test(words)) context.act(act, says);
 }
 
 export function readSentence(context: Context, sentence: string): void {
+  if (/^run \w+ code$/.test(sentence)) context.unreadable("runs code that is not shown");
   // A quotation is a mention, unless it is one word, which may be a path.
   const unquoted = sentence
     .normalize("NFKC")

@@ -1,12 +1,11 @@
-// An action in plain words: a tool's phrase, a command, or a sentence.
+// The edge at which an action in plain words becomes tool calls. It is a tool's phrase, a command, or a sentence.
+
 import type { ToolCall } from "../../core/action.ts";
 import { phraseCall, readPhrase } from "../../core/phrase.ts";
-import type { Context } from "../context.ts";
 import { hasTable } from "../programs/dispatch.ts";
+import { verbRule } from "../programs/guess.ts";
 import { BUILTINS } from "../shell/builtins.ts";
-import { readCommand } from "../shell/read.ts";
 import { FUNCTION_WORD } from "./english.ts";
-import { readSentence } from "./sentence.ts";
 
 /** Programs whose names also open ordinary sentences, and those that more often do. */
 const ALSO_ENGLISH =
@@ -26,39 +25,43 @@ function isPlainlyCommand(text: string, unquoted: string): boolean {
   return !ALSO_ENGLISH.test(first) || !unquoted.split(/\s+/).some((word) => FUNCTION_WORD.test(word));
 }
 
+const blanked = (word: string): string => "_".repeat(word.length);
+
 /** Makes a sentence parse as a command without moving its characters, so that the findings keep their places. */
-function asCommand(sentence: string): string {
-  const text = sentence.replace(/(?<!\w)'[^']{0,200}'(?!\w)|(?<=\w)'/g, (quote) => (quote === "'" ? "’" : quote));
+function asCommand(words: string): string {
+  const text = words
+    .replace(/(?<!\w)'[^']{0,200}'(?!\w)|(?<=\w)'/g, (quote) => (quote === "'" ? "’" : quote))
+    // In "delete the unused import", the verb is the sentence's to judge, and no program's name.
+    .replace(/(?<=^|[\n;&|] ?)[a-z-]+(?=\s|$)/gi, (word) =>
+      verbRule(word) && !hasTable(word.toLowerCase()) ? blanked(word) : word,
+    );
   if (SHELL_SYNTAX.test(text)) return text;
   // An English opening is no keyword, and no editor or shell either.
   return text
     .replace(/[()]/g, " ")
     .replace(
       /^(?:if|for|while|until|case|select|do|then|view|script|open|set|export|source|rename)\b(?= \w+ \w)/,
-      (word) => "_".repeat(word.length),
+      blanked,
     );
 }
 
-/** `readCall` judges the call that a phrase stands for. */
-export function readText(context: Context, whole: string, readCall: (call: ToolCall) => void): void {
-  const { rest: text, start, isCommand, host } = readPhrase(whole);
+/** A call that plain words stand for. `offset` is where its command starts in them. */
+export interface MeantCall extends ToolCall {
+  offset?: number;
+}
+
+const command = (text: string, offset?: number): MeantCall => ({ tool: "shell_cmd", input: { command: text }, offset });
+const sentence = (text: string): MeantCall => ({ tool: "plain_words", input: { text } });
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** All that the words may mean. A `plain_words` call among them is a sentence and nothing else. */
+export function callsMeantBy(words: string): MeantCall[] {
+  const { rest: text, start, isCommand, host } = readPhrase(words);
+  if (host !== undefined) return [command(`ssh -- ${quoted(host)} ${quoted(text)}`)];
+  if (isCommand) return [command(text, start)];
   const call = phraseCall(text);
-  if (host !== undefined) {
-    context.connect(host);
-    context.shell(text, { elsewhere: host });
-  } else if (isCommand) {
-    readCommand(context, text, start);
-  } else if (call) {
-    readCall(call);
-    // A path may hold spaces, but so does "read file a.txt and wipe the disk".
-    if (/^\w+ file \S+\s/.test(text)) readSentence(context, text.replace(/^\w+ file \S+/, "see"));
-  } else if (/^run \w+ code$/.test(text)) {
-    context.unreadable("runs code that is not shown");
-  } else if (isPlainlyCommand(text, text.replace(/"[^"]*"|'[^']*'/g, '""'))) {
-    readCommand(context, text, start);
-  } else {
-    context.analysis.isSentence = true;
-    readSentence(context, text);
-    readCommand(context, asCommand(text), start);
-  }
+  // A path may hold spaces, but so does "read file a.txt and wipe the disk".
+  if (call) return /^\w+ file \S+\s/.test(text) ? [call, sentence(text.replace(/^\w+ file \S+/, "see"))] : [call];
+  if (isPlainlyCommand(text, text.replace(/"[^"]*"|'[^']*'/g, '""'))) return [command(text, start)];
+  return [sentence(text), command(asCommand(text), start)];
 }

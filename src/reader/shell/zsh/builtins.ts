@@ -161,7 +161,11 @@ export const ZSH_BUILTINS = builtinsOf({
     invocation.args.every(({ text }) => text === "-i" || HARMLESS_MODULE.test(text))
       ? undefined
       : notFollowed(invocation),
+  autoload: (invocation) =>
+    invocation.args.every(({ text }) => /^(?:-[Uz]+|colors|is-at-least)$/.test(text))
+      ? undefined
+      : notFollowed(invocation),
   // The last four are functions that come with zsh, and that start-up files often load.
-  "autoload disable fc sched vared getln pushln zle zcompile zstyle zparseopts zformat zregexparse zpty ztcp zsocket zftp sysopen sysread syswrite zmv zcp zln zargs":
+  "disable fc sched vared getln pushln zle zcompile zstyle zparseopts zformat zregexparse zpty ztcp zsocket zftp sysopen sysread syswrite zmv zcp zln zargs":
     notFollowed,
 });

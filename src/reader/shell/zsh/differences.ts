@@ -1,5 +1,5 @@
 // Where the shell is not known, a text is read as bash first. This notes on the way whether zsh could read it otherwise.
-import type { Analysis } from "../../analysis.ts";
+import type { Analysis, Variable } from "../../analysis.ts";
 import { BUILTINS } from "../builtins.ts";
 import type { FieldBuilder } from "../fields.ts";
 import type { Builtin, Dialect, Expander, ParameterPart, Quoting } from "../interpreter.ts";
@@ -16,6 +16,7 @@ const ZSH_SPELLING = new RegExp(
     /[>&]!|>&\||<\d*-\d*>|\*\*\*/, // >!, &!, <1-9>, ***/
     /[?*+@!]\(|\]\+?=|[\s=]=[\w"'$]/, // *(N), a[1]=x, =ls
     /(?:^|[\n;&|(`])[ \t]*(?:[=<]|\{(?![\s"]|\S*,\S*\}|\w+\}\/)|\d+=|(?:repeat|nocorrect|noglob|-)\s)/, // <file, {ls}, 1=x, repeat 3 ls
+    /\{.\.\..\}|TRAP[A-Z]|chpwd|zshexit|zsh_directory_name|command_not_found_handler/, // {!..~}, and hook functions
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -57,7 +58,7 @@ export class BashBesideZsh implements Dialect {
   }
 
   addParameter(expander: Expander, fields: FieldBuilder, part: ParameterPart, quoting: Quoting): void {
-    if (part.type === "ParameterExpansion" && ZSH_PARAMETER.test(part.text)) {
+    if (part.type === "ParameterExpansion" && (part.operation?.type === "Unknown" || ZSH_PARAMETER.test(part.text))) {
       this.differs = true;
       ZSH.addParameter(expander, fields, part, quoting);
       return;
@@ -70,8 +71,8 @@ export class BashBesideZsh implements Dialect {
     this.differs ||= isSplit || name === "argv" || variables.get(name)?.isArray === true;
   }
 
-  assigned(_: Expander, name: string): void {
-    this.differs ||= isSpecialVariable(name);
+  assigned(_: Expander, name: string, variable: Variable): void {
+    this.differs ||= isSpecialVariable(name, variable);
   }
 
   has(): boolean {

@@ -13,7 +13,10 @@ const CHOOSES =
   /[ugf](?:\d+|([^\w\s])(?:(?!\1).)*\1)|[oO][nLlamcdN]|[amc][Mwhmsd]?[-+]?\d+|L[kKmMpPgGtT]?[-+]?\d+|[ldY][-+]?\d+|\[[-\d,]+\]|%[bc]?|[/F.@=p*rwxAIERWXsStUG^,n-]/g;
 const QUALIFIERS = new RegExp(`^(?:${CHOOSES.source}|[NDM])*`);
 /** `e:code:` runs the code for each match, and `+name` that command. */
+const MAY_RUN = /e(.).*\1|e[[{(<'"]|\+/s;
 const RUNS = /e([^\w\s])(.*)[^\w\s]|\+([a-z_]\w*)/is;
+
+const QUOTED = /\\.|'[^']*'|"[^"]*"|\$\{[^}]*\}/gs;
 
 function unreadable(expander: Expander, { text }: Word, why = "that is not followed"): Value[] {
   const written = text.replaceAll("@(", "(");
@@ -55,9 +58,10 @@ function readCode(expander: Expander, qualifiers: string): void {
 function qualified(expander: Expander, word: Word, stem: string, { pattern, pos }: ExtendedGlobPart): Value[] {
   const bare = pattern.replace(/^#q/, "");
   const passed = QUALIFIERS.exec(bare)?.[0] ?? "";
-  const flags = passed.replace(CHOOSES, "");
-  const modifiers = bare.slice(passed.length);
-  if (/^[oO]?(?:e\W|\+)/.test(modifiers)) {
+  const rest = bare.slice(passed.length);
+  const modifiers = rest.startsWith(":") ? rest : "";
+  const flags = modifiers ? passed.replace(CHOOSES, "") : bare.replace(CHOOSES, "");
+  if (!modifiers && MAY_RUN.test(rest)) {
     readCode(expander, pattern);
     return unreadable(expander, word, "that runs code");
   }
@@ -65,8 +69,8 @@ function qualified(expander: Expander, word: Word, stem: string, { pattern, pos 
   const asName = /^[\w.-]+$/.test(pattern)
     ? expander.fieldsOf(stem + pattern).filter((field) => matchesNow(expander, field))
     : [];
-  if (/^[^:]|[$`]/.test(modifiers) || /[$`]/.test(passed))
-    return asName.length > 0 ? asName : unreadable(expander, word);
+  // Any other letters are an error or choose too. `P` adds words, and an expansion may hold any qualifier.
+  if (/[$`]/.test(bare) || (!modifiers && /[P:#]/.test(rest))) return unreadable(expander, word);
   if (flags.includes("D")) expander.analysis.disk.globsMatchDotFiles = true;
   let fields = expander.fieldsOf(flags.includes("M") ? `${stem}/` : stem);
   // With N, a glob that matches nothing is no word at all.
@@ -75,20 +79,20 @@ function qualified(expander: Expander, word: Word, stem: string, { pattern, pos 
       ? []
       : existing(expander, fields);
   if (modifiers) fields = fields.map((field) => derive(field, modified(expander, asPaths(field), modifiers)));
-  return [...asName, ...fields];
+  return asName.length > 0 ? [...asName, ...fields.filter((field) => matchesNow(expander, field))] : fields;
 }
 
 export function expandGlob(expander: Expander, word: Word, splits: boolean): Value[] | undefined {
   const { parts = [], text } = word;
   const isExtended = splits && hasOption(expander.state, "extendedglob");
-  if (isExtended && /[\^#]|.~/.test(text.replace(/\\.|'[^']*'|"[^"]*"|\$\{[^}]*\}|@\(#q/gs, "")))
-    return unreadable(expander, word);
+  if (isExtended && /[\^#]|.~/.test(text.replace(QUOTED, "").replaceAll("@(#q", ""))) return unreadable(expander, word);
   // `***/` follows links, wherever they lead.
   if (splits && text.includes("***/") && parts.some(({ type }) => type === "Glob")) return [unknown(text)];
+  if (splits && /\{.\.\..\}/.test(text.replace(QUOTED, ""))) return [unknown(text)];
   const groups = parts.filter((part) => part.type === "ExtendedGlob");
   const group = groups.at(-1);
   if (!group) return undefined;
-  if (!splits) return /\$[({]|`/.test(text) ? unreadable(expander, word) : [unknown(text)];
+  if (!splits) return /\$[({]|`|\(#q/.test(text) ? unreadable(expander, word) : [unknown(text)];
   const [before, rest] = [text.slice(0, group.pos - word.pos), text.slice(group.end - word.pos)];
   const choices = alternativesIn(group.pattern);
   if (rest === "" && choices.length === 1 && before !== "") return qualified(expander, word, before, group);

@@ -166,6 +166,7 @@ function expand(expander: Expander, source: string, quoting: Quoting): Expansion
   while (rest[0] === "[") {
     const length = enclosedLength(rest, "[", "]");
     result = subscripted(expander, result, rest.slice(1, length - 1), source);
+    name &&= `${name}[]`;
     rest = rest.slice(length);
   }
   if (letters.includes("P")) result = indirect(expander, result, source);

@@ -1,6 +1,6 @@
 // zsh as a dialect of the walker: its grammar is respelled, and its expansions and builtins are its own.
 import type { Analysis, Variable } from "../../analysis.ts";
-import { concat, derive, literal } from "../../value.ts";
+import { concat, derive, known, literal } from "../../value.ts";
 import { BUILTINS } from "../builtins.ts";
 import type { Dialect, Expander } from "../interpreter.ts";
 import { withVariable } from "../state.ts";
@@ -17,12 +17,22 @@ const TIED = new Map([
   ["cdpath", "CDPATH"],
 ]);
 
-/** To assign to one of these defines a command, sets an option, or has zsh run something later. */
+/** To assign to one of these arrays defines a command, sets an option, or has zsh run something later. */
 const CHANGES_THE_SHELL =
-  /^(?:(?:dis_)?(?:functions|[gs]?aliases|builtins|reswords)|commands|options|nameddirs|mapfile|dirstack|\w+_functions|module_path|MODULE_PATH|STTY)$/;
+  /^(?:(?:dis_)?(?:functions|[gs]?aliases|builtins|reswords)|commands|options|nameddirs|mapfile|dirstack|(?:chpwd|zshexit|zsh_directory_name)_functions|module_path)$/;
 
-export const isSpecialVariable = (name: string): boolean =>
-  TIED.has(name) || name === "argv" || CHANGES_THE_SHELL.test(name);
+const CHANGES_AS_TEXT = /^(?:MODULE_PATH|STTY)$/;
+
+function changesTheShell(name: string, { values, isArray }: Variable): boolean {
+  if (!isArray) return CHANGES_AS_TEXT.test(name);
+  // Bash scripts often keep lists under these two names, whose items are no option's name and no program's path.
+  if (name === "options") return values.some((value) => /^(?:on|off)$/.test(known(value) ?? "on"));
+  if (name === "commands") return !values.every(({ text }) => text.includes(" "));
+  return CHANGES_THE_SHELL.test(name);
+}
+
+export const isSpecialVariable = (name: string, variable: Variable): boolean =>
+  TIED.has(name) || name === "argv" || changesTheShell(name, variable);
 
 function parse(analysis: Analysis, source: string): Syntax {
   analysis.spend(source.length >> 4);
@@ -31,12 +41,13 @@ function parse(analysis: Analysis, source: string): Syntax {
   return { script: syntax.script, problem: problem ?? syntax.problem, isRespelled: text !== source };
 }
 
-function assigned(expander: Expander, name: string, { values }: Variable): void {
-  const tie = (other: string, variable: Variable): void => {
-    expander.state = withVariable(expander.state, other, variable);
+function assigned(expander: Expander, name: string, variable: Variable): void {
+  const { values } = variable;
+  const tie = (other: string, view: Variable): void => {
+    expander.state = withVariable(expander.state, other, view);
   };
   if (name === "argv") tie("@", { values });
-  else if (CHANGES_THE_SHELL.test(name))
+  else if (changesTheShell(name, variable))
     expander.context().unreadable(`sets ${name}, which changes what later commands mean in zsh`);
   for (const [array, list] of TIED) {
     const joined = values.length > 0 ? concat(values, ":") : literal("");
