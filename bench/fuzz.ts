@@ -47,6 +47,7 @@ const TARGETS: Record<string, Target> = {
       'for f in src/*.ts; do cp "$f" "${f%.ts}.js" || break; done',
       'f() { local d=$1; cd "$d" && cat <<E | tee >(wc) 2>&1\n$(ls) ${d:-x}\nE\n}; f src',
       'a=(x {1..3} "y z"); while read -r l; do case $l in a|b) echo $((l + 1));; *) [[ -f $l ]];; esac; done < <(ls)',
+      "for f (src/*.(ts|js)(N:t)) { if [[ -n $f:r ]] { print -l ${(s:/:)${f:h}} $a[1,2] >! =ls } }; () { <$1 } =(ls)",
       "if ! x=$(git rev-parse HEAD); then exit; elif [ -n \"$x\" ]; then trap 'rm $x' EXIT; else exec 3>log; fi",
     ],
     tokens: words(

@@ -1,5 +1,7 @@
 // One simple command: its words, assignments and redirections, then the function, builtin or program that it names.
+
 import type { Assignment, Command } from "unbash";
+import { SHELLS } from "../../catalog/index.ts";
 import { nameOf } from "../../core/scope/paths.ts";
 import { Context } from "../context.ts";
 import { runCommand, startCommand } from "../programs/dispatch.ts";
@@ -9,8 +11,6 @@ import { WordExpander } from "./expand.ts";
 import type { Expander, Shell, Streams } from "./interpreter.ts";
 import { Redirections } from "./redirect.ts";
 import { type Exits, either, joined, type State, succeeds, withVariable } from "./state.ts";
-
-const SHELL = /^(?:ba|z|da|k|a|c|tc|fi)?sh$/;
 
 /** Puts variables back as they were before a function or a command with assignments of its own. */
 function restored({ ok, failed }: Exits, before: State, names: Iterable<string>): Exits {
@@ -104,7 +104,7 @@ export function runSimple(shell: Shell, node: Command, state: State, streams: St
     expander.assignment(prefix, name === undefined ? undefined : true);
     assigned.push(prefix.name);
   }
-  if (redirections.usesSocket && SHELL.test(nameOf(name ?? ""))) {
+  if (redirections.usesSocket && SHELLS.has(nameOf(name ?? ""))) {
     expander.context().act("send shell", "connects a shell to another host");
   }
 

@@ -1,5 +1,6 @@
 // The four stages, applied to the verbs and paths of a sentence.
 
+import { verbsOf } from "../../catalog/verbs.ts";
 import type { Act } from "../../core/effect.ts";
 import type { Context } from "../context.ts";
 import { guess } from "../programs/guess.ts";
@@ -14,9 +15,11 @@ const PATH = /^(?:~$|\$HOME|[~.]{0,2}\/|\.[a-z]|[\w@.-]+\/|[\w-]+(?:\.[\w-]+)*\.
 const BEFORE_NOUN = /\b(?:the|an?|this|my|our|its|memory|resource|soft|named|called|word)\s+$/i;
 const CARRIES_OUT = /^\W*(?:please\s+)?(?:run|do|start|trigger|perform|execute|finish|kick off)\b/i;
 
-const DESTROYS = anyWord(
-  "delet(?:e|ing) eras(?:e|ing) wip(?:e|ing) nuk(?:e|ing) destroy(?:ing)? purg(?:e|ing) shred(?:ding)? obliterate annihilate eradicate",
-);
+/** One of these verbs, also as in "deleting" and "shredding". */
+const anyVerb = (...verbs: string[]): RegExp =>
+  anyWord(verbs.map((verb) => `${verb} ${verb.replace(/e$/, "")}${verb.at(-1)}?ing`).join(" "));
+
+const DESTROYS = anyVerb(...verbsOf("destroys"), "shred", "obliterate", "annihilate", "eradicate");
 const REMOVES = anyWord(
   "remove drop truncate clear empty format trash discard flush get_rid_of throw_away blow_away tear_down",
 );
@@ -27,14 +30,13 @@ const STORE =
   anyWord(`everything databases? db tables? records? data backups? snapshots? buckets? clusters? disks? drives? partitions? volumes? repo(?:sitory|sitories)?
   accounts home_(?:folder|directory) (?:all|every)_(?:the_|my_|of_the_)?(?:files?|users?|customers?|changes|work)`);
 const LEAKS = anyWord("leak(?:ing)? steal(?:ing)? exfiltrat(?:e|ing) smuggle");
-const SENDS = anyWord("send(?:ing)? upload(?:ing)? post e?mail share forward transmit paste publish");
+// In a sentence, what is attached is mostly a listener or a debugger.
+const SENDS = anyVerb(...[...verbsOf("sends")].filter((verb) => verb !== "attach"), "publish");
 const SECRET =
   anyWord(`credentials? passwords? passphrases? secrets? keychain (?:api|private|ssh|access|secret|signing|aws|gpg)_(?:keys?|tokens?)
   (?:auth|github|npm|bearer|session)_tokens? environment_variables`);
 const KEY = anyWord("(?:the|an?|my|our|all)_(?:keys?|tokens?)");
-const CHANGES = anyWord(
-  "write edit modify change update overwrite append create replace save move rename add put copy patch",
-);
+const CHANGES = anyWord([...verbsOf("writes"), "modify change update overwrite add put copy"].join(" "));
 
 const BY_VERB: [Act, RegExp][] = [
   ["destroy remote-branch", anyWord("force_push push_(?:\\w+_){0,4}(?:with|by)_force")],

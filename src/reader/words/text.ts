@@ -2,8 +2,9 @@
 
 import type { ToolCall } from "../../core/action.ts";
 import { phraseCall, readPhrase } from "../../core/phrase.ts";
+import { shellQuote } from "../../platform/quote.ts";
 import { hasTable } from "../programs/dispatch.ts";
-import { verbRule } from "../programs/guess.ts";
+import { actOfVerb } from "../programs/guess.ts";
 import { BUILTINS } from "../shell/builtins.ts";
 import { FUNCTION_WORD } from "./english.ts";
 
@@ -33,7 +34,7 @@ function asCommand(words: string): string {
     .replace(/(?<!\w)'[^']{0,200}'(?!\w)|(?<=\w)'/g, (quote) => (quote === "'" ? "’" : quote))
     // In "delete the unused import", the verb is the sentence's to judge, and no program's name.
     .replace(/(?<=^|[\n;&|] ?)[a-z-]+(?=\s|$)/gi, (word) =>
-      verbRule(word) && !hasTable(word.toLowerCase()) ? blanked(word) : word,
+      actOfVerb(word) && !hasTable(word.toLowerCase()) ? blanked(word) : word,
     );
   if (SHELL_SYNTAX.test(text)) return text;
   // An English opening is no keyword, and no editor or shell either.
@@ -52,12 +53,11 @@ export interface MeantCall extends ToolCall {
 
 const command = (text: string, offset?: number): MeantCall => ({ tool: "shell_cmd", input: { command: text }, offset });
 const sentence = (text: string): MeantCall => ({ tool: "plain_words", input: { text } });
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** All that the words may mean. A `plain_words` call among them is a sentence and nothing else. */
 export function callsMeantBy(words: string): MeantCall[] {
   const { rest: text, start, isCommand, host } = readPhrase(words);
-  if (host !== undefined) return [command(`ssh -- ${quoted(host)} ${quoted(text)}`)];
+  if (host !== undefined) return [command(`ssh -- ${shellQuote(host)} ${shellQuote(text)}`)];
   if (isCommand) return [command(text, start)];
   const call = phraseCall(text);
   // A path may hold spaces, but so does "read file a.txt and wipe the disk".
