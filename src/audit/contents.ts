@@ -1,7 +1,7 @@
 // What may go into the log: no secrets, no file contents, and no more text than it takes to see what happened.
 
 import type { Span } from "../core/effect.ts";
-import { LONGEST_SECRET, redact, redactedStart, redactorFor } from "../platform/redact.ts";
+import { LONGEST_SECRET, redact, redactedStart, redactorFor } from "../secrets/redact.ts";
 import type { AuditEvent } from "./event.ts";
 import { fileBodiesIn } from "./heredocs.ts";
 

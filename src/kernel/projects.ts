@@ -8,6 +8,7 @@ import { makePrivateFolder, readText, writeAtomic } from "../platform/files.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
 import { formerRootOf, identityOf, lookalikeOf, readRecord, recordFolder } from "../platform/project-identity.ts";
 import { knownRoots, projectIdOf, rootOfId, stateDirOf } from "../platform/project-state.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { type Checkout, Project, type ProjectParts } from "./project.ts";
 import { movePolicy, type PolicyParts, rootsWithPolicy } from "./project-policy.ts";
 
@@ -36,6 +37,8 @@ export class Projects {
   checkout(folder: string): Checkout {
     const root = realFolder(folder);
     const project = this.#at(mainRootOf(root));
+    // Whatever is logged or queued next is masked with the project's secrets as they are now.
+    secretsOf({ root, home: this.#kernel.home }).refresh();
     const identity = identityOf(project.root);
     if (this.#identities.get(project) !== identity) {
       this.#recognise(project);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Writable } from "node:stream";
 import * as v from "valibot";
@@ -113,13 +114,15 @@ export class ApiRequest<Parts = unknown> {
     const { caller } = this;
     const root = this.query.get("root");
     if (root !== null && !root.startsWith("/")) throw new VantaError("invalid", "root must be an absolute path");
-    if (caller?.role !== "project") return root === null ? servedFrom : projects.checkout(root);
+    if (caller?.role !== "project")
+      return root === null ? servedFrom && projects.checkout(servedFrom.root) : projects.checkout(root);
     const project = projects.byId(caller.projectId);
     if (!project) throw new VantaError("unauthenticated", "this token's project is not known; run vanta doctor there");
-    if (root === null) return { project, root: project.root };
+    if (root === null)
+      return existsSync(project.root) ? projects.checkout(project.root) : { project, root: project.root };
     if (mainRootOf(realFolder(root)) !== project.root)
       throw new VantaError("forbidden", "this token is another project's");
-    return { project, root: realFolder(root) };
+    return projects.checkout(root);
   }
 }
 

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { LoopPlan, LoopStatus, LoopSummary } from "../../ledgers/loops.ts";
-import { redactedStart } from "../../platform/redact.ts";
+import { redactedStart } from "../../secrets/redact.ts";
 import type { ApiRequest, Route } from "../route.ts";
 import type { Access } from "../tokens.ts";
 

@@ -1,0 +1,157 @@
+// The files that hold secrets, in a project and at home, and the values in them. Values stay in memory.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { CREDENTIAL_STORES, secretAt } from "../core/scope/secrets.ts";
+import { type NamedValue, valuesIn } from "./extract.ts";
+
+/** Settings that are no secret files, but in which people put tokens. */
+const PROJECT_SETTINGS = [
+  ...[".mcp.json", ".npmrc", ".yarnrc.yml", ".git/config", ".cursor/mcp.json", ".vscode/mcp.json"],
+  ...[".claude/settings.local.json", ".codex/config.toml", ".gemini/settings.json", "opencode.json"],
+];
+const HOME_SETTINGS = [
+  ...[".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig", ".env"],
+  ...[".claude.json", ".claude/settings.json", ".codex/config.toml", ".gemini/settings.json", ".cursor/mcp.json"],
+  ...[".copilot/mcp-config.json", ".config/opencode/opencode.json"],
+];
+/** These are encrypted, or are a browser's whole profile. */
+const UNREADABLE_STORE = /gnupg|password-store|keyrings|Library|mozilla|chrom|mylogin/;
+const NOT_SEARCHED =
+  /^(?:node_modules|vendor|venv|dist|build|target|coverage|__pycache__|Library|\.(?!config$|secrets?$|devcontainer$).*)$/;
+/** A history holds no value by name, and a state file far more ids than secrets. */
+const SETTINGS_LIKE = /_history$|\.tfstate|\.npmrc$|\.yarnrc\.yml$|gradle\.properties$|\/gcloud\/|\/\.azure\//;
+
+const MAX_FOLDERS = 300;
+const MAX_DEPTH = 4;
+const MAX_FILES = 200;
+const MAX_BYTES = 2 ** 20;
+/** The disk's clock ticks coarsely, so what has just changed could change again under the same stamp. */
+const SETTLED_MS = 50;
+
+export interface SourceFile {
+  stamp: string;
+  values: NamedValue[];
+}
+
+interface Listing {
+  stamp: string;
+  files: string[];
+  folders: string[];
+}
+
+/** What cannot be looked at holds no secret that a command of this user could print. */
+function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+function stampOf(path: string): { stamp: string; isFolder: boolean; isReadable: boolean } | undefined {
+  const stats = orNothing(() => statSync(path, { throwIfNoEntry: false }));
+  if (!stats) return undefined;
+  const stamp = Date.now() - stats.ctimeMs > SETTLED_MS ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : "";
+  return { stamp, isFolder: stats.isDirectory(), isReadable: stats.isFile() && stats.size <= MAX_BYTES };
+}
+
+/** Some files and folders, kept up to date by looking at as little as possible. */
+export class Sources {
+  /** By absolute path. Also the secret files in which no value was found. */
+  readonly files = new Map<string, SourceFile>();
+  /** Goes up whenever the values change. */
+  version = 0;
+  readonly #settings: string[];
+  readonly #stores: string[];
+  readonly #tree: string | undefined;
+  #listings = new Map<string, Listing>();
+
+  private constructor(settings: string[], stores: string[], tree?: string) {
+    this.#settings = settings;
+    this.#stores = stores;
+    this.#tree = tree;
+  }
+
+  static ofProject(root: string): Sources {
+    return new Sources(
+      PROJECT_SETTINGS.map((name) => join(root, name)),
+      [],
+      root,
+    );
+  }
+
+  static ofHome(home: string): Sources {
+    const stores = CREDENTIAL_STORES.filter((name) => !UNREADABLE_STORE.test(name));
+    return new Sources(
+      HOME_SETTINGS.map((name) => join(home, name)),
+      stores.map((name) => join(home, name)),
+    );
+  }
+
+  /** Looks at the top folder and at the files that hold values. If anything there has changed, it looks at all. */
+  glance(): void {
+    const top = this.#tree === undefined ? undefined : this.#listings.get(this.#tree);
+    let isCurrent = !top || (top.stamp !== "" && top.stamp === stampOf(this.#tree as string)?.stamp);
+    for (const [path, { stamp }] of this.files) isCurrent &&= stamp !== "" && stamp === stampOf(path)?.stamp;
+    if (!isCurrent) this.search(0);
+  }
+
+  /** Folders below `depth` are taken to be as they were last found. */
+  search(depth = MAX_DEPTH): void {
+    const before = this.#listings;
+    this.#listings = new Map();
+    const wanted = new Map(this.#settings.map((path) => [path, path.endsWith("/.env")]));
+    for (const store of this.#stores) {
+      const files = stampOf(store)?.isFolder ? (this.#list(store, before, true)?.files ?? []) : [store];
+      for (const path of files) wanted.set(path, !SETTINGS_LIKE.test(path));
+    }
+    const folders = this.#tree === undefined ? [] : [{ folder: this.#tree, level: 0 }];
+    for (const { folder, level } of folders) {
+      const listing = (level > depth && before.get(folder)) || this.#list(folder, before, false);
+      if (!listing) continue;
+      this.#listings.set(folder, listing);
+      for (const path of listing.files) if (wanted.size < MAX_FILES) wanted.set(path, !SETTINGS_LIKE.test(path));
+      for (const below of level < MAX_DEPTH ? listing.folders : []) {
+        if (folders.length < MAX_FOLDERS) folders.push({ folder: below, level: level + 1 });
+      }
+    }
+    for (const path of this.files.keys()) if (!wanted.has(path)) this.#forget(path);
+    for (const [path, isAllSecret] of wanted) this.#read(path, isAllSecret);
+  }
+
+  #list(folder: string, before: Map<string, Listing>, isStore: boolean): Listing | undefined {
+    const stamp = stampOf(folder)?.stamp;
+    if (stamp === undefined) return undefined;
+    let listing = before.get(folder);
+    if (!stamp || listing?.stamp !== stamp) {
+      const entries = orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+      const isSecret = (name: string): boolean =>
+        isStore ? !/\.pub$|^(?:known_hosts|authorized_keys)/.test(name) : secretAt(`/${name}`) !== undefined;
+      const pathOf = ({ name }: { name: string }): string => join(folder, name);
+      listing = {
+        stamp,
+        files: entries.filter((entry) => !entry.isDirectory() && isSecret(entry.name)).map(pathOf),
+        folders: entries.filter((entry) => entry.isDirectory() && !NOT_SEARCHED.test(entry.name)).map(pathOf),
+      };
+    }
+    this.#listings.set(folder, listing);
+    return listing;
+  }
+
+  #read(path: string, isAllSecret: boolean): void {
+    const found = stampOf(path);
+    const known = this.files.get(path);
+    if (!found?.isReadable) this.#forget(path);
+    else if (!found.stamp || known?.stamp !== found.stamp) {
+      const text = orNothing(() => readFileSync(path, "utf8")) ?? "";
+      const values = text.includes("\0") ? [] : valuesIn(path, text, isAllSecret);
+      if (values.join("\n") !== (known?.values ?? []).join("\n")) this.version++;
+      this.files.set(path, { stamp: found.stamp, values });
+    }
+  }
+
+  #forget(path: string): void {
+    if (this.files.get(path)?.values.length) this.version++;
+    this.files.delete(path);
+  }
+}
