@@ -1,16 +1,16 @@
 import { once } from "node:events";
-import { realpathSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setFlagsFromString } from "node:v8";
-import { claimFolder } from "../ledgers/folder.ts";
+import { claimHome } from "../hosts/setup/migrate.ts";
+import { keepHook } from "../hosts/setup/upkeep.ts";
 import { codeOf, VantaError } from "../platform/errors.ts";
 import { makePrivateFolder, writeAtomic } from "../platform/files.ts";
 import type { Homes } from "../platform/home.ts";
 import { addressPath, DEFAULT_PORT, formatAddress, kernelDir, readAddress } from "./address.ts";
-import { withDoorway } from "./doorway.ts";
 import { exportOf } from "./export.ts";
-import { refreshHook } from "./hosts/files.ts";
+import { multiplex } from "./hosts/multiplex.ts";
 import { Kernel } from "./kernel.ts";
 import { takeLock } from "./lock.ts";
 import { createApi } from "./server.ts";
@@ -30,15 +30,14 @@ export async function startKernel(
   // V8 would grow its heap to suit a busy server. This process stays resident on a laptop.
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=30");
-  // The operator's own folder may be a symlink, as dotfile managers make.
-  claimFolder(realpathSync(vantaHome));
+  claimHome(vantaHome);
   const kernel = new Kernel(homes);
   if (chosen.root !== undefined) {
     kernel.servedFrom = kernel.projects.checkout(chosen.root);
     kernel.servedFrom.project.moveIn();
   }
 
-  const server = withDoorway(createApi(kernel), kernel);
+  const server = multiplex(createApi(kernel), kernel);
   if (!(await listen(server, chosen.port ?? DEFAULT_PORT))) {
     if (chosen.port !== undefined) {
       throw new VantaError(
@@ -71,7 +70,7 @@ export async function startKernel(
   // Only `vanta serve` has an environment. A kernel that starts on demand gets none of its starter's, where a
   // repository could have named its own address.
   void exportOf(kernel).resume(process.env);
-  refreshHook(homes);
+  keepHook(homes);
   return kernel;
 }
 

@@ -139,7 +139,8 @@ const KEY_LINE = String.raw`[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]{1,15}(?=${KEY_GAP
 /** Each of these ends with its one group, the secret. */
 export const PRIVATE_KEY = new RegExp(`PRIVATE KEY(?: BLOCK)?-----((?:${KEY_GAP}(?:${KEY_LINE})){1,512})`, "g");
 /** A port and a path are no password: `http://localhost:3000/@vite/client`. */
-export const URL_PASSWORD = /:\/\/[^\s:/@'"]{0,128}:(?!\d{1,5}\/)((?:[^\s'"`|<>:]|:(?!\/\/)){1,256}?)(?=@[^\s@/]{1,255}(?![^\s/]))/g;
+export const URL_PASSWORD =
+  /:\/\/[^\s:/@'"]{0,128}:(?!\d{1,5}\/)((?:[^\s'"`|<>:]|:(?!\/\/)){1,256}?)(?=@[^\s@/]{1,255}(?![^\s/]))/g;
 export const URL_TOKEN = /https?:\/\/([\w-]{20,256})(?=(?::x-oauth-basic|:)?@)/g;
 export const WEBHOOK =
   /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks|api\.telegram\.org)\/([\w/:-]{20,})/g;
