@@ -141,3 +141,21 @@ export interface CatalogFile {
   programs?: Tables;
   servers?: Tables;
 }
+
+/** The tables of one file that somebody added. */
+export interface TableSource {
+  /** The table, and the first spelling of the name that it was found by. */
+  find(
+    section: "programs" | "servers",
+    name: string,
+  ): { name: string; program: Omit<Table, "examples" | "subcommands"> } | undefined;
+}
+
+/** What counts besides the built-in tables. */
+export interface AddedTables {
+  sources: readonly TableSource[];
+  /** A file is broken, or has changed since it was trusted, so what a program does is not known. */
+  problem?: string;
+  /** Tables that are not used, for the operator. */
+  notice?: string;
+}
