@@ -43,7 +43,8 @@ export function withVariable(state: State, name: string, variable: Variable | un
   return { ...state, variables };
 }
 
-export const hasOption = (state: State, option: string): boolean => state.variables.has(`-${option}`);
+export const hasOption = ({ variables }: State, option: string): boolean =>
+  variables.size > 0 && variables.has(`-${option}`);
 
 const sameValue = (a: Value, b: Value | undefined): boolean =>
   a.text === b?.text &&

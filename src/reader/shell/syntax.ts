@@ -12,13 +12,16 @@ export interface Syntax {
   isRespelled?: boolean;
 }
 
+/** Is shown each node on the way, so that nobody has to walk the tree a second time. */
+type Inspector = (node: SyntaxNode) => void;
+
 const BETWEEN_NODES = /[\s;&]+|\\\n|\\$|#.*/g;
 
 /** Whether a word needs no more than its quotes removed. Most do, and their parts are then never worked out. */
 export const isPlain = (word: string): boolean => !/[$`*?[{(~]/.test(word) || /^'[^']*'$|^"[^"$`]*"$/.test(word);
 
 /** Finds parse errors at any depth, and text that no node covers. */
-function problemIn(script: ParsedScript, source: string): string | undefined {
+function problemIn(script: ParsedScript, source: string, inspect?: Inspector): string | undefined {
   let problem: string | undefined;
   const gaps: Span[] = [];
   const heredocs: Span[] = [];
@@ -27,11 +30,12 @@ function problemIn(script: ParsedScript, source: string): string | undefined {
   };
 
   function visit(node: SyntaxNode): void {
+    inspect?.(node);
     if (node.type === "Word" && isPlain(node.text)) return;
     if (node.type === "Script") {
       problem ??= node.errors?.[0]?.message;
       if (node !== script && node.source !== undefined) {
-        problem ??= problemIn(node, node.source);
+        problem ??= problemIn(node, node.source, inspect);
         return;
       }
     } else if (node.type === "HereDoc") {
@@ -71,12 +75,12 @@ function problemIn(script: ParsedScript, source: string): string | undefined {
   return undefined;
 }
 
-export function parseShell(analysis: Analysis, source: string): Syntax {
+export function parseShell(analysis: Analysis, source: string, inspect?: Inspector): Syntax {
   // Unclosed brackets take the parser quadratic time or worse. With few of them it is quick.
   const hasManyBrackets = source.split(/\$[({[]|[<>(@!?*+]\(|\{\{/, 14).length > 13;
   analysis.spend((source.length >> 6) + (hasManyBrackets ? SMALL_STRIDE : 0));
   const script = parse(source);
-  return { script, problem: problemIn(script, source) };
+  return { script, problem: problemIn(script, source, inspect) };
 }
 
 /** The words in a piece of shell text. */

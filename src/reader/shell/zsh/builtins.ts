@@ -30,8 +30,9 @@ const ZSH_ARGUMENTS: Record<string, RegExp> = {
 const ZSH_DECLARATION = /(?:^|\0)[-+]\w*[mTLRZ]/;
 
 /** Whether a builtin that both shells have is used in a way that they read differently. */
-export const isZshOnly = ({ name, args }: Invocation): boolean =>
-  (ZSH_ARGUMENTS[name] ?? ZSH_DECLARATION).test(args.map(({ text }) => text).join("\0"));
+export function isZshOnly({ name, args }: Invocation): boolean {
+  return (ZSH_ARGUMENTS[name] ?? ZSH_DECLARATION).test(args.map(({ text }) => text).join("\0"));
+}
 
 const asInBash = (invocation: Invocation, name = invocation.name): Exits | undefined =>
   BUILTINS.get(name)?.({ ...invocation, name });

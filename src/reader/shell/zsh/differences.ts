@@ -1,4 +1,5 @@
 // Where the shell is not known, a text is read as bash first. This notes on the way whether zsh could read it otherwise.
+import type { SyntaxNode } from "unbash";
 import type { Analysis, Variable } from "../../analysis.ts";
 import { BUILTINS } from "../builtins.ts";
 import type { FieldBuilder } from "../fields.ts";
@@ -6,21 +7,34 @@ import type { Builtin, Dialect, Expander, ParameterPart, Quoting } from "../inte
 import { addParameter } from "../parameter.ts";
 import { parseShell, type Syntax } from "../syntax.ts";
 import { isZshOnly, ZSH_BUILTINS } from "./builtins.ts";
+import { HOOK } from "./respell.ts";
 import { isSpecialVariable, ZSH } from "./zsh.ts";
 
-/** Text that bash parses without complaint, and that means something else to zsh. A match too many costs only time. */
-const ZSH_SPELLING = new RegExp(
-  [
-    /\$(?:[=~^+]|#[\w@*]|\d\d|[\w@*]+(?:\[|:[aAcehlPqQrstugwfFW&]))/, // $=x, $#x, $a[1], $file:t
-    /\$\{(?:[^\w}]|\w+(?:\[|:[^-=+?\d]))/, // ${(f)x}, ${a[1]}, ${file:t}
-    /[>&]!|>&\||<\d*-\d*>|\*\*\*/, // >!, &!, <1-9>, ***/
-    /[?*+@!]\(|\]\+?=|[\s=]=[\w"'$]/, // *(N), a[1]=x, =ls
-    /(?:^|[\n;&|(`])[ \t]*(?:[=<]|\{(?![\s"]|\S*,\S*\}|\w+\}\/)|\d+=|(?:repeat|nocorrect|noglob|-)\s)/, // <file, {ls}, 1=x, repeat 3 ls
-    /\{.\.\..\}|TRAP[A-Z]|chpwd|zshexit|zsh_directory_name|command_not_found_handler/, // {!..~}, and hook functions
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-);
+/** `$=x`, `$#x`, `$10`, `$a[1]`, `$file:t`, `${a[1]}`, `${file:t}`. A match in quoted text costs only time. */
+const ZSH_DOLLAR = /\$(?:[=~^+]|#[\w@*]|\d\d|[\w@*]+(?:\[|:[aAcehlPqQrstugwfFW&])|\{(?:[^\w}]|\w+(?:\[|:[^-=+?\d])))/;
+/** `{ls}`, `1=x`, `repeat 3 ls`. In zsh, `{a,b}` and `{a}/b` are no commands at all. */
+const ZSH_COMMAND = /^(?:\{(?!\S*,\S*\}|\w+\}\/)|\d+=|(?:repeat|nocorrect|noglob)$)/;
+
+/** Whether something that bash parses without complaint means something else to zsh. */
+function meansOtherwise(node: SyntaxNode): boolean {
+  switch (node.type) {
+    case "Word":
+      return node.text[0] === "=" && /^=[\w"'$]/.test(node.text);
+    case "Command":
+      return node.name ? ZSH_COMMAND.test(node.name.text) : node.redirects.length > 0;
+    case "Redirect":
+      // `>! file`, and the glob `<1-9>`.
+      return /^(?:!|\d*-\d*$)/.test(node.target?.text ?? "") && node.operator !== "<&";
+    case "Glob":
+      return node.text.startsWith("***");
+    case "BraceExpansion":
+      return /^\{(?:\W\.\..|.\.\.\W)\}$/.test(node.text);
+    case "Function":
+      return HOOK.test(node.name.text);
+    default:
+      return node.type === "ExtendedGlob";
+  }
+}
 
 /** `${=x}`, `${(f)x}`, `${${x}:t}`, `${x:#a}`, `${x:s/a/b/}`. Bash stops at these with an error. */
 const ZSH_PARAMETER = /^\$\{(?:[(=~^+:"]|\$[{(]|\w+(?:\[.*\])?:(?:[#|*^:]|g?s\W))/;
@@ -29,9 +43,11 @@ export class BashBesideZsh implements Dialect {
   differs = false;
 
   parse(analysis: Analysis, source: string): Syntax {
-    const syntax = parseShell(analysis, source);
+    const syntax = parseShell(analysis, source, (node) => {
+      this.differs ||= meansOtherwise(node);
+    });
     if (syntax.problem === undefined) {
-      this.differs ||= ZSH_SPELLING.test(source);
+      this.differs ||= source.includes("$") && ZSH_DOLLAR.test(source);
       return syntax;
     }
     if (ZSH.parse(analysis, source).problem !== undefined) return syntax;

@@ -35,7 +35,7 @@ const REDIRECTION = /(?!<\d*-\d*>|[<>]\()(\d?|\{\w+\})(<<<|<<-?|<[>&]?|&>>?|>>?&
 /** The name that an anonymous function gets. */
 const ANONYMOUS = "anonymous-function";
 /** zsh calls these by itself, at times that are not followed. */
-const HOOK = /^(?:TRAP[A-Z\d]+|chpwd|zshexit|command_not_found_handler|zsh_directory_name)$/;
+export const HOOK = /^(?:TRAP[A-Z\d]+|chpwd|zshexit|command_not_found_handler|zsh_directory_name)$/;
 
 export interface Respelling {
   text: string;
