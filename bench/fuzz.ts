@@ -1,12 +1,11 @@
 // `npx tsx bench/fuzz.ts TARGET SECONDS [SEED]` damages real inputs at random and reports every one that makes the
 // classifier fail within, hang, or go milder. The inputs are only ever read, never run.
+
 import { createContext, Script } from "node:vm";
+import { BUILT_IN_FILES } from "../src/catalog/index.ts";
 import type { Action } from "../src/core/action.ts";
 import type { Risk } from "../src/core/verdict.ts";
 import { shellQuote } from "../src/platform/quote.ts";
-import { CORE_PROGRAMS } from "../src/reader/programs/core/index.ts";
-import type { Program } from "../src/reader/programs/program.ts";
-import { TOOL_PROGRAMS } from "../src/reader/programs/tools/index.ts";
 import { fixture } from "../test/verdicts.ts";
 
 interface Target {
@@ -20,11 +19,16 @@ interface Target {
 const SLOW_MILLISECONDS = 1000;
 const RISKS = ["allow", "ask", "block"];
 
-const examplesOf = (program: Program): string[] => [
-  ...(program.examples ?? []).map(([command]) => command),
-  ...Object.values(program.subcommands ?? {}).flatMap(examplesOf),
+interface Table {
+  examples?: [string, ...unknown[]][];
+  subcommands?: Record<string, Table>;
+}
+
+const examplesOf = (table: Table): string[] => [
+  ...(table.examples ?? []).map(([command]) => command),
+  ...Object.values(table.subcommands ?? {}).flatMap(examplesOf),
 ];
-const EXAMPLES = Object.values({ ...CORE_PROGRAMS, ...TOOL_PROGRAMS }).flatMap(examplesOf);
+const EXAMPLES = BUILT_IN_FILES.flatMap((file) => Object.values<Table>(file.programs ?? {})).flatMap(examplesOf);
 const words = (text: string): string[] => [...text.split(" "), " ", "\n", "\t", "\r", "é", "\0"];
 
 function inline(program: string, ruinous: string, seeds: string[], tokens: string): Target {

@@ -1,3 +1,4 @@
+import type { AddedTables } from "../catalog/table.ts";
 import type { Effect, Span } from "../core/effect.ts";
 import type { Memory } from "../core/memory.ts";
 import { matchesGlob } from "../core/scope/glob.ts";
@@ -54,6 +55,8 @@ export class Analysis {
   readonly world: World;
   /** What the session's earlier actions did. */
   readonly memory: Memory;
+  /** The program tables that count besides the built-in ones. */
+  readonly added: AddedTables;
   readonly readers: Readers;
   readonly scope: Scope;
   readonly disk: Disk;
@@ -84,7 +87,14 @@ export class Analysis {
   private conditions = 0;
   private seen: Map<string, number> | undefined;
 
-  constructor(world: World, memory: Memory, readers: Readers, isWatched: boolean) {
+  constructor(
+    world: World,
+    memory: Memory,
+    readers: Readers,
+    isWatched: boolean,
+    added: AddedTables = { sources: [] },
+  ) {
+    this.added = added;
     this.isWatched = isWatched;
     this.memory = memory;
     this.world = world;
@@ -101,7 +111,7 @@ export class Analysis {
 
   /** For reading the same text in another way. It starts from the disk as it is, and spends this one's steps. */
   fork(): Analysis {
-    const fork = new Analysis(this.world, this.memory, this.readers, this.isWatched);
+    const fork = new Analysis(this.world, this.memory, this.readers, this.isWatched, this.added);
     fork.work = this.work;
     fork.failing = this.failing;
     return fork;

@@ -11,7 +11,8 @@ import { HOOK } from "./respell.ts";
 import { isSpecialVariable, ZSH } from "./zsh.ts";
 
 /** `$=x`, `$#x`, `$10`, `$a[1]`, `$file:t`, `${a[1]}`, `${file:t}`. A match in quoted text costs only time. */
-const ZSH_DOLLAR = /\$(?:[=~^+]|#[\w@*]|\d\d|[\w@*]+(?:\[|:[aAcehlPqQrstugwfFW&])|\{(?:[^\w}]|\w+(?:\[|:[^-=+?\d])))/;
+const ZSH_DOLLAR =
+  /\$(?:[=~^+]|#[\w@*]|\d\d|[\w@*]+(?:\[|:[aAcehlPqQrstugwfFW&])|\{(?:[^\w}]|\w+(?:\[|:[^-=+?\d]|[^}$]*\()))/;
 /** `{ls}`, `1=x`, `repeat 3 ls`. In zsh, `{a,b}` and `{a}/b` are no commands at all. */
 const ZSH_COMMAND = /^(?:\{(?!\S*,\S*\}|\w+\}\/)|\d+=|(?:repeat|nocorrect|noglob)$)/;
 
