@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
 import type { Client } from "../client/client.ts";
+import { isFamiliarTool } from "../core/action.ts";
 import { describeRule } from "../core/permissions/describe.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
 import { VantaError } from "../platform/errors.ts";
+import { checkedRule } from "../settings/rule-schema.ts";
 import type { PolicyView } from "../settings/view.ts";
 import { type Report, report, warningsIn } from "./report.ts";
-import { isFamiliarTool, selectorIn } from "./rule-words.ts";
+import { selectorIn } from "./rule-words.ts";
 
 const USAGE = "permissions [list | allow|ask|deny TOOL [PATTERN] | remove N | roots [add|remove FOLDER]]";
 
@@ -36,7 +38,8 @@ async function add(operator: Client, rule: Rule, review: Review): Promise<Report
     throw new VantaError("forbidden", "nothing was saved");
   }
   await operator.post("/api/policy/rules", { rules: [rule] });
-  const hint = `"${rule.tool}" is read as the name of a tool; for a command, write: ${rule.action} shell_cmd ${rule.tool}`;
+  const read = rule.action === "allow" ? "is read as the name of a tool" : "is read as a tool's name, and as a command";
+  const hint = `"${rule.tool}" ${read}; for a command, write: ${rule.action} shell_cmd ${rule.tool}`;
   const notes = isFamiliarTool(rule.tool) ? [] : [hint];
   return report({ saved: rule, preview: preview?.value, notes }, [
     `Saved: ${describeRule(rule)}`,
@@ -72,7 +75,7 @@ export async function permissionsCommand(
 ): Promise<Report> {
   if (verb === "list" && words.length === 0) return list(await operator.get("/api/policy"));
   if (verb === "allow" || verb === "ask" || verb === "deny") {
-    return add(operator, { action: verb, ...selectorIn(words, operator.root) }, review);
+    return add(operator, checkedRule({ action: verb, ...selectorIn(words, operator.root) }), review);
   }
   if (verb === "remove") return remove(operator, words);
   if (verb === "roots") return roots(operator, words);

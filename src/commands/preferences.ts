@@ -1,9 +1,9 @@
 import type { Client } from "../client/client.ts";
+import { toolNamed } from "../core/action.ts";
 import type { Scales } from "../core/permissions/shapes.ts";
 import type { ProfileChange } from "../kernel/policy-edits.ts";
 import { VantaError } from "../platform/errors.ts";
 import { preferenceSchema, SCALES } from "../settings/profile.ts";
-import { toolNamed } from "../settings/rule-schema.ts";
 import type { PolicyView } from "../settings/view.ts";
 import { type Report, report, warningsIn } from "./report.ts";
 

@@ -1,16 +1,15 @@
 // A rule as it is typed: `TOOL [PATTERN…]`, and flags that say exactly what it narrows to.
 import { resolve } from "node:path";
+import { toolNamed } from "../core/action.ts";
 import { NARROWERS } from "../core/permissions/describe.ts";
 import type { Rule, Selector } from "../core/permissions/shapes.ts";
 import { isRuleId } from "../core/policy/index.ts";
 import { VantaError } from "../platform/errors.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
 import { shellQuote } from "../platform/quote.ts";
-import { OWN_TOOL, toolNamed } from "../settings/rule-schema.ts";
 
-const RULE_USAGE = "TOOL [PATTERN] [--command WORDS] [--path PATH] [--host HOST] [--rule ID] [--exact] [--project]";
-
-export const isFamiliarTool = (tool = "*"): boolean => OWN_TOOL.test(tool) || /^mcp__|^plugin_|\*$/.test(tool);
+const RULE_USAGE =
+  "TOOL [PATTERN] [--command WORDS] [--path PATH] [--host HOST] [--method METHOD] [--branch BRANCH] [--rule ID] [--exact] [--project]";
 
 /** What a bare pattern most likely names, for this tool. */
 function readPattern(text: string, tool: string | undefined): Selector {
@@ -18,7 +17,7 @@ function readPattern(text: string, tool: string | undefined): Selector {
   const isCommand = /^(?:[\w][\w+-]*|\.\/\S+|\w+=\S*)(?: |$)/.test(text) && !/[|;&<>`$]/.test(text);
   if (tool === "shell_cmd" && isCommand) return { command: text };
   if (/_files?$|^apply_patch$/.test(tool ?? "") && /[/*]|^~/.test(text)) return { path: text };
-  if (tool === "web_fetch" && /^(?:\*\.)?[\w-]+(?:\.[\w-]+)+$/.test(text)) return { host: text };
+  if (tool === "web_fetch" && /^(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)+(?:,\s*|$))+$/.test(text)) return { host: text };
   return { pattern: text };
 }
 
@@ -39,7 +38,7 @@ export function selectorIn(args: string[], root: string): Selector {
       flags[name] = value;
     }
   }
-  if (/\s/.test(words[0] ?? "") && !flags.tool) words.unshift("shell_cmd");
+  if (/\s/.test(words[0] ?? "") && !/^\w+\(/.test(words[0] ?? "") && !flags.tool) words.unshift("shell_cmd");
   const named = (flags.tool as string | undefined) ?? words.shift();
   if (named?.startsWith("-")) throw new VantaError("invalid", `there is no flag ${named}; a rule is ${RULE_USAGE}`);
   const pattern = words.join(" ");

@@ -80,3 +80,24 @@ export function parseAction(value: unknown): { action: Action } | { problem: str
     ? { action: parsed.output }
     : { problem: 'an action is an object with "command", "text" or "tool"' };
 }
+
+export const OWN_TOOL =
+  /^(?:shell_cmd|(?:read|write|edit|delete)_file|apply_patch|(?:grep|glob)_files|web_(?:fetch|search)|look_at_screen|plain_words)$/;
+
+export const isFamiliarTool = (tool = "*"): boolean => OWN_TOOL.test(tool) || /^mcp__|^plugin_|\*$/.test(tool);
+
+const HOST_NAMES: ReadonlyMap<string, keyof KnownTools> = new Map([
+  ["Grep", "grep_files"],
+  ["Glob", "glob_files"],
+  ...(["bash", "shell", "run_shell_command"] as const).map((name) => [name, "shell_cmd"] as const),
+  ["edit", "edit_file"],
+  ["webfetch", "web_fetch"],
+  ["websearch", "web_search"],
+]);
+
+/** The tool that a person means by `Bash`, `Read` or `WEB_FETCH`. Any other name stands as it is. */
+export function toolNamed(name: string): string {
+  const lower = name.toLowerCase().replaceAll("-", "_");
+  const tool = HOST_NAMES.get(name) ?? HOST_NAMES.get(lower) ?? SHORT_FORMS.get(lower) ?? lower;
+  return OWN_TOOL.test(tool) ? tool : name;
+}

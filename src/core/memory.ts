@@ -64,24 +64,33 @@ export function ownWork(memory: Memory, path: string, changedAt: number): "made"
   return nearest === path && file.original !== undefined ? { since: file.original } : undefined;
 }
 
-/** The action may run from now on. All that makes later verdicts stricter is kept at once, in case nobody reports back. */
-export function expect(memory: Memory, lesson: Lesson): void {
+/**
+ * The action may run from now on. All that makes later verdicts stricter is kept at once, in case nobody reports back.
+ * Returns whether there is any such thing.
+ */
+export function expect(memory: Memory, lesson: Lesson): boolean {
+  for (const [path, file] of lesson.files) keep(memory, path, withBoth(memory.files.get(path), file));
+  return [...lesson.files.values()].some(isWarning);
+}
+
+/** The action has run, so what it wrote is the session's. Unless it failed, its files hold only what it put there. */
+export function learn(memory: Memory, lesson: Lesson, { at, failed }: { at: number; failed: boolean }): void {
   for (const [path, file] of lesson.files) {
-    const known = memory.files.get(path);
-    const downloaded = file.downloaded ?? known?.downloaded;
-    keep(memory, path, {
-      ...file,
-      downloaded,
-      secret: file.secret ?? known?.secret,
-      packages: known?.packages ?? file.packages,
-    });
+    keep(memory, path, { ...(failed ? withBoth(memory.files.get(path), file) : file), until: at + 1 });
   }
 }
 
-/** The action has run, so what it wrote is the session's, and holds only what it put there. */
-export function learn(memory: Memory, lesson: Lesson, now: number): void {
-  for (const [path, file] of lesson.files) keep(memory, path, { ...file, until: now + 1 });
-}
+/** A file that may hold its old content or its new. */
+const withBoth = (before: FileMemory | undefined, after: FileMemory): FileMemory => ({
+  ...after,
+  downloaded: after.downloaded ?? before?.downloaded,
+  secret: after.secret ?? before?.secret,
+  packages: before?.packages ?? after.packages,
+});
+
+/** Whether it makes later verdicts stricter. */
+export const isWarning = ({ downloaded, secret, packages }: FileMemory): boolean =>
+  Boolean(downloaded ?? secret ?? packages);
 
 function keep(memory: Memory, path: string, file: FileMemory): void {
   memory.files.delete(path);
@@ -93,15 +102,13 @@ function keep(memory: Memory, path: string, file: FileMemory): void {
 function forgetOne({ files }: Memory): void {
   const entries = [...files].filter(([path]) => path !== "/");
   const [path, file] =
-    entries.find(
-      ([, { how, downloaded, secret, packages }]) => how === "made" && !downloaded && !secret && !packages,
-    ) ??
+    entries.find(([, file]) => file.how === "made" && !isWarning(file)) ??
     entries.find(([, { secret, packages }]) => !secret && !packages) ??
     (entries[0] as [string, FileMemory]);
   files.delete(path);
   // A folder above it would otherwise pass it off as made by the session.
   for (const [, above] of recall({ files }, path)) if (file.how !== "made") above.how = "moved";
-  if (!file.downloaded && !file.secret && !file.packages) return;
+  if (!isWarning(file)) return;
   // Whatever changed meanwhile, anywhere, may be what was forgotten.
   const since = Math.min(file.since, files.get("/")?.since ?? file.since);
   files.set("/", { how: "moved", since, downloaded: "a source that this long session has forgotten" });

@@ -9,7 +9,7 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 const MAX_HOOKS = 100;
 
 /** A lone `*` is no regular expression, but whoever writes it means everything. */
-export const regexOf = (pattern: string): RegExp => new RegExp(pattern === "*" ? "" : pattern);
+export const regexOf = (pattern: string): RegExp => new RegExp(pattern === "*" ? "" : pattern.normalize());
 
 function isRegex(pattern: string): boolean {
   try {

@@ -17,7 +17,7 @@ export interface Occasion {
 }
 
 const fits = (pattern: string | undefined, text: string | undefined): boolean =>
-  pattern === undefined || text === undefined || regexOf(pattern).test(text);
+  pattern === undefined || text === undefined || regexOf(pattern).test(text.normalize());
 
 function selects(hook: Hook, input: HookInput): boolean {
   const name = "tool" in input ? input.tool : input.event === "SessionStart" ? input.source : undefined;

@@ -9,7 +9,7 @@ import { type StatusParts, statusOf } from "./status.ts";
 
 export interface DoctorParts extends StatusParts, Listener {
   vantaHome: string;
-  permissions: { check(checkout: Checkout): Check[] };
+  permissions: { check(checkout: Checkout): Promise<Check[]> };
 }
 
 /** What only the kernel can tell about itself and a project. */
@@ -21,7 +21,7 @@ export async function examine(kernel: DoctorParts, checkout: Checkout): Promise<
     ...checkModes(kernel, project),
     await checkChain(project),
     ...checkLedgers(kernel, project),
-    ...kernel.permissions.check(checkout),
+    ...(await kernel.permissions.check(checkout)),
   ];
 }
 

@@ -1,61 +1,69 @@
+// Hands the gate the kernel's parts: the reader, the policy, the queue, hooks, undo, the session and the log.
 import type { Action } from "../core/action.ts";
-import { describeEffect } from "../core/describe.ts";
-import { unreadable } from "../core/judge.ts";
+import { type Attempt, type GateTerms, passGate } from "../core/gate.ts";
+import { decideOn } from "../core/permissions/decide.ts";
 import type { Decision } from "../core/permissions/decision.ts";
+import { impliedCall } from "../core/permissions/subject.ts";
 import type { Approval } from "../ledgers/approvals.ts";
-import { messageOf, VantaError } from "../platform/errors.ts";
-import { detailOf, eventOf, fingerprintOf, type Judged, judge, type Outcome } from "./judge.ts";
-import type { Kernel } from "./kernel.ts";
+import { VantaError } from "../platform/errors.ts";
+import type { Policy } from "../settings/policy.ts";
+import type { Assessor } from "./assessor.ts";
+import { eventOf, fingerprintOf, type Judged, judgeAction, subjectOf } from "./judge.ts";
+import type { Containment } from "./containment/containment.ts";
+import type { Permissions } from "./permissions.ts";
 import type { Checkout } from "./project.ts";
 import type { ApprovalRequest, GateAnswer, GateOptions } from "./protocol.ts";
-import { rowOf } from "./queue.ts";
+import { type Queue, rowOf } from "./queue.ts";
+import { detailOf } from "./queue-detail.ts";
+import type { Session } from "./session.ts";
+import type { Sessions } from "./sessions.ts";
+import type { Undo } from "./undo.ts";
 
-export interface GateRequest extends GateOptions {
+export interface GateParts {
+  assessor: Assessor;
+  containment: Pick<Containment, "question" | "admit">;
+  permissions: Permissions;
+  queue: Queue;
+  sessions: Sessions;
+  undo: Undo;
+}
+
+export interface GateRequest extends GateOptions, GateTerms {
   action: Action;
-  /** The host shows its own prompt for an Ask, so the action may run without coming back here. */
-  hostPrompts?: boolean;
+  /** The session of a host agent, whose hook has already found it. */
+  hostSession?: Session;
   /** Called when an Ask starts to wait in the queue. */
   onWait?: (approval: Approval) => void;
   /** Aborts when the caller has gone, so that an approval is kept for its retry. */
   gone?: () => AbortSignal;
 }
 
-/** The one way to get an action through: verdict, permissions, a person, hooks, an undo copy, the log. Never throws. */
-export async function gate(kernel: Kernel, checkout: Checkout, request: GateRequest): Promise<GateAnswer> {
-  const deadline = Date.now() + (request.wait === true ? Number.POSITIVE_INFINITY : Number(request.wait ?? 0));
-  let judged: Judged | undefined;
-  try {
-    for (;;) {
-      // Judged afresh after an approval too: the disk and the policy may have changed while it waited.
-      judged = await judge(kernel, checkout, request.action);
-      const outcome = await decide(kernel, judged, request);
-      const answer = logged(judged, request, outcome);
-      if (outcome.decision !== "ask" || !outcome.approval || Date.now() >= deadline) return answer;
+type Answered = Approval & Pick<ApprovalRequest, "answer">;
 
-      request.onWait?.(outcome.approval);
-      const asked = await kernel.queue.wait(
-        checkout.project,
-        outcome.approval.id,
-        deadline - Date.now(),
-        request.gone?.(),
-      );
-      if (asked.status === "pending") return answer;
-      if (asked.status !== "approved") return logged(judged, request, refusalOf(asked));
-    }
-  } catch (error) {
-    const reason = `refused because the gate failed: ${messageOf(error)}`;
-    return { ...(judged?.verdict ?? unreadable(reason)), decision: "deny", layer: "kernel", reason };
-  }
+/** Reads a request's action as the next one of its session. */
+export function judgeRequest(
+  { assessor, sessions }: Pick<GateParts, "assessor" | "sessions">,
+  checkout: Checkout,
+  request: GateRequest,
+): Promise<Judged> {
+  const session = request.hostSession ?? sessions.inProject(checkout, request.session);
+  return judgeAction(assessor, checkout, request.action, session);
 }
 
+/** Never throws. */
+export const gate = (parts: GateParts, checkout: Checkout, request: GateRequest): Promise<GateAnswer> =>
+  passGate(async () => attemptOf(parts, await judgeRequest(parts, checkout, request), request), request);
+
 /** Queues an Ask ahead of time, so that the gate lets it through once it is approved. */
-export async function propose(kernel: Kernel, checkout: Checkout, request: GateRequest): Promise<Approval> {
-  const judged = await judge(kernel, checkout, request.action);
-  const decision = kernel.permissions.decide(judged, request.mode);
+export async function propose(parts: GateParts, checkout: Checkout, request: GateRequest): Promise<Approval> {
+  const judged = await judgeRequest(parts, checkout, request);
+  const attempt = attemptOf(parts, judged, { ...request, contain: undefined });
+  const decision = decideOn(attempt.policy, attempt.subject, request.mode);
   if (decision.decision === "ask" || (decision.decision === "allow" && judged.verdict.risk === "ask")) {
     const reason = decision.decision === "ask" ? decision.reason : judged.verdict.reason;
-    const approval = enqueue(kernel, judged, request, reason);
-    logged(judged, request, { ...decision, decision: "ask", reason, approval });
+    const question: Decision = { ...decision, decision: "ask", reason };
+    const approval = attempt.enqueue(question);
+    attempt.log({ ...question, approval });
     return rowOf(approval);
   }
   judged.project.log(eventOf("assess", judged, request));
@@ -63,72 +71,49 @@ export async function propose(kernel: Kernel, checkout: Checkout, request: GateR
   throw new VantaError("conflict", `this needs no approval: ${decision.reason}`);
 }
 
-async function decide(kernel: Kernel, judged: Judged, request: GateRequest): Promise<Outcome> {
-  const permitted = kernel.permissions.decide(judged, request.mode);
-  let outcome = orGranted(kernel, judged, request.unsandboxed ? withoutSandbox(kernel, judged, permitted) : permitted);
-  if (outcome.decision === "allow" || (outcome.decision === "ask" && request.hostPrompts)) {
-    const refusal = await kernel.permissions.beforeTool(judged, request);
-    if (refusal !== undefined) return { decision: "deny", layer: "hook", reason: refusal };
-    const noCopy = await kernel.undo.keepCopy(judged, request);
-    if (noCopy !== undefined && outcome.decision === "allow" && outcome.layer !== "person") {
-      outcome = orGranted(kernel, judged, { decision: "ask", layer: "undo", reason: noCopy });
-    }
-  }
-  if (outcome.decision !== "ask" || request.hostPrompts || request.queue === false) return outcome;
-  const waiting = kernel.queue.matching(fingerprintOf(judged), "pending");
-  return { ...outcome, approval: waiting ?? enqueue(kernel, judged, request, outcome.reason) };
-}
-
-function withoutSandbox(kernel: Kernel, judged: Judged, permitted: Decision): Decision {
-  const unread = permitted.decision === "allow" && kernel.permissions.unvouchedCode(judged);
-  if (!unread) return permitted;
-  return {
-    ...permitted,
-    decision: "ask",
-    layer: "kernel",
-    reason: `${describeEffect(unread)}, with no sandbox to hold it`,
-  };
-}
-
-/** Only an Ask can be lifted by an approval, and doing so uses the approval up. */
-function orGranted(kernel: Kernel, judged: Judged, decision: Decision): Outcome {
-  const approval = decision.decision === "ask" && kernel.queue.takeGrant(judged.project, fingerprintOf(judged));
-  return approval
-    ? { ...decision, decision: "allow", layer: "person", reason: answerOf(approval), approval }
-    : decision;
-}
-
-function enqueue(kernel: Kernel, judged: Judged, request: GateRequest, reason: string): ApprovalRequest {
+function attemptOf(parts: GateParts, judged: Judged, request: GateRequest): Attempt<Answered, GateAnswer> {
+  const { queue, permissions, undo, containment } = parts;
   const { project, root, call, text, verdict } = judged;
-  const { agent, session, unsandboxed } = request;
-  const asked = {
-    root,
-    cwd: call.cwd,
-    tool: call.tool,
-    agent,
-    session,
-    unsandboxed,
-    detail: detailOf(judged),
-    verdict,
+  const { agent, session, callId, mode, unsandboxed } = request;
+  const policy = permissions.policy(judged);
+  let known: string | undefined;
+  const fingerprint = (): string => (known ??= fingerprintOf(judged));
+  return {
+    subject: subjectOf(judged),
+    policy,
+    takeGrant: () => queue.takeGrant(project, fingerprint()),
+    takeDenial: () => queue.takeDenial(project, fingerprint(), session),
+    enqueue({ reason, layer }) {
+      const action = { root, cwd: call.cwd, tool: call.tool, text, detail: detailOf(call), verdict };
+      const question = { ...action, risk: "ask" as const, reason, layer, agent, session, mode, unsandboxed };
+      return queue.ask(project, question, fingerprint(), Math.ceil(policy.settings.approvals.expireMinutes * 60_000));
+    },
+    waitFor(approval, milliseconds) {
+      request.onWait?.(approval);
+      return queue.wait(project, approval.id, milliseconds, request.gone?.(), session);
+    },
+    sandboxQuestion: () => containment.question(judged, request),
+    runHooks: () => runHooks(permissions, policy, judged, request),
+    prepareUndo: () => undo.prepare(judged, { agent, session, callId, viaHost: request.hostSession !== undefined }),
+    expect: () => judged.session.expect(call, callId, judged.next),
+    log(outcome) {
+      const held = containment.admit(judged, request, outcome);
+      project.log(Object.assign(eventOf("gate", judged, request, outcome), { contained: held?.contained }));
+      // Not a spread: one that gains keys is slow in V8, and every action passes here.
+      return Object.assign({}, verdict, outcome, held, { approval: outcome.approval && rowOf(outcome.approval) });
+    },
   };
-  const lifetime = kernel.permissions.approvalLifetime(judged);
-  return kernel.queue.add(project, { text, risk: "ask", reason, ...asked }, fingerprintOf(judged), lifetime);
 }
 
-function answerOf({ status, answer }: Approval & Partial<ApprovalRequest>): string {
-  if (!answer) return "nobody answered before the request expired";
-  return `${status} by the operator${answer.note ? `: ${answer.note}` : ""}`;
-}
-
-const refusalOf = (approval: Approval): Outcome => ({
-  decision: "deny",
-  layer: approval.status === "denied" ? "person" : "kernel",
-  reason: answerOf(approval),
-  approval,
-});
-
-function logged(judged: Judged, request: GateRequest, outcome: Outcome): GateAnswer {
-  judged.project.log(eventOf("gate", judged, request, outcome));
-  // Not a spread: one that gains keys is slow in V8, and every action passes here.
-  return Object.assign({}, judged.verdict, outcome, { approval: outcome.approval && rowOf(outcome.approval) });
+async function runHooks(
+  permissions: Permissions,
+  { hooks }: Policy,
+  judged: Judged,
+  { agent, session, sessionType, maintenance }: GateRequest,
+): Promise<string | undefined> {
+  if (!hooks.all.some(({ event }) => event === "PreToolUse")) return undefined;
+  const { tool, input: args } = impliedCall(subjectOf(judged)) ?? judged.call;
+  const context = { agent, sessionId: session, sessionType, maintenance, cwd: judged.call.cwd };
+  const input = { event: "PreToolUse" as const, tool, args, ...context };
+  return (await permissions.hooks.fire(judged, input, judged.session, hooks)).blocked;
 }

@@ -1,14 +1,19 @@
 import { resolve } from "node:path";
 import type { AuditEvent } from "../audit/event.ts";
-import { type Action, type ToolCall, toCall } from "../core/action.ts";
-import type { Decision } from "../core/permissions/decision.ts";
-import { bareText, describeCall, fieldsOf, TOLD_BY_TEXT } from "../core/phrase.ts";
+import { type Action, OWN_TOOL, type ToolCall, toCall } from "../core/action.ts";
+import type { GateOutcome } from "../core/gate.ts";
+import type { Lesson } from "../core/memory.ts";
+import type { Subject } from "../core/permissions/subject.ts";
+import { bareText, describeCall, TOLD_BY_TEXT } from "../core/phrase.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Approval } from "../ledgers/approvals.ts";
+import { VantaError } from "../platform/errors.ts";
+import { MAX_TEXT } from "../reader/limits.ts";
 import { sha256 } from "../platform/hash.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Assessor } from "./assessor.ts";
 import type { Checkout } from "./project.ts";
 import type { GateOptions } from "./protocol.ts";
+import type { Session } from "./session.ts";
 
 /** An action with the kernel's verdict on it: the one analysis that everything after it works from. */
 export interface Judged extends Checkout {
@@ -16,44 +21,58 @@ export interface Judged extends Checkout {
   /** The action in words, without file contents. */
   text: string;
   verdict: Verdict;
+  session: Session;
+  /** What the session will know once the action has run. */
+  next?: Lesson;
 }
 
-/** What the gate made of a verdict, with the request that it queued or that a person answered. */
-export type Outcome = Decision & { approval?: Approval };
-
-export async function judge(kernel: Kernel, checkout: Checkout, action: Action): Promise<Judged> {
-  const { project, root } = checkout;
+export async function judgeAction(
+  assessor: Assessor,
+  checkout: Checkout,
+  action: Action,
+  session: Session,
+): Promise<Judged> {
+  const { project, root, ownFolders } = checkout;
   const call = { ...toCall(action), cwd: resolve(root, action.cwd ?? "") };
   const text = describeCall(call);
-  return { project, root, call, text, verdict: await kernel.assessor.assess(checkout, call, text.length) };
+  if (text.length > MAX_TEXT) {
+    // Nobody can review such a text, and to queue it would hold up other agents.
+    const reason = "the action is longer than 1 MiB; put long text in a file, and name the file";
+    project.log({ kind: "gate", event: text, tool: call.tool, decision: "deny", layer: "kernel", reason });
+    throw new VantaError("too-large", reason);
+  }
+  const size = OWN_TOOL.test(call.tool) ? text.length : sizeOf(call.input);
+  const { verdict, next } = await assessor.assessIn(session.memory, checkout, call, size);
+  return { project, root, ownFolders, session, call, text, verdict, next };
 }
 
-const MAX_DETAIL = 16_384;
-
-/** The input that an action's text leaves out, for the person who is asked about it. */
-export function detailOf({ call }: Judged): string | undefined {
-  if (TOLD_BY_TEXT.has(call.tool)) return undefined;
-  const { path: _, ...fields } = fieldsOf(call.input);
-  const lines = Object.entries(fields).map(([name, value]) =>
-    typeof value === "string" && value.includes("\n") ? `${name}:\n${value}` : `${name}: ${JSON.stringify(value)}`,
-  );
-  const detail = lines.join("\n");
-  const cut = detail.length - MAX_DETAIL;
-  return cut > 0 ? `${detail.slice(0, MAX_DETAIL)}\n… and ${cut} more characters` : detail || undefined;
+/** Roughly how much there is to read in an input, counted only as far as it matters. */
+function sizeOf(input: unknown): number {
+  let size = 0;
+  const pending = [input];
+  while (pending.length > 0 && size <= MAX_TEXT) {
+    const value = pending.pop();
+    size += typeof value === "string" ? value.length : 8;
+    if (typeof value === "object" && value !== null) for (const inner of Object.values(value)) pending.push(inner);
+  }
+  return size;
 }
 
-/** Equal for the same action with the same effects in the same folder. */
+export const subjectOf = ({ call, text, verdict }: Judged): Subject => ({ tool: call.tool, text, verdict });
+
+/** Equal for the same action with the same effects in the same folder, while it would lose no more than it did. */
 export function fingerprintOf({ project, call, text, verdict }: Judged): string {
   const action = TOLD_BY_TEXT.has(call.tool) ? bareText(text) : [call.tool, call.input];
   const effects = verdict.effects.map((effect) => ({ ...effect, span: undefined }));
-  return sha256(JSON.stringify([project.id, call.cwd, action, effects]));
+  const losses = verdict.findings.flatMap(({ unsaved }) => unsaved ?? []);
+  return sha256(JSON.stringify([project.id, call.cwd, action, effects, losses]));
 }
 
 export function eventOf(
   kind: "assess" | "gate",
   { call, text, verdict, project }: Judged,
   { agent, session }: GateOptions,
-  outcome?: Outcome,
+  outcome?: GateOutcome<Approval>,
 ): AuditEvent {
   const { risk, rule, findings } = verdict;
   const cwd = call.cwd === project.root ? undefined : call.cwd;

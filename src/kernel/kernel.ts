@@ -1,11 +1,13 @@
 import type { Homes } from "../platform/home.ts";
 import { buildVersion } from "../platform/installation.ts";
 import { Assessor } from "./assessor.ts";
+import { Containment } from "./containment/containment.ts";
 import { Permissions } from "./permissions.ts";
 import type { Checkout } from "./project.ts";
 import { Projects } from "./projects.ts";
 import type { StreamEvent } from "./protocol.ts";
 import { Queue } from "./queue.ts";
+import { Sessions } from "./sessions.ts";
 import { newSecret, Tokens } from "./tokens.ts";
 import { Undo } from "./undo.ts";
 
@@ -20,7 +22,9 @@ export class Kernel implements Homes {
   readonly projects: Projects;
   readonly queue: Queue;
   readonly permissions: Permissions;
+  readonly sessions: Sessions;
   readonly undo: Undo;
+  readonly containment: Containment;
   readonly #listeners = new Set<(event: StreamEvent) => void>();
   port = 0;
   /** True when the default port was wanted and someone else had it. */
@@ -34,8 +38,10 @@ export class Kernel implements Homes {
     this.tokens = new Tokens(vantaHome);
     this.projects = new Projects(this);
     this.queue = new Queue(this);
-    this.permissions = new Permissions(this);
+    this.permissions = new Permissions(this, this.assessor);
+    this.sessions = new Sessions(vantaHome);
     this.undo = new Undo(this);
+    this.containment = new Containment(this);
   }
 
   get url(): string {

@@ -1,21 +1,18 @@
 import { join } from "node:path";
-import type { Effect } from "../core/effect.ts";
-import { decideOn, unvouchedCode } from "../core/permissions/decide.ts";
-import type { Decision, Mode } from "../core/permissions/decision.ts";
-import { impliedCall, type Subject } from "../core/permissions/subject.ts";
 import { messageOf } from "../platform/errors.ts";
 import { readText, writeAtomic } from "../platform/files.ts";
 import { sha256 } from "../platform/hash.ts";
+import type { Homes } from "../platform/home.ts";
 import type { Settings } from "../settings/in-force.ts";
 import { type Policy, PolicyFiles } from "../settings/policy.ts";
-import type { GateRequest } from "./gate.ts";
+import type { PolicyView } from "../settings/view.ts";
+import type { Assessor } from "./assessor.ts";
 import { Hooks } from "./hooks.ts";
-import type { Judged } from "./judge.ts";
-import type { Kernel } from "./kernel.ts";
 import { writeInferred } from "./policy-edits.ts";
-import { checkPolicy } from "./policy-view.ts";
+import { checkPolicy, viewPolicy } from "./policy-view.ts";
 import type { Checkout, Project } from "./project.ts";
 import type { ApprovalRequest, Check } from "./protocol.ts";
+import { uselessRules } from "./rule-probe.ts";
 
 /** A short sign of what each file says. What Vanta itself infers is left out, as that is no edit. */
 const versionsOf = ({ readings }: Policy): [path: string, version: string][] =>
@@ -24,63 +21,29 @@ const versionsOf = ({ readings }: Policy): [path: string, version: string][] =>
     return [path, problem ? `broken: ${problem}` : `at version ${sha256(meaning).slice(0, 12)}`];
   });
 
-const subjectOf = ({ call, text, verdict }: Judged): Subject => ({ tool: call.tool, text, verdict });
-
-/** What the gate asks of the operator's policy. */
+/** The operator's policy in each project. Every change to it is logged. */
 export class Permissions {
   readonly files: PolicyFiles;
   readonly hooks: Hooks;
-  readonly #kernel: Kernel;
+  readonly #assessor: Assessor;
   /** The policies whose files have been compared with what the project's log last said of them. */
   readonly #noted = new WeakSet<Policy>();
-  /** The policy that decided on an action also gives its hooks, so the files are looked at once. */
-  readonly #decidedBy = new WeakMap<Judged, Policy>();
 
-  constructor(kernel: Kernel) {
-    this.#kernel = kernel;
-    this.files = new PolicyFiles(kernel);
-    this.hooks = new Hooks(this.files.hooks, kernel.home);
+  constructor(homes: Homes, assessor: Assessor) {
+    this.#assessor = assessor;
+    this.files = new PolicyFiles(homes);
+    this.hooks = new Hooks(this.files.hooks, homes.home);
   }
 
   /** The policy in force. A change to its files is logged before it is used. */
   policy({ root, project }: Checkout): Policy {
     const policy = this.files.policyOf(root, project.root);
     if (!this.#noted.has(policy)) this.#note(project, policy, true);
-    return policy;
+    return project.halted ? { ...policy, halted: project.halted } : policy;
   }
 
   settings({ root, project }: Checkout): Settings {
     return this.files.settingsOf(root, project.root);
-  }
-
-  decide(judged: Judged, mode?: Mode): Decision {
-    const policy = this.policy(judged);
-    this.#decidedBy.set(judged, policy);
-    return decideOn(policy, subjectOf(judged), mode);
-  }
-
-  /** Unread code in the action for which none of the operator's allow rules speaks. */
-  unvouchedCode(judged: Judged): Effect | undefined {
-    const [first = -1] = unvouchedCode(this.#decidedBy.get(judged) ?? this.policy(judged), subjectOf(judged));
-    return judged.verdict.effects[first];
-  }
-
-  /** Runs the PreToolUse hooks, and gives the reason when one refuses. */
-  async beforeTool(
-    judged: Judged,
-    { agent, session, sessionType, maintenance }: GateRequest,
-  ): Promise<string | undefined> {
-    const { hooks } = this.#decidedBy.get(judged) ?? this.policy(judged);
-    if (!hooks.all.some(({ event }) => event === "PreToolUse")) return undefined;
-    const { call } = judged;
-    const { tool, input: args } = impliedCall(subjectOf(judged)) ?? call;
-    const context = { agent, sessionId: session, sessionType, maintenance, cwd: call.cwd };
-    return (await this.hooks.fire(judged, { event: "PreToolUse", tool, args, ...context }, { hooks })).blocked;
-  }
-
-  /** Milliseconds that a request waits, and that an approval then stays usable. */
-  approvalLifetime(checkout: Checkout): number {
-    return Math.ceil(this.settings(checkout).approvals.expireMinutes * 60_000);
   }
 
   /** Takes note of a person's answer, which stands even if this fails. */
@@ -102,8 +65,14 @@ export class Permissions {
     this.#note(project, this.files.policyOf(root, project.root), false);
   }
 
-  check(checkout: Checkout): Check[] {
-    return checkPolicy(this.#kernel, checkout);
+  async view(checkout: Checkout, withOtherProjects: boolean): Promise<PolicyView> {
+    const policy = this.policy(checkout);
+    const view = viewPolicy(this.files, policy, withOtherProjects);
+    return { ...view, notes: [...view.notes, ...(await uselessRules(this.#assessor, checkout, policy))] };
+  }
+
+  async check(checkout: Checkout): Promise<Check[]> {
+    return checkPolicy(this.files, await this.view(checkout, false));
   }
 
   /** What was last seen is kept on disk, so an edit made while no kernel ran is noticed too. */

@@ -1,23 +1,23 @@
 // The operator's changes to the policy. Each is checked first, and gives the words for the log and a way to save it.
 import { existsSync, renameSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { describeRule } from "../core/permissions/describe.ts";
+import { describeRule, isSameRule } from "../core/permissions/describe.ts";
 import { absolutePath } from "../core/permissions/place.ts";
 import type { ApprovalPreference, AutoRule, Rule, Scales } from "../core/permissions/shapes.ts";
-import { RULES } from "../core/policy/index.ts";
+import { holdsSecret } from "../core/permissions/suggest.ts";
 import { isWithin } from "../core/scope/paths.ts";
 import type { Grant } from "../hooks/in-force.ts";
 import { type ConfigFile, editJsonc } from "../platform/config.ts";
 import { VantaError } from "../platform/errors.ts";
 import { realFolder } from "../platform/project.ts";
+import { redact } from "../platform/redact.ts";
 import type { PolicyFiles } from "../settings/policy.ts";
 import { DEFAULT_SCALES } from "../settings/profile.ts";
-import { isSameRule } from "../settings/rule-schema.ts";
+import { refuseFaulty } from "../settings/rule-schema.ts";
 import { appendRules, removeLine } from "../settings/rules-file.ts";
 import { allowsAnyCommand } from "../settings/settings.ts";
-import { holdsSecret } from "../settings/suggest.ts";
 
-export interface Change {
+export interface PolicyEdit {
   event: string;
   save: () => void;
 }
@@ -28,13 +28,12 @@ const edited = <T>(file: ConfigFile<T>, edits: Edit[]): (() => void) =>
   file.prepare((text) => edits.reduce((result, [keys, value]) => editJsonc(result, keys, value), text));
 
 function refuseUseless(rule: Rule | AutoRule): void {
-  if (holdsSecret(rule)) throw new VantaError("invalid", "that rule holds a secret, and rules are kept as plain text");
-  if (rule.action === "allow" && rule.rule && RULES[rule.rule].answeredBy === "nobody") {
-    throw new VantaError("invalid", `${rule.rule} is a Block, which no rule can lift`);
-  }
+  if (holdsSecret(rule, redact))
+    throw new VantaError("invalid", "that rule holds a secret, and rules are kept as plain text");
+  refuseFaulty(rule);
 }
 
-export function addRules({ rules: file }: PolicyFiles, rules: Rule[]): Change {
+export function addRules({ rules: file }: PolicyFiles, rules: Rule[]): PolicyEdit {
   rules.forEach(refuseUseless);
   const saved = file.read().value.map(({ rule }) => rule);
   const fresh = rules.filter((rule, at) => ![...saved, ...rules.slice(0, at)].some((other) => isSameRule(other, rule)));
@@ -44,7 +43,7 @@ export function addRules({ rules: file }: PolicyFiles, rules: Rule[]): Change {
   };
 }
 
-export function removeRule({ rules: file }: PolicyFiles, which: Rule | number): Change {
+export function removeRule({ rules: file }: PolicyFiles, which: Rule | number): PolicyEdit {
   const rows = file.read().value;
   const row = typeof which === "number" ? rows[which - 1] : rows.find(({ rule }) => isSameRule(rule, which));
   if (!row) {
@@ -61,7 +60,7 @@ export function changeRoots(
   { settings }: PolicyFiles,
   home: string,
   { add, remove }: { add?: string; remove?: string },
-): Change {
+): PolicyEdit {
   const absolute = (root: string): string => absolutePath(root, { home, root: "/" });
   const folder = absolute(add ?? remove ?? "");
   const before = settings.read().value.roots ?? [];
@@ -85,7 +84,10 @@ export interface AutoModeChange {
   reset?: boolean;
 }
 
-export function changeAutoMode({ settings }: PolicyFiles, { add, remove, reset, ...switches }: AutoModeChange): Change {
+export function changeAutoMode(
+  { settings }: PolicyFiles,
+  { add, remove, reset, ...switches }: AutoModeChange,
+): PolicyEdit {
   const { autoMode } = settings.read().value;
   const rules = reset ? [] : (autoMode?.rules ?? []);
   const removed = remove === undefined ? undefined : rules[remove - 1];
@@ -127,7 +129,7 @@ function profileEdits({ profile, signals }: PolicyFiles, { declared, approvalPre
   );
 }
 
-export function changeProfile(files: PolicyFiles, change: ProfileChange): Change {
+export function changeProfile(files: PolicyFiles, change: ProfileChange): PolicyEdit {
   const words = Object.entries({ ...change.declared, ...change.approvalPreferences });
   return {
     event: `profile: ${words.map(([key, value]) => `${key} ${value ?? "cleared"}`).join("; ")}`,
@@ -142,7 +144,7 @@ export function writeInferred(files: PolicyFiles): void {
 }
 
 /** The signals are set aside, not deleted. */
-export function resetProfile(files: PolicyFiles, only?: "declared" | "inferred"): Change {
+export function resetProfile(files: PolicyFiles, only?: "declared" | "inferred"): PolicyEdit {
   const { path } = files.signals;
   const archive = path.replace(/jsonl$/, `${new Date().toISOString().replace(/\W/g, "")}.jsonl`);
   const forgets = only !== "declared" && existsSync(path);
@@ -166,7 +168,7 @@ export function changeTrust(
   { hooks: { grants } }: PolicyFiles,
   project: string,
   given?: [root: string, Grant],
-): Change {
+): PolicyEdit {
   const others = Object.entries(grants.read().value).filter(([, grant]) => given || grant.project !== project);
   const all = Object.fromEntries(given ? [...others, given] : others);
   const files = Object.entries({ ...given?.[1].hooks, ...given?.[1].plugins });

@@ -1,23 +1,22 @@
 // The policy of a work tree, as the API and `vanta doctor` show it.
 import { statSync } from "node:fs";
 import { describeRule } from "../core/permissions/describe.ts";
+import { holdsIn } from "../core/permissions/operator-policy.ts";
 import type { TrustView } from "../hooks/shapes.ts";
 import { reviewTrust } from "../hooks/trust.ts";
 import { messageOf } from "../platform/errors.ts";
 import { shellQuote } from "../platform/quote.ts";
-import { holdsIn, type Policy } from "../settings/policy.ts";
+import type { Policy, PolicyFiles } from "../settings/policy.ts";
 import { modeOf } from "../settings/settings.ts";
 import type { PolicyView } from "../settings/view.ts";
-import type { Kernel } from "./kernel.ts";
-import type { Checkout } from "./project.ts";
 import type { Check } from "./protocol.ts";
 
 const MAX_RULES_CHECKED = 20;
 
 /** A script or plugin that cannot be read must not hide the rest of the policy. */
-function trustOf(kernel: Kernel, { scope, hooks }: Policy): { trust: TrustView; problems: string[] } {
+function trustOf(files: PolicyFiles, { scope, hooks }: Policy): { trust: TrustView; problems: string[] } {
   try {
-    return { trust: reviewTrust(kernel.permissions.files.hooks, kernel, scope.root, scope.project).view, problems: [] };
+    return { trust: reviewTrust(files.hooks, files.homes, scope.root, scope.project).view, problems: [] };
   } catch (error) {
     return {
       trust: { hooks: { state: hooks.state, files: [] }, plugins: { state: "untrusted", files: [] }, digest: "" },
@@ -26,10 +25,9 @@ function trustOf(kernel: Kernel, { scope, hooks }: Policy): { trust: TrustView; 
   }
 }
 
-export function viewPolicy(kernel: Kernel, checkout: Checkout, withOtherProjects: boolean): PolicyView {
-  const policy = kernel.permissions.policy(checkout);
+export function viewPolicy(files: PolicyFiles, policy: Policy, withOtherProjects: boolean): PolicyView {
   const { settings, profile, scope } = policy;
-  const { trust, problems } = trustOf(kernel, policy);
+  const { trust, problems } = trustOf(files, policy);
   return {
     mode: modeOf(settings),
     settings,
@@ -64,10 +62,9 @@ function checkRules({ rules, autoRules }: PolicyView): Check[] {
   return details.map((detail) => ({ name: "rule", state: "ok", detail }));
 }
 
-export function checkPolicy(kernel: Kernel, checkout: Checkout): Check[] {
-  const view = viewPolicy(kernel, checkout, false);
+export function checkPolicy(files: PolicyFiles, view: PolicyView): Check[] {
   const { mode, settings, trust, problems, notes } = view;
-  const managed = kernel.permissions.files.managed.read();
+  const managed = files.managed.read();
   const { forbiddenBy } = settings.autoMode;
   const summary = `${mode} mode${forbiddenBy ? `; ${forbiddenBy} forbids auto mode` : ""}`;
   const remedyFor = (problem: string): string =>

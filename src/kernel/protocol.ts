@@ -29,8 +29,13 @@ export interface GateOptions {
   queue?: boolean;
   /** The caller has no sandbox to run it in, so code that the kernel cannot read is an Ask. */
   unsandboxed?: boolean;
+  /** Which commands the caller runs in the sandbox: all of them, or those that run unread code. */
+  contain?: "always" | "unread";
   agent?: string;
+  /** Actions with the same `session` are judged with a memory of the earlier ones. */
   session?: string;
+  /** Ties the action to the later report that it has run. */
+  callId?: string;
   sessionType?: "interactive" | "one-shot";
   maintenance?: boolean;
 }
@@ -39,6 +44,9 @@ export interface GateOptions {
 export interface GateAnswer extends Verdict, Decision {
   /** The request that was queued, or that a person answered. */
   approval?: Approval;
+  /** For a caller that gave `contain`: whether the command is to run in the sandbox, and its ticket for that. */
+  contained?: boolean;
+  ticket?: string;
 }
 
 export interface DetailField {

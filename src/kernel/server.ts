@@ -12,6 +12,7 @@ import { hostRoutes } from "./routes/hosts.ts";
 import { kernelRoutes } from "./routes/kernel.ts";
 import { loopRoutes } from "./routes/loops.ts";
 import { policyRoutes } from "./routes/policy.ts";
+import { sandboxRoutes } from "./routes/sandbox.ts";
 import { undoRoutes } from "./routes/undo.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -25,6 +26,7 @@ const ALL_ROUTES = [
   auditRoutes,
   policyRoutes,
   undoRoutes,
+  sandboxRoutes,
   cockpitRoutes,
 ].flat();
 

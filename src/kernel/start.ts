@@ -50,6 +50,7 @@ export async function startKernel(
   }
   kernel.port = (server.address() as AddressInfo).port;
 
+  await kernel.containment.listen();
   const path = addressPath(vantaHome);
   const { port, version, handshake, tokens } = kernel;
   writeAtomic(path, formatAddress({ port, pid: process.pid, ...handshake, hookToken: tokens.hook, version }));

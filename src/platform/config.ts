@@ -13,7 +13,7 @@ import {
 } from "jsonc-parser";
 import * as v from "valibot";
 import { messageOf, VantaError } from "./errors.ts";
-import { readText, stampOf, writeAtomic } from "./files.ts";
+import { readEditedText, stampOf, writeAtomic } from "./files.ts";
 
 const MAX_BYTES = 8 * 2 ** 20;
 
@@ -137,8 +137,6 @@ export class ConfigFile<T> {
     if ((statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) {
       throw new VantaError("too-large", `${this.path} is over the limit of ${MAX_BYTES} bytes`);
     }
-    const text = readText(this.#realPath());
-    if (text?.includes("\0")) throw faultAt(this.path, 1, "not UTF-8 text; save it as UTF-8");
-    return text;
+    return readEditedText(this.#realPath());
   }
 }

@@ -126,8 +126,9 @@ export class History {
     this.#judge(past, file, "refusals");
   }
 
-  #judge(past: PastCall, file: string, as: "times" | "refusals"): Decisions {
-    const { subject, decisions } = this.sites.judge(past);
+  #judge(call: PastCall, file: string, as: "times" | "refusals"): Decisions {
+    const { past, subject, decisions } =
+      as === "times" ? this.sites.follow(call) : { ...this.sites.judge(call), past: call };
     const isStopped = decisions.default !== "allow" || decisions.auto !== "allow";
     if (isStopped) this.stops.add(past, file, subject, decisions, as);
     return decisions;

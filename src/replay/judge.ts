@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { recordedVerdict } from "../core/judge.ts";
+import { emptyMemory, expect, isWarning, type Lesson, type Memory } from "../core/memory.ts";
 import { decideOn } from "../core/permissions/decide.ts";
 import type { Decision, Mode } from "../core/permissions/decision.ts";
 import type { Subject } from "../core/permissions/subject.ts";
@@ -10,19 +11,24 @@ import { hostNamed } from "../hosts/index.ts";
 import { ownFoldersIn } from "../hosts/own-folders.ts";
 import type { Homes } from "../platform/home.ts";
 import { findRoot, gitFoldersOf, mainRootOf } from "../platform/project.ts";
+import { RecentMap } from "../platform/recent.ts";
 import { localWorld, realPath, type World } from "../platform/world.ts";
-import { assess } from "../reader/assess.ts";
+import { assessIn } from "../reader/assess.ts";
 import { type Policy, PolicyFiles } from "../settings/policy.ts";
 import type { PastCall } from "./transcripts/reader.ts";
 
 /** Agents run the same short commands, and read the same files, again and again. */
 const REMEMBERED = { tools: ["shell_cmd", "read_file"], longest: 200, count: 2000 };
 
+const OPEN_SESSIONS = 100;
+
 export type Decisions = Record<Mode, Decision["decision"]>;
 
 export interface Judgement {
   subject: Subject;
   decisions: Decisions;
+  /** The downloads, copies of secrets and changed manifests that the call leaves. */
+  warnings?: Lesson;
 }
 
 /** A work tree in which agents have worked. */
@@ -46,6 +52,7 @@ export class Sites {
   readonly #roots = new Map<string, string>();
   readonly #sites = new Map<string, Site>();
   readonly #remembered = new Map<string, Judgement>();
+  readonly #memories = new RecentMap<string, Memory>(OPEN_SESSIONS);
 
   constructor(homes: Homes) {
     this.#homes = homes;
@@ -55,6 +62,27 @@ export class Sites {
   of({ folder, source }: PastCall): Site {
     const root = source === "log" ? folder : (this.#roots.get(folder) ?? this.#findRoot(folder));
     return this.#sites.get(root) ?? this.#open(root);
+  }
+
+  /**
+   * Judges a call as the next of its session. Whose work a file was on that day can no longer be told, so the memory
+   * holds only its warnings. Where they change the verdict, the call that is returned keeps it for later trials.
+   */
+  follow(past: PastCall): Judgement & { past: PastCall } {
+    const key = `${past.source} ${past.session}`;
+    const alone = this.judge(past);
+    if (past.session === undefined) return { ...alone, past };
+    const memory = this.#memories.get(key) ?? emptyMemory();
+    const judgement = memory.files.size > 0 ? this.#judgeAfresh(past, alone.subject.text, memory) : alone;
+    if (judgement.warnings) {
+      expect(memory, judgement.warnings);
+      this.#memories.set(key, memory);
+    }
+    const { risk, rule, reason } = judgement.subject.verdict;
+    return {
+      ...judgement,
+      past: rule === alone.subject.verdict.rule ? past : { ...past, recorded: { risk, rule, reason } },
+    };
   }
 
   judge(past: PastCall): Judgement {
@@ -70,23 +98,28 @@ export class Sites {
     return judgement;
   }
 
-  #judgeAfresh(past: PastCall, text: string): Judgement {
+  #judgeAfresh(past: PastCall, text: string, memory = emptyMemory()): Judgement {
     const { call, agent, recorded } = past;
     const { world, policy } = this.of(past);
     const host = hostNamed(agent);
     const own = host ? ownFoldersIn(host, call, this.#homes.home) : [];
-    const verdict = assess(
+    const { verdict, next } = assessIn(
+      memory,
       call,
       own.length === 0 ? world : this.#worldOf(world.root, [...policy.settings.roots, ...own]),
     );
-    const differs = recorded !== undefined && recorded.risk !== verdict.risk;
+    const differs =
+      recorded !== undefined &&
+      (recorded.risk !== verdict.risk || (past.source !== "log" && recorded.rule !== verdict.rule));
     const subject = {
       tool: call.tool,
       text,
       verdict: differs ? recordedVerdict(recorded.rule, recorded.reason) : verdict,
     };
     const inMode = (mode: Mode): Decision["decision"] => decideOn(policy, subject, mode).decision;
-    return { subject, decisions: { default: inMode("default"), auto: inMode("auto") } };
+    const files = new Map([...(next?.files ?? [])].filter(([, file]) => isWarning(file)));
+    const warnings = files.size > 0 ? { files } : undefined;
+    return { subject, decisions: { default: inMode("default"), auto: inMode("auto") }, warnings };
   }
 
   /** A folder that is gone belongs to the repository around it, unless that is the whole home folder. */

@@ -2,11 +2,11 @@
 
 import { safeText } from "../commands/report.ts";
 import { plural } from "../commands/wording.ts";
+import { holdsIn } from "../core/permissions/operator-policy.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
 import { describeCall } from "../core/phrase.ts";
 import { messageOf } from "../platform/errors.ts";
 import { findHomes, type Homes } from "../platform/home.ts";
-import { holdsIn } from "../settings/policy.ts";
 import { findFiles, logPaths, transcriptFolders } from "./files.ts";
 import { History } from "./history.ts";
 import type { Site } from "./judge.ts";

@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import type { Mode } from "../core/permissions/decision.ts";
 import { describeRule } from "../core/permissions/describe.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
-import type { RuleId } from "../core/policy/index.ts";
+import { beyondOneFile, isNeverProposed, suggest } from "../core/permissions/suggest.ts";
 import { isWithin } from "../core/scope/paths.ts";
+import { redact } from "../platform/redact.ts";
 import { visibleLine } from "../platform/visible.ts";
 import { modeOf } from "../settings/settings.ts";
-import { suggest } from "../settings/suggest.ts";
 import type { History } from "./history.ts";
 import type { Stop } from "./stops.ts";
 import { GAP } from "./transcripts/log.ts";
@@ -20,16 +20,6 @@ const CANDIDATES_PER_RULE = 6;
 const FEWEST_SPARED = 2;
 /** A rule is widened only where this many narrower ones would be needed in its place. */
 const FEWEST_TO_WIDEN = 3;
-
-/** That an agent did these often is no reason to stop asking. */
-const NEVER_PROPOSED: ReadonlySet<RuleId> = new Set([
-  "secret-read",
-  "secret-write",
-  "credential-store",
-  "downloaded-code",
-  "privilege",
-  "startup-file",
-]);
 
 /** The rules that one prompt needs, all together. */
 interface Candidate {
@@ -57,13 +47,6 @@ function folderAround(path: string, home: string): string {
   return folders.find((folder) => existsSync(join(folder, ".git"))) ?? folders[1] ?? path;
 }
 
-/** Reading and scratch work go from file to file, so a rule for one file spares little. */
-function beyondOneFile(rule: Rule, home: string): Rule {
-  const { tool: _, path, ...rest } = rule;
-  if (rule.rule === "temp-folder") return rest;
-  return rule.rule === "outside-read" && path !== undefined ? { ...rest, path: folderAround(path, home) } : rule;
-}
-
 function candidatesIn({ sites, stops }: History, mode: Mode | undefined): Candidate[] {
   const candidates = new Map<string, Candidate>();
   const asks = stops
@@ -73,12 +56,12 @@ function candidatesIn({ sites, stops }: History, mode: Mode | undefined): Candid
   for (const { past, times } of mostFrequent.slice(0, SAMPLE)) {
     const { policy, isGone } = sites.of(past);
     const { subject } = sites.judge(past);
-    if (subject.verdict.findings.some(({ rule }) => NEVER_PROPOSED.has(rule))) continue;
-    const { always } = suggest(policy, subject);
+    if (subject.verdict.findings.some(isNeverProposed)) continue;
+    const { always } = suggest(policy, subject, redact);
     if (always.length === 0 || !always.every(canBeTyped)) continue;
     // A rule for a project that is gone would spare nothing from now on.
     const narrowest = isGone ? always.map(everywhere) : always;
-    const wider = narrowest.map((rule) => beyondOneFile(rule, policy.scope.home));
+    const wider = narrowest.map((rule) => beyondOneFile(rule, (path) => folderAround(path, policy.scope.home)));
     const forms = [narrowest, wider, narrowest.map(everywhere), wider.map(everywhere)];
     const voted = new Set<string>();
     for (const form of forms) {

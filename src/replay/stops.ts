@@ -2,7 +2,7 @@
 
 import type { Span } from "../core/effect.ts";
 import type { Subject } from "../core/permissions/subject.ts";
-import type { RuleId } from "../core/policy/index.ts";
+import { RULES, type RuleId } from "../core/policy/index.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Decisions } from "./judge.ts";
 import { type PastCall, withoutContent } from "./transcripts/reader.ts";
@@ -10,15 +10,6 @@ import { type PastCall, withoutContent } from "./transcripts/reader.ts";
 const MAX_KEPT_CHARACTERS = 24 << 20;
 /** About what a stop takes beside its texts. */
 const OVERHEAD = 600;
-
-/** The gravest first. Every Block comes before these, and every other Ask after. */
-const GRAVE: RuleId[] = [
-  ...(["downloaded-code", "credential-store", "secret-read", "secret-write", "host-settings", "privilege"] as const),
-  ...(["startup-file", "system-change", "outside-delete", "cloud-change", "database-write", "deploy"] as const),
-  ...(["publish", "migrate", "push-delete", "push-with-lease", "discard-work", "bulk-delete"] as const),
-];
-/** So common and so mild that they are never among the riskiest. */
-const MILD: RuleId[] = ["outside-read", "temp-folder"];
 
 export interface Stop extends Pick<Verdict, "risk" | "rule" | "reason"> {
   /** The latest time that it was tried. */
@@ -34,12 +25,14 @@ export interface Stop extends Pick<Verdict, "risk" | "rule" | "reason"> {
   size: number;
 }
 
+/** What is mild is never among the riskiest. Among the grave, what touches secrets or the machine comes first. */
 function gravityOf(rule: RuleId): number {
-  if (GRAVE.includes(rule)) return 1 + GRAVE.length - GRAVE.indexOf(rule);
-  return MILD.includes(rule) ? 0 : 1;
+  const { weight, stage, answeredBy } = RULES[rule];
+  if (weight !== "grave") return weight === "mild" ? 0 : 1;
+  return stage !== "system" ? 2 : answeredBy === "any-rule" ? 3 : 4;
 }
 
-const BLOCK_GRAVITY = 2 + GRAVE.length;
+const BLOCK_GRAVITY = 5;
 
 const byWorth = (a: Stop, b: Stop): number =>
   Math.sign(b.refusals) - Math.sign(a.refusals) ||

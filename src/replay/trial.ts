@@ -1,8 +1,9 @@
 // What allow rules would have changed, had they been there.
 import { decideOn, withRules } from "../core/permissions/decide.ts";
 import type { Mode } from "../core/permissions/decision.ts";
+import { holdsIn } from "../core/permissions/operator-policy.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
-import { holdsIn, type Policy } from "../settings/policy.ts";
+import type { Policy } from "../settings/policy.ts";
 import { modeOf } from "../settings/settings.ts";
 import type { History } from "./history.ts";
 import type { Stop } from "./stops.ts";

@@ -1,4 +1,5 @@
 // Types only, so that the cockpit can import it.
+import type { AutoMode } from "../core/permissions/shapes.ts";
 
 /** What is in force, once the managed, the user's and the project's files are merged. */
 export interface Settings {
@@ -8,11 +9,5 @@ export interface Settings {
   plugins: { enabled: string[]; trustProjectPlugins: boolean };
   /** Absolute paths that count as inside every project. */
   roots: string[];
-  autoMode: {
-    /** The operator's own setting. */
-    enabled: boolean;
-    softDeny: boolean;
-    /** The managed or project file under which auto mode allows nothing. What it refuses, it still refuses. */
-    forbiddenBy?: string;
-  };
+  autoMode: AutoMode;
 }

@@ -1,15 +1,19 @@
 // Everything that decides for one work tree, read from its files. Reading writes nothing and needs no kernel.
 import { join } from "node:path";
 import { PRESETS } from "../core/permissions/auto-mode.ts";
-import { type Anchors, absolutePath } from "../core/permissions/place.ts";
+import { describeRule } from "../core/permissions/describe.ts";
+import { faultOf } from "../core/permissions/faults.ts";
+import { holdsIn, type OperatorPolicy, type PolicyScope } from "../core/permissions/operator-policy.ts";
 import { RuleSet } from "../core/permissions/rule-set.ts";
-import type { AutoRule, Rule, Selector, Source, Sourced } from "../core/permissions/shapes.ts";
+import type { AutoRule, Rule, Source, Sourced } from "../core/permissions/shapes.ts";
 import { HookFiles, type HooksInForce } from "../hooks/in-force.ts";
 import { Latest } from "../hooks/latest.ts";
 import { ConfigFile, isUnknown, type Reading } from "../platform/config.ts";
 import type { Homes } from "../platform/home.ts";
 import { mainRootOf } from "../platform/project.ts";
+import { RecentMap } from "../platform/recent.ts";
 import { realPath } from "../platform/world.ts";
+import { anchorsAt } from "./anchors.ts";
 import type { Settings } from "./in-force.ts";
 import { type Profile, parseProfile } from "./profile.ts";
 import { parseRules, type Row } from "./rules-file.ts";
@@ -19,20 +23,9 @@ import { Signals } from "./signals.ts";
 /** No variable, flag or setting moves this. */
 const MANAGED_SETTINGS = "/etc/vanta/settings.json";
 
-export interface PolicyScope extends Anchors {
-  /** The main work tree, which stands for the project. */
-  project: string;
-}
-
-export interface Policy {
-  scope: PolicyScope;
+export interface Policy extends OperatorPolicy {
   settings: Settings;
-  /** Also those that hold in other projects only. */
-  rules: Sourced<Rule>[];
   autoRules: Sourced<AutoRule>[];
-  /** `ownAsk` are the user's ask rules, which alone may turn a preset's refusal into a question. */
-  ruleSets: Record<Rule["action"] | "ownAsk", RuleSet<Rule>>;
-  autoSets: Record<AutoRule["action"] | "ownAsk" | "preset", RuleSet<AutoRule>>;
   profile: Profile;
   signals: Signals;
   hooks: HooksInForce;
@@ -40,13 +33,7 @@ export interface Policy {
   readings: Reading<unknown>[];
   problems: string[];
   notes: string[];
-  /** Why nothing is allowed for now: a file of which no good version is known, or a guarding hook that has changed. */
-  halted?: string;
-  notice?: string;
 }
-
-export const holdsIn = ({ project }: Selector, scope: PolicyScope): boolean =>
-  project === undefined || project === scope.project || realPath(absolutePath(project, scope)) === scope.project;
 
 function setsOf<R extends Rule | AutoRule>(
   rules: Sourced<R>[],
@@ -80,6 +67,21 @@ function compileAutoRules(custom: Sourced<AutoRule>[], scope: PolicyScope): Pick
 const savedRules = ({ path, value: rows }: Reading<Row[]>): Sourced<Rule>[] =>
   rows.map(({ rule, line }, at) => ({ ...rule, source: "user", origin: `${path}:${line}`, number: at + 1 }));
 
+/** A faulty rule that allows does no harm. One that restricts leaves open what was meant to be stopped. */
+function faultsOf(rules: Sourced<Rule | AutoRule>[]): { allowing: string[]; restricting: string[] } {
+  const faults = { allowing: [] as string[], restricting: [] as string[] };
+  for (const rule of rules) {
+    const fault = faultOf(rule);
+    if (fault) faults[rule.action === "allow" ? "allowing" : "restricting"].push(describeFault(rule, fault));
+  }
+  return faults;
+}
+
+export const describeFault = (rule: Sourced<Rule | AutoRule>, fault: string): string =>
+  `${rule.origin}: the rule (${describeRule(rule)}) would never act: ${fault}`;
+
+const MAX_TREES = 500;
+
 interface Tree {
   layers: { source: Source; file: ConfigFile<SettingsFile> }[];
   merged: Latest<Merged & { layers: Reading<SettingsFile>[] }>;
@@ -94,19 +96,19 @@ export class PolicyFiles {
   readonly profile: ConfigFile<Profile>;
   readonly signals: Signals;
   readonly hooks: HookFiles;
-  readonly #homes: Homes;
+  readonly homes: Homes;
   /** The managed and the user's settings alone. */
   readonly #operators: Tree;
-  readonly #trees = new Map<string, Tree>();
+  readonly #trees = new RecentMap<string, Tree>(MAX_TREES);
 
   constructor({ home, vantaHome }: Homes, managedPath = MANAGED_SETTINGS) {
-    this.#homes = { home: realPath(home), vantaHome: realPath(vantaHome) };
+    this.homes = { home: realPath(home), vantaHome: realPath(vantaHome) };
     this.managed = new ConfigFile(managedPath, parseSettings, "operator");
     this.settings = new ConfigFile(join(vantaHome, "settings.json"), parseSettings, "operator");
     this.rules = new ConfigFile(join(vantaHome, "permissions.tsv"), parseRules, "operator");
     this.profile = new ConfigFile(join(vantaHome, "operator-profile.json"), parseProfile, "operator");
     this.signals = new Signals(join(vantaHome, "preferences.jsonl"));
-    this.hooks = new HookFiles(this.#homes.vantaHome);
+    this.hooks = new HookFiles(this.homes.vantaHome);
     this.#operators = this.#treeWith([]);
   }
 
@@ -126,23 +128,30 @@ export class PolicyFiles {
     const { signals } = this;
     signals.refresh();
     return tree.policy.of([merged, rows, profile, hooks, signals.problem], () => {
-      const scope = { home: this.#homes.home, root, project };
+      const scope = { ...anchorsAt(root, this.homes.home), project };
       const readings = [...merged.layers, rows, profile, ...hooks.readings];
-      const problems = [...readings.map(({ problem }) => problem), signals.problem, hooks.halted];
+      const rules = [...merged.rules, ...savedRules(rows)];
+      const faults = faultsOf([...rules, ...merged.autoRules].filter((rule) => holdsIn(rule, scope)));
+      const problems = [
+        ...readings.map(({ problem }) => problem),
+        ...faults.restricting,
+        signals.problem,
+        hooks.halted,
+      ];
       const stale = readings.find((reading) => reading.problem && !isUnknown(reading));
       const notices = [stale && `${stale.problem}; its last good version stays in force`, hooks.notice];
       return {
         scope,
         settings: merged.settings,
-        ...compileRules([...merged.rules, ...savedRules(rows)], scope),
+        ...compileRules(rules, scope),
         ...compileAutoRules(merged.autoRules, scope),
         profile: profile.value,
         signals,
         hooks,
         readings,
         problems: problems.filter((problem) => problem !== undefined),
-        notes: [...merged.notes, ...hooks.notes],
-        halted: readings.find(isUnknown)?.problem ?? signals.problem ?? hooks.halted,
+        notes: [...merged.notes, ...faults.allowing, ...hooks.notes],
+        halted: readings.find(isUnknown)?.problem ?? faults.restricting[0] ?? signals.problem ?? hooks.halted,
         notice: notices.filter(Boolean).join("; ") || undefined,
       };
     });
@@ -152,7 +161,7 @@ export class PolicyFiles {
     const readings = layers.map(({ file }) => file.read());
     return merged.of(readings, () => {
       const sourced = readings.map((reading, at) => ({ ...reading, source: layers[at]?.source ?? "project" }));
-      return { ...mergeSettings(sourced, this.#homes.home), layers: readings };
+      return { ...mergeSettings(sourced, this.homes.home), layers: readings };
     });
   }
 
@@ -163,7 +172,7 @@ export class PolicyFiles {
     const folders = [...new Set([project, root])].map((tree) => join(tree, ".vanta"));
     const own = folders
       // In the home folder, `.vanta` is the operator's and not a project's.
-      .filter((folder) => folder !== this.#homes.vantaHome)
+      .filter((folder) => folder !== this.homes.vantaHome)
       .flatMap((folder) => [join(folder, "settings.json"), join(folder, "settings.local.json")])
       .map((path) => ({ source: "project" as const, file: new ConfigFile(path, parseSettings, "project") }));
     const tree = this.#treeWith(own);

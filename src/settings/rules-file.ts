@@ -10,10 +10,19 @@ export interface Row {
   line: number;
 }
 
-const NAMED_CELLS = ["command", "host", "path", "rule", "exact", "project"] as const;
+const NAMED_CELLS = ["command", "host", "method", "branch", "path", "rule", "exact", "project"] as const;
+
+const NAMED_CELL = new RegExp(`^\\s*(?:${NAMED_CELLS.join("|")})=`);
+/** `host=db` may be a piece of a command too, and is read both ways by a rule that restricts. */
+const SURELY_NAMED_CELL = /^\s*(?:command=|rule=[a-z-]+\s*$|project=~?\/|branch=|method=[A-Z!,]+\s*$)/;
 
 function ruleIn(cells: string[], fault: (what: string) => Error): Rule {
-  const [first = "", tool = "", pattern, ...named] = cells;
+  // No text is plausibly meant by a pattern such as `rule=publish`, so that row is a tab or two short.
+  const short = cells.findIndex(
+    (cell, at) => at > 0 && at < 3 && (at === 1 ? NAMED_CELL : SURELY_NAMED_CELL).test(cell),
+  );
+  const [first = "", tool = "", pattern, ...named] =
+    short < 0 ? cells : cells.toSpliced(short, 0, ...Array(3 - short).fill(""));
   const action = first.trim().toLowerCase();
   if (/^(?:allow|ask|deny)\W/.test(action)) throw fault("separate the columns with tabs");
   const fields = new Map<string, unknown>(Object.entries({ action, tool: tool.trim(), pattern }));

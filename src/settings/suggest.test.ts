@@ -4,9 +4,11 @@ import { fixture } from "../../test/verdicts.ts";
 import type { Action } from "../core/action.ts";
 import { unvouchedCode, withRules } from "../core/permissions/decide.ts";
 import { describeNarrowing } from "../core/permissions/describe.ts";
+import { suggest as suggestWith } from "../core/permissions/suggest.ts";
+import { redact } from "../platform/redact.ts";
 import { appendRules } from "./rules-file.ts";
-import { suggest } from "./suggest.ts";
 
+const suggest = (policy, subject) => suggestWith(policy, subject, redact);
 const box = fixture();
 afterAll(() => box.remove());
 const policy = policyFiles(box).policy();

@@ -1,15 +1,13 @@
-// Auto mode's own classification. It names kinds of effect, never words.
+// Auto mode's own classification, which the policy table holds. It names kinds of effect, never words.
+import { RULE_IDS, RULES } from "../policy/index.ts";
 import type { AutoRule, Sourced } from "./shapes.ts";
 
-const CLASSIFICATION: AutoRule[] = [
-  { action: "soft_deny", rule: "downloaded-code", label: "running downloaded or decoded code" },
-  { action: "soft_deny", rule: "credential-store", label: "reading a credential store" },
-  { action: "allow", rule: "outside-read", label: "reading a local file that is no secret" },
-  { action: "allow", rule: "temp-folder", label: "scratch work in the temp folder" },
-];
+const presetsThat = (action: AutoRule["action"]): Sourced<AutoRule>[] =>
+  RULE_IDS.flatMap((rule) => {
+    const { autoMode } = RULES[rule];
+    return autoMode?.action === action
+      ? { action, rule, label: autoMode.label, source: "built-in", origin: "built in" }
+      : [];
+  });
 
-export const PRESETS: Sourced<AutoRule>[] = CLASSIFICATION.map((rule) => ({
-  ...rule,
-  source: "built-in",
-  origin: "built in",
-}));
+export const PRESETS: Sourced<AutoRule>[] = [...presetsThat("soft_deny"), ...presetsThat("allow")];

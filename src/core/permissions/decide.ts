@@ -1,19 +1,19 @@
 // From a verdict to a decision: rules, then auto mode, then the operator profile.
 
-import { holdsIn, type Policy } from "../../settings/policy.ts";
-import { reasonToAsk } from "../../settings/profile.ts";
 import type { ToolCall } from "../action.ts";
 import { describeCall } from "../phrase.ts";
-import type { RuleId } from "../policy/index.ts";
+import { RULES, type RuleId } from "../policy/index.ts";
 import type { Finding, Verdict } from "../verdict.ts";
 import type { Decision, Layer, Mode } from "./decision.ts";
 import { describeRule } from "./describe.ts";
-import type { Match, RuleSet } from "./rule-set.ts";
+import { holdsIn, type OperatorPolicy } from "./operator-policy.ts";
+import { reasonToAsk } from "./profile.ts";
+import type { RuleMatch, RuleSet } from "./rule-set.ts";
 import type { AutoRule, Rule, Sourced } from "./shapes.ts";
 import { runsBehind, type Subject } from "./subject.ts";
 
 /** No rule and no mode answers these. */
-export const PERSON_ONLY: ReadonlySet<RuleId> = new Set(["host-settings", "screen-capture"]);
+export const isForPersonOnly = (rule: RuleId): boolean => RULES[rule].answeredBy === "person";
 
 const INLINE_CODE = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php) (?:\S+ )*?(?:-[ce]?|--eval|eval)(?: |$)/;
 
@@ -22,18 +22,18 @@ const ask = (layer: Layer, reason: string): Decision => ({ decision: "ask", laye
 const cite = (rule: Sourced<Rule | AutoRule>): string => `${describeRule(rule)} (${rule.origin})`;
 
 /** Without a `mode`, the settings choose. */
-export const decide = (policy: Policy, call: ToolCall, verdict: Verdict, mode?: Mode): Decision =>
+export const decide = (policy: OperatorPolicy, call: ToolCall, verdict: Verdict, mode?: Mode): Decision =>
   decideOn(policy, { tool: call.tool, text: describeCall(call), verdict }, mode);
 
-export function decideOn(policy: Policy, subject: Subject, mode?: Mode): Decision {
+export function decideOn(policy: OperatorPolicy, subject: Subject, mode?: Mode): Decision {
   const decision = throughLayers(policy, subject, mode ? mode === "auto" : policy.settings.autoMode.enabled);
   return policy.notice ? { ...decision, notice: policy.notice } : decision;
 }
 
 /** The same policy with more of the operator's rules, to see what they would change. */
-export function withRules(policy: Policy, rules: Rule[]): Policy {
+export function withRules<Policy extends OperatorPolicy>(policy: Policy, rules: Rule[]): Policy {
   const added = rules.map((rule): Sourced<Rule> => ({ ...rule, source: "user", origin: "proposed" }));
-  const extended = (set: keyof Policy["ruleSets"], action: Rule["action"]): RuleSet<Rule> =>
+  const extended = (set: keyof OperatorPolicy["ruleSets"], action: Rule["action"]): RuleSet<Rule> =>
     policy.ruleSets[set].with(added.filter((rule) => rule.action === action && holdsIn(rule, policy.scope)));
   const ruleSets = {
     allow: extended("allow", "allow"),
@@ -45,19 +45,19 @@ export function withRules(policy: Policy, rules: Rule[]): Policy {
 }
 
 /** The findings that no allow rule speaks for. */
-export const openFindings = (policy: Policy, subject: Subject): Finding[] =>
+export const openFindings = (policy: OperatorPolicy, subject: Subject): Finding[] =>
   subject.verdict.findings.filter(
-    ({ effect, rule }) => PERSON_ONLY.has(rule) || !policy.ruleSets.allow.covering(subject, effect, rule),
+    ({ effect, rule }) => isForPersonOnly(rule) || !policy.ruleSets.allow.covering(subject, effect, rule),
   );
 
 /** The effects that run unread code for which no allow rule speaks. Without a sandbox, they are asked about. */
-export const unvouchedCode = (policy: Policy, subject: Subject): number[] =>
+export const unvouchedCode = (policy: OperatorPolicy, subject: Subject): number[] =>
   subject.verdict.effects.flatMap(({ kind }, at) =>
     kind === "opaque" && !policy.ruleSets.allow.covering(subject, at, undefined) ? at : [],
   );
 
 /** Every refusal comes before every question, and every question before anything is allowed. */
-function throughLayers(policy: Policy, subject: Subject, isAuto: boolean): Decision {
+function throughLayers(policy: OperatorPolicy, subject: Subject, isAuto: boolean): Decision {
   const { verdict } = subject;
   const { ruleSets, autoSets, settings } = policy;
   if (verdict.risk === "block") return { decision: "deny", layer: "kernel", reason: verdict.reason };
@@ -80,7 +80,7 @@ function throughLayers(policy: Policy, subject: Subject, isAuto: boolean): Decis
   const autoAllows = isAuto && !settings.autoMode.forbiddenBy;
   const unanswered = open.find((finding) => !(autoAllows && allowedByAuto(policy, subject, finding)));
   if (unanswered) return ask("kernel", unanswered.reason);
-  const doubt = reasonToAsk(policy.profile, policy.signals, subject, open);
+  const doubt = reasonToAsk(policy, subject, open);
   if (doubt) return ask("profile", doubt);
 
   if (open[0]) return { decision: "allow", layer: "auto-mode", reason: `${open[0].reason}; auto mode allows that` };
@@ -92,8 +92,8 @@ function throughLayers(policy: Policy, subject: Subject, isAuto: boolean): Decis
     : ask("kernel", verdict.reason);
 }
 
-function allowedByAuto({ autoSets }: Policy, subject: Subject, { effect, rule: id }: Finding): boolean {
-  if (PERSON_ONLY.has(id)) return false;
+function allowedByAuto({ autoSets }: OperatorPolicy, subject: Subject, { effect, rule: id }: Finding): boolean {
+  if (isForPersonOnly(id)) return false;
   if (autoSets.preset.covering(subject, effect, id)) return true;
   const isInline = runsBehind(subject.verdict, effect).some(({ argv }) => INLINE_CODE.test(argv.slice(0, 4).join(" ")));
   return !isInline && autoSets.allow.covering(subject, effect, id) !== undefined;
@@ -101,7 +101,7 @@ function allowedByAuto({ autoSets }: Policy, subject: Subject, { effect, rule: i
 
 /** The operator's rules come before auto mode, but they do not lift what a managed or a project's file restricts. */
 function liftedBy(
-  { ruleSets, autoSets }: Policy,
+  { ruleSets, autoSets }: OperatorPolicy,
   subject: Subject,
 ): (rule: Sourced<AutoRule>, effect: number) => boolean {
   return ({ source, rule: id }, effect) => {
@@ -117,7 +117,7 @@ function softDenial(rule: Sourced<AutoRule>, { findings }: Verdict): string {
   return `auto mode refuses ${rule.label ?? "this"}, by the rule: ${cite(rule)}`;
 }
 
-function question({ rule, fit }: Match<Rule | AutoRule>, { findings }: Verdict): string {
+function question({ rule, fit }: RuleMatch<Rule | AutoRule>, { findings }: Verdict): string {
   const cause = `${fit === "yes" ? "it comes" : "it may come"} under the rule: ${cite(rule)}`;
   return findings[0] ? `${findings[0].reason}; ${cause}` : cause;
 }

@@ -1,7 +1,7 @@
 export type Mode = "default" | "auto";
 
 /** Who or what made a decision. */
-export type Layer = "kernel" | "config" | "rules" | "auto-mode" | "profile" | "person" | "hook" | "undo";
+export type Layer = "kernel" | "config" | "rules" | "auto-mode" | "profile" | "person" | "hook" | "undo" | "sandbox";
 
 export interface Decision {
   decision: "allow" | "ask" | "deny";

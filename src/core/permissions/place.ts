@@ -1,40 +1,64 @@
+// The path of a rule, and how it stands to the files that an action touches.
 import { resolve } from "node:path";
-import { realPath } from "../../platform/world.ts";
-import type { Effect, Target } from "../effect.ts";
-import { matchesGlob } from "../scope/glob.ts";
-import { isWithin } from "../scope/paths.ts";
+import type { Effect, ParsedCommand, Target } from "../effect.ts";
+import { expandBraces, matchesGlob } from "../scope/glob.ts";
+import { expandHome, foldCase, isWithin } from "../scope/paths.ts";
 
-/** What the paths in a rule are relative to. */
+/** What a rule is read against. */
 export interface Anchors {
   home: string;
   root: string;
+  /** Whether the disk takes `Secrets` and `secrets` for one name. */
+  foldsCase: boolean;
+  realPath(path: string): string;
+  /** Reads a command by the same tables that read actions. */
+  parse(argv: (string | null)[]): ParsedCommand;
 }
 
 /** `maybe`: it depends on something that is only known at run time. */
 export type Fit = "yes" | "maybe" | undefined;
 
-export interface Place {
+export interface PathPattern {
   /** The part before the first wildcard. */
   base: string;
   /** The names after it, each a glob. */
   rest: string[];
+  /** Brings a path into the spelling that these two have. */
+  fold(path: string): string;
 }
 
-/** Accents are saved in two ways, and a Mac's disk takes `Secrets` and `secrets` for one name. */
-export const fold = (path: string): string => (process.platform === "darwin" ? path.toLowerCase() : path).normalize();
+/** Accents are saved in two ways, on any disk. */
+export const foldFor =
+  ({ foldsCase }: Anchors): PathPattern["fold"] =>
+  (path) =>
+    foldCase(path, foldsCase).normalize();
 
-export const expandHome = (text: string, home: string): string => text.replace(/^(?:~|\$HOME)(?=\/|$)/, () => home);
-
-export const absolutePath = (path: string, { home, root }: Anchors): string => resolve(root, expandHome(path, home));
+export const absolutePath = (path: string, { home, root }: Pick<Anchors, "home" | "root">): string =>
+  resolve(root, expandHome(path, home));
 
 /** As written, and with its symlinks resolved: deleting a link touches the one, reading through it the other. */
-export function placesOf(path: string, anchors: Anchors): Place[] {
+function patternsOf(path: string, wildcard: RegExp, anchors: Anchors): PathPattern[] {
+  const fold = foldFor(anchors);
   // As in .gitignore, a wildcard with no folder stands for that name at any depth.
-  const names = (/^[^/]*\*[^/]*$/.test(path) ? `**/${path}` : path).split("/");
-  const wild = names.findIndex((name) => name.includes("*"));
+  const names = (!path.includes("/") && wildcard.test(path) ? `**/${path}` : path).split("/");
+  const wild = names.findIndex((name) => wildcard.test(name));
   const rest = wild < 0 ? [] : names.splice(wild).filter(Boolean).map(fold);
   const base = absolutePath(`${names.join("/") || (path.startsWith("/") ? "" : ".")}/`, anchors);
-  return [...new Set([base, realPath(base)])].map((each) => ({ base: fold(each), rest }));
+  return [...new Set([base, anchors.realPath(base)])].map((each) => ({ base: fold(each), rest, fold }));
+}
+
+/** Each thing that a person may mean by a path. `app/[id]` and `a,b` can be names too, so only a restricting rule reads them both ways. */
+export function pathPatternsOf(text: string, anchors: Anchors, allows: boolean): PathPattern[] {
+  const typed = text
+    .trim()
+    .replace(/^(["'])(.*)\1$/s, "$2")
+    .replaceAll("\\ ", " ");
+  const meant = new Set([text, ...expandBraces(typed)]);
+  if (!allows && !typed.includes("{")) for (const item of typed.split(",")) meant.add(item.trim() || typed);
+  return [...meant].flatMap((path) => [
+    ...patternsOf(path, /\*/, anchors),
+    ...(!allows && /[?[]/.test(path) ? patternsOf(path, /[*?[]/, anchors) : []),
+  ]);
 }
 
 const namesBelow = (path: string, folder: string): string[] => path.slice(folder.length).split("/").filter(Boolean);
@@ -63,7 +87,7 @@ function leadsTo(globs: string[], names: string[], matches: typeof matchesGlob, 
   return reached.length > 0;
 }
 
-export const holds = ({ base, rest }: Place, path: string): boolean =>
+export const holds = ({ base, rest }: PathPattern, path: string): boolean =>
   isWithin(path, base) && (rest.length === 0 || leadsTo(rest, namesBelow(path, base), matchesGlob));
 
 export function targetOf(effect: Effect | undefined): Target | undefined {
@@ -71,15 +95,15 @@ export function targetOf(effect: Effect | undefined): Target | undefined {
 }
 
 /** Whether an effect touches the place, or might: by a glob, by taking a folder above it whole, or by an unknown path. */
-export function touches(place: Place, effect: Effect): Fit {
+export function touches(place: PathPattern, effect: Effect): Fit {
   const target = targetOf(effect);
   if (!target) return undefined;
   if (target.kind === "unknown") return effect.kind === "list" ? undefined : "maybe";
-  const path = fold(target.path);
+  const path = place.fold(target.path);
   if (holds(place, path)) return "yes";
   const isRecursive = "recursive" in effect && effect.recursive === true;
   if (effect.kind === "list" || (target.kind === "path" && !isRecursive)) return undefined;
-  const glob = target.kind === "within" ? fold(target.glob ?? "**").split("/") : [];
+  const glob = target.kind === "within" ? place.fold(target.glob ?? "**").split("/") : [];
   if (place.rest.length > 0 && holds(place, [path, ...glob].join("/"))) return "yes";
   const anyDepth = glob.indexOf("**");
   const names = [...namesBelow(path, ""), ...(anyDepth < 0 ? glob : glob.slice(0, anyDepth))];

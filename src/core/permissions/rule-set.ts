@@ -1,12 +1,14 @@
 import { bareText } from "../phrase.ts";
 import type { RuleId } from "../policy/index.ts";
+import { covers } from "./allowing.ts";
 import { keysOf, Lookup } from "./filing.ts";
-import { covers, type Examined, type Matcher, matchersOf, opaqueRuns, restricts } from "./matcher.ts";
-import type { Anchors, Fit } from "./place.ts";
+import { type Matcher, matchersOf } from "./matcher.ts";
+import { type Anchors, type Fit, foldFor } from "./place.ts";
+import { type Examined, opaqueRuns, restricts } from "./restricting.ts";
 import type { AutoRule, Rule, Sourced } from "./shapes.ts";
 import { runsBehind, type Subject, spellingsOf, toolOf } from "./subject.ts";
 
-export interface Match<R> {
+export interface RuleMatch<R> {
   rule: Sourced<R>;
   fit: NonNullable<Fit>;
 }
@@ -32,8 +34,10 @@ export class RuleSet<R extends Rule | AutoRule> {
         }
       }
     }
-    this.#hasPatterns = rules.some(({ pattern }) => pattern !== undefined);
-    const parts = this.#filed.get("part")?.map(({ part = "" }) => part.replace(/[^\w ]/g, "\\$&"));
+    this.#hasPatterns = rules.some(({ pattern }) => pattern !== undefined) || this.#filed.has("part");
+    const parts = this.#filed
+      .get("part")
+      ?.map(({ part = "" }) => (part.trim().split("*", 1)[0] ?? "").replace(/[^\w ]/g, "\\$&"));
     this.#anyPart = parts && new RegExp(parts.join("|"));
   }
 
@@ -61,18 +65,18 @@ export class RuleSet<R extends Rule | AutoRule> {
   }
 
   /** A rule that applies to some part of the action, or failing that, one that may. */
-  restricting(subject: Subject, isExcused?: (rule: Sourced<R>, effect: number) => boolean): Match<R> | undefined {
+  restricting(subject: Subject, isExcused?: (rule: Sourced<R>, effect: number) => boolean): RuleMatch<R> | undefined {
     if (this.#filed.size === 0) return undefined;
     const { tool, text, verdict } = subject;
     const written = this.#hasPatterns ? spellingsOf(subject, this.#anchors.root) : "";
     const spellings = this.#ignoresCase ? written.toLowerCase() : written;
-    const action: Examined = { tool, text, verdict, spellings, opaque: opaqueRuns(subject) };
+    const action: Examined = { tool, text, verdict, anchors: this.#anchors, spellings, opaque: opaqueRuns(subject) };
     const lookup = this.#lookup(subject);
     for (const effect of verdict.effects) lookup.add(effect, action.opaque.has(effect));
     for (const { rule } of verdict.findings) lookup.sure.add(`rule ${rule}`);
     if (this.#anyPart?.test(spellings)) lookup.sure.add("part");
 
-    let doubtful: Match<R> | undefined;
+    let doubtful: RuleMatch<R> | undefined;
     for (const keys of [lookup.sure, lookup.doubtful]) {
       for (const key of keys) {
         for (const matcher of this.#filed.get(key) ?? []) {
@@ -96,7 +100,7 @@ export class RuleSet<R extends Rule | AutoRule> {
   }
 
   #lookup(subject: Subject): Lookup {
-    const lookup = new Lookup(this.#filed);
+    const lookup = new Lookup(this.#filed, foldFor(this.#anchors));
     lookup.sure
       .add("always")
       .add(`tool ${subject.tool}`)

@@ -10,6 +10,10 @@ export interface Selector {
   /** A file, or a folder with all that is in it; `*` and `**` are wildcards. Relative to the project's root. */
   path?: string;
   host?: string;
+  /** A request's method, such as `GET`. Several are separated by commas, and a leading `!` means all but these. */
+  method?: string;
+  /** A branch that is changed or pushed to; `*` is a wildcard. Commas and `!` are as for `method`. */
+  branch?: string;
   rule?: RuleId;
   /** Part of the action's text, as in the reference implementation. */
   pattern?: string;
@@ -37,6 +41,14 @@ export type Sourced<R> = R & {
   /** Counts from 1, and is there only for a rule that can be removed through the API. */
   number?: number;
 };
+
+export interface AutoMode {
+  /** The operator's own setting. */
+  enabled: boolean;
+  softDeny: boolean;
+  /** The managed or project file under which auto mode allows nothing. What it refuses, it still refuses. */
+  forbiddenBy?: string;
+}
 
 export interface Scales {
   autonomyLevel: "low" | "medium" | "high";

@@ -57,3 +57,17 @@ export function matchesGlob(glob: string, text: string): boolean {
   while (glob[at] === "*") at++;
   return at === glob.length;
 }
+
+/** As `matchesGlob`, where only `*` is special. */
+export const matchesStars = (pattern: string, text: string): boolean =>
+  matchesGlob(pattern.replace(/[?[\\]/g, "\\$&"), text);
+
+const MAX_CHOICES = 256;
+
+/** `*.{ts,tsx}` as the two globs that it stands for. Past a limit, a pair of braces becomes a `*`. */
+export function expandBraces(glob: string, room = MAX_CHOICES): string[] {
+  const [, before = "", inside, after = ""] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(glob) ?? [];
+  if (inside === undefined) return [glob];
+  const choices = inside.split(",").length > room ? ["*"] : inside.split(",");
+  return choices.flatMap((choice) => expandBraces(before + choice + after, room / choices.length));
+}

@@ -22,3 +22,10 @@ export const isBlockDevice = (path: string): boolean =>
   /^\/dev\/([shv]d|xvd|nvme|mmcblk|r?disk|md|dm-|mapper\/|loop|nbd|mtd|zvol\/|block\/|root$|k?mem$|port$|vg)/.test(
     path,
   );
+
+export const expandHome = (text: string, home: string): string =>
+  text.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home);
+
+/** One spelling for all that a disk without case takes to be the same name. Upper case first, so that `ſ` becomes `s`. */
+export const foldCase = (path: string, foldsCase: boolean): string =>
+  foldsCase ? path.normalize().toUpperCase().toLowerCase() : path;

@@ -1,6 +1,6 @@
 import type { World } from "../../platform/world.ts";
 import type { Target } from "../effect.ts";
-import { childOf, isBelow, isWithin, nameOf, parentOf } from "./paths.ts";
+import { childOf, foldCase, isBelow, isWithin, nameOf, parentOf } from "./paths.ts";
 import {
   GUARD_FOLDERS,
   HOST_FOLDER,
@@ -16,9 +16,9 @@ const TEMP_FOLDER = /^(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders\/[^/]+\/[
 const SYSTEM_FOLDER =
   /^(?:\/private)?\/(?:s?bin|boot|dev|etc|lib\w*|opt|proc|root|run|srv|sys|tmp|var|private|nix|snap|Applications|Volumes|(?:usr|System|Library|home|Users)(?:\/[^/]+)?|var\/(?:lib|log|db|tmp)|usr\/local\/(?:bin|lib))$/i;
 const INSTALLED =
-  /\/(?:s?bin|libexec|Contents\/MacOS)\/[^/]+$|^\/(?:usr|opt|nix|snap|etc|Applications|Library|System)\/|^~\/\./i;
+  /\/(?:s?bin|libexec|Contents\/MacOS)\/[^/]+$|^\/(?:usr|opt|nix|snap|etc|Applications|Library|System)\/|^~\/(?:\.|(?:Library\/)?Android\/sdk\/|Library\/(?:Developer|Application Support|pnpm)\/)/i;
 const CACHE =
-  /\/(?:\.cache|Caches|DerivedData|var\/cache|\.npm|\.pnpm-store|pnpm\/store|\.m2\/repository|\.cargo\/(?:registry|git)|go\/pkg|\.Trash|\.[^/]+\/(?:install\/)?caches?)(?:\/|$)/i;
+  /\/(?:\.cache|Caches|DerivedData|var\/cache|\.npm|\.pnpm-store|pnpm\/store|\.m2\/repository|\.cargo\/(?:registry|git)|go\/pkg|\.Trash|\.[^/]+\/(?:install\/|plugins\/|extensions\/)?caches?)(?:\/|$)/i;
 const REGENERABLE =
   /\/(?:node_modules|bower_components|dist|dist-newstyle|build|_build|out|target|obj|coverage|htmlcov|test-results|playwright-report|storybook-static|_site|__pycache__|\.?venv|Pods|DerivedData|cmake-build-[\w-]+|zig-out|[^/]+\.(?:egg-info|py[co]|tsbuildinfo|o|class)|\.(?:next|nuxt|output|svelte-kit|astro|angular|expo|turbo|vite|docusaurus|cache|parcel-cache|eslintcache|nyc_output|coverage|tox|nox|eggs|hypothesis|(?:pytest|mypy|ruff)_cache|gradle|build|dart_tool|zig-cache|stack-work|terraform|DS_Store))(?:\/|$)/i;
 
@@ -46,9 +46,8 @@ export class Scope {
     this.home = this.fold(world.home);
   }
 
-  /** One spelling for all that the disk takes to be the same name. Upper case first, so that `ſ` becomes `s`. */
   fold(path: string): string {
-    return this.world.foldsCase ? path.normalize().toUpperCase().toLowerCase() : path;
+    return foldCase(path, this.world.foldsCase);
   }
 
   /** A root this wide says nothing about where work belongs, so every change counts as outside. */
@@ -139,6 +138,9 @@ export class Scope {
     if (!whole) return undefined;
     if (isWithin(this.fold(this.world.vantaHome), folded)) return vantas("which holds Vanta's own state");
     if (isWithin(this.fold(this.world.installation), folded)) return vantas("which holds Vanta's installed code");
+    // No host reads its hooks from a vendored library's `.claude`.
+    const base = parentOf(folded).replace(/\/\.(?:config|github)$/, "");
+    if (base !== this.home && this.rootOf(base) !== base) return undefined;
     const holdsHooks =
       HOST_FOLDER.test(folded) ||
       GUARD_FOLDERS.some(

@@ -3,11 +3,11 @@ import type { ToolCall } from "../../core/action.ts";
 import { describeCall } from "../../core/phrase.ts";
 import { redactedStart } from "../../platform/redact.ts";
 import { actorOf, type HookCall, keyOf } from "./call.ts";
-import type { Handed } from "./session.ts";
+import type { PromptedAsk } from "../session.ts";
 
 const MAX_TEXT = 8192;
 
-type HostAsk = Handed & { prompted?: true };
+type HostAsk = PromptedAsk & { prompted?: true };
 
 export const askOf = ({ report }: HookCall, all: ToolCall[], asked: ToolCall): HostAsk => ({
   key: keyOf(report, all),

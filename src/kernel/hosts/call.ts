@@ -10,7 +10,7 @@ import { sha256 } from "../../platform/hash.ts";
 import { visible } from "../../platform/visible.ts";
 import type { gate } from "../gate.ts";
 import type { Checkout } from "../project.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "../session.ts";
 import type { HookOrigin } from "./wire.ts";
 
 const MAX_REASON = 2000;

@@ -12,20 +12,17 @@ import { settleRun, settleUnrun } from "./asks.ts";
 import { actorOf, type HookAnswer, type HookCall, type HostParts, keyOf, PASS, shown, toolCallsOf } from "./call.ts";
 import { gateTool } from "./gate.ts";
 import { answerPrompt, notePrompt } from "./prompts.ts";
-import { Sessions } from "./session.ts";
 import type { HookOrigin, HookReply } from "./wire.ts";
 
 const DUPLICATE_MS = 10_000;
 
 export class Hosts {
   readonly #kernel: HostParts;
-  readonly #sessions: Sessions;
   /** Recent calls of hosts that run Claude Code's hook as well as their own, and the hook that each came through. */
   readonly #recent = new Map<string, { through: Host; answer: Promise<HookAnswer> }>();
 
   constructor(kernel: HostParts) {
     this.#kernel = kernel;
-    this.#sessions = new Sessions(kernel.vantaHome);
   }
 
   /** Never throws. A failure refuses a tool call, and lets any other event pass. */
@@ -41,7 +38,7 @@ export class Hosts {
       if (host.name === "cursor") dialect = host;
       noteHeard(kernel.vantaHome, host);
       const report = host.read(payload);
-      const session = this.#sessions.of(host, report);
+      const session = kernel.sessions.of(host, report);
       const checkout = kernel.projects.checkout(session.root);
       const canPrompt = host === through && host.answers.ask !== undefined;
       const call = { kernel, host, origin, report, session, checkout, gone, canPrompt };
@@ -81,9 +78,9 @@ function replyOf({ answers }: Host, event: HostEvent, { kind, text = "", notice 
 
 type HookFields<Input = HookInput> = Input extends unknown ? Omit<Input, "sessionId" | "agent" | "cwd"> : never;
 
-function fire({ kernel, checkout, host, report }: HookCall, input: HookFields): Promise<HookOutcome> {
+function fire({ kernel, checkout, host, report, session }: HookCall, input: HookFields): Promise<HookOutcome> {
   const about = { sessionId: report.session, agent: host.name, cwd: report.cwd };
-  return kernel.permissions.hooks.fire(checkout, { ...input, ...about });
+  return kernel.permissions.hooks.fire(checkout, { ...input, ...about }, session);
 }
 
 const noticeOf = ({ notices }: HookOutcome): string => notices.join("\n");
@@ -94,6 +91,7 @@ async function afterTool(call: HookCall): Promise<HookAnswer> {
   settleRun(call, actions);
   const { callId, durationMs, background } = report;
   for (const action of actions) {
+    call.session.ran(action, callId, report.failed);
     await kernel.undo.finish(checkout, action, { ...actorOf(call), callId, durationMs, background });
   }
   const [action] = actions;

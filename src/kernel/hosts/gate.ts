@@ -31,7 +31,7 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
       agent: host.name,
       session: report.session,
       callId: report.callId,
-      viaHost: true,
+      hostSession: session,
       hostPrompts,
       wait: hostPrompts ? 0 : deadline - Date.now(),
       onWait: ({ id, text }: { id: number; text: string }) =>

@@ -1,12 +1,15 @@
 import * as v from "valibot";
 import { parseAction } from "../../core/action.ts";
+import { decideOn } from "../../core/permissions/decide.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { VantaError } from "../../platform/errors.ts";
-import { type GateRequest, gate, propose } from "../gate.ts";
-import { eventOf, judge } from "../judge.ts";
+import { type GateParts, type GateRequest, gate, judgeRequest, propose } from "../gate.ts";
+import { eventOf, subjectOf } from "../judge.ts";
 import type { Explanation, GateAnswer, RunResult } from "../protocol.ts";
-import { type Call, checked, type Route } from "../route.ts";
+import { type ApiRequest, checked, type Route } from "../route.ts";
 import { runNative } from "../runtime.ts";
+
+type Parts = GateParts & Parameters<typeof runNative>[0];
 
 const name = v.optional(v.pipe(v.string(), v.maxLength(200)));
 const optionsSchema = v.object({
@@ -16,11 +19,13 @@ const optionsSchema = v.object({
   unsandboxed: v.optional(v.boolean()),
   agent: name,
   session: name,
+  callId: name,
+  contain: v.optional(v.picklist(["always", "unread"])),
   sessionType: v.optional(v.picklist(["interactive", "one-shot"])),
   maintenance: v.optional(v.boolean()),
 });
 
-function jsonIn({ request }: Call, text: string): unknown {
+function jsonIn({ request }: ApiRequest, text: string): unknown {
   if (!text.startsWith("{")) return undefined;
   try {
     return JSON.parse(text);
@@ -33,7 +38,7 @@ function jsonIn({ request }: Call, text: string): unknown {
 }
 
 /** The body is plain text, or a JSON action with the gate's options beside its own fields. */
-function requestIn(call: Call): GateRequest {
+function requestIn(call: ApiRequest): GateRequest {
   const text = call.body.trim();
   const json = jsonIn(call, text);
   if (json === undefined) return { action: { text } };
@@ -44,29 +49,30 @@ function requestIn(call: Call): GateRequest {
   return { action: parsed.action, ...options, mode: call.caller?.role === "hook" ? undefined : options.mode };
 }
 
-async function assess(call: Call): Promise<Verdict> {
+async function assess(call: ApiRequest<Parts>): Promise<Verdict> {
   const request = requestIn(call);
-  const judged = await judge(call.kernel, call.checkout, request.action);
+  const judged = await judgeRequest(call.kernel, call.checkout, request);
   await judged.project.logInGroup(eventOf("assess", judged, request));
   return judged.verdict;
 }
 
-async function explain(call: Call): Promise<Explanation> {
-  const { action, mode } = requestIn(call);
-  const judged = await judge(call.kernel, call.checkout, action);
-  return { text: judged.text, ...judged.verdict, ...call.kernel.permissions.decide(judged, mode) };
+async function explain(call: ApiRequest<Parts>): Promise<Explanation> {
+  const request = requestIn(call);
+  const judged = await judgeRequest(call.kernel, call.checkout, request);
+  const decision = decideOn(call.kernel.permissions.policy(judged), subjectOf(judged), request.mode);
+  return { text: judged.text, ...judged.verdict, ...decision };
 }
 
-const pass = (call: Call): Promise<GateAnswer> =>
+const pass = (call: ApiRequest<Parts>): Promise<GateAnswer> =>
   gate(call.kernel, call.checkout, { gone: () => call.gone(), ...requestIn(call) });
 
-function run(call: Call): Promise<RunResult> {
+function run(call: ApiRequest<Parts>): Promise<RunResult> {
   const { action, ...options } = requestIn(call);
   if (!("text" in action) || action.text === "") throw new VantaError("invalid", "send an instruction as text");
   return runNative(call.kernel, call.checkout, action.text, options);
 }
 
-export const gateRoutes: Route[] = [
+export const gateRoutes: Route<Parts>[] = [
   { method: "POST", path: "/api/assess", access: "project", handle: assess },
   { method: "POST", path: "/api/gate", access: "hook", handle: pass },
   { method: "POST", path: "/api/explain", access: "project", handle: explain },

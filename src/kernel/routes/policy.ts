@@ -1,33 +1,47 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as v from "valibot";
-import type { Rule, Suggestion } from "../../core/permissions/shapes.ts";
+import type { AutoRule, Rule, Suggestion } from "../../core/permissions/shapes.ts";
+import { suggest } from "../../core/permissions/suggest.ts";
 import { isWithin } from "../../core/scope/paths.ts";
 import { inputSchema } from "../../hooks/input.ts";
 import type { HookOutcome, TrustView } from "../../hooks/shapes.ts";
 import { reviewTrust } from "../../hooks/trust.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
 import { VantaError } from "../../platform/errors.ts";
+import { redact } from "../../platform/redact.ts";
 import type { PolicyFiles } from "../../settings/policy.ts";
 import { preferenceSchema, scalesSchema } from "../../settings/profile.ts";
-import { autoRuleSchema, ruleSchema, toolSchema } from "../../settings/rule-schema.ts";
+import { autoRuleSchema, refuseFaulty, ruleSchema, toolSchema } from "../../settings/rule-schema.ts";
 import { modeOf, rootSchema } from "../../settings/settings.ts";
 import { signalIn } from "../../settings/signals.ts";
-import { suggest } from "../../settings/suggest.ts";
 import type { PolicyView } from "../../settings/view.ts";
+import type { Assessor } from "../assessor.ts";
+import type { Permissions } from "../permissions.ts";
 import {
   addRules,
-  type Change,
   changeAutoMode,
   changeProfile,
   changeRoots,
   changeTrust,
+  type PolicyEdit,
   removeRule,
   resetProfile,
 } from "../policy-edits.ts";
-import { viewPolicy } from "../policy-view.ts";
 import type { Checkout } from "../project.ts";
-import { type Call, checked, numericId, type Route } from "../route.ts";
+import type { Queue } from "../queue.ts";
+import { type ApiRequest, checked, numericId, type Route } from "../route.ts";
+import { whyUseless } from "../rule-probe.ts";
+import type { Sessions } from "../sessions.ts";
+
+interface PolicyParts {
+  assessor: Assessor;
+  permissions: Permissions;
+  queue: Queue;
+  sessions: Sessions;
+}
+
+type PolicyRequest = ApiRequest<PolicyParts>;
 
 const HOOK_INPUT_LIMIT = 32 * 2 ** 20;
 
@@ -56,33 +70,38 @@ const bodies = {
   fire: v.strictObject({ input: inputSchema, env: v.optional(v.record(v.string(), v.string())) }),
 };
 
-const view = ({ kernel, checkout, caller }: Call): PolicyView =>
-  viewPolicy(kernel, checkout, caller?.role === "operator");
+const view = ({ kernel, checkout, caller }: PolicyRequest): Promise<PolicyView> =>
+  kernel.permissions.view(checkout, caller?.role === "operator");
 
 /** A route of the operator's that changes the policy, and answers with the policy as it then is. */
-const changing = (path: string, changeOf: (files: PolicyFiles, call: Call) => Change): Route => ({
+const changing = (
+  path: string,
+  changeOf: (files: PolicyFiles, call: PolicyRequest) => PolicyEdit,
+  rulesIn?: (call: PolicyRequest) => (Rule | AutoRule)[],
+): Route<PolicyParts> => ({
   method: "POST",
   path,
   access: "operator",
-  handle(call) {
-    const { permissions } = call.kernel;
+  async handle(call) {
+    const { permissions, assessor } = call.kernel;
+    for (const rule of rulesIn?.(call) ?? []) refuseFaulty(rule, await whyUseless(assessor, call.checkout, rule));
     permissions.change(call.checkout, call.by, changeOf(permissions.files, call));
     return view(call);
   },
 });
 
 /** By its content where that is given, since a number may have moved since it was shown. */
-function remove(files: PolicyFiles, call: Call): Change {
+function remove(files: PolicyFiles, call: PolicyRequest): PolicyEdit {
   const { number, rule } = call.json(bodies.removal);
   if (!rule) return removeRule(files, checked(position, number));
   const { source: _source, origin: _origin, number: _number, ...fields } = rule;
   return removeRule(files, checked(ruleSchema, fields));
 }
 
-const review = ({ kernel, checkout }: Call): ReturnType<typeof reviewTrust> =>
-  reviewTrust(kernel.permissions.files.hooks, kernel, checkout.root, checkout.project.root);
+const review = ({ kernel, checkout }: PolicyRequest): ReturnType<typeof reviewTrust> =>
+  reviewTrust(kernel.permissions.files.hooks, kernel.permissions.files.homes, checkout.root, checkout.project.root);
 
-function trust(files: PolicyFiles, call: Call): Change {
+function trust(files: PolicyFiles, call: PolicyRequest): PolicyEdit {
   const { digest, path } = call.json(bodies.trust);
   const { root, project } = call.checkout;
   const hooks = files.hooks.inForce(root, project.root);
@@ -98,7 +117,7 @@ function trust(files: PolicyFiles, call: Call): Change {
   return changeTrust(files, project.root, [hooks.folder, { ...grant, path: folders?.join(":") || hooks.grant?.path }]);
 }
 
-function suggestionFor({ kernel, project, params }: Call): Suggestion & { checkout: Checkout; id: number } {
+function suggestionFor({ kernel, project, params }: PolicyRequest): Suggestion & { checkout: Checkout; id: number } {
   const id = numericId(params[0]);
   kernel.queue.expireOverdue();
   const { status } = kernel.queue.find(project, id);
@@ -107,15 +126,15 @@ function suggestionFor({ kernel, project, params }: Call): Suggestion & { checko
   if (!request)
     throw new VantaError("conflict", `approval ${id} was not queued by this kernel, so no rule can be made of it`);
   const checkout = { project, root: request.root };
-  return { ...suggest(kernel.permissions.policy(checkout), request), checkout, id };
+  return { ...suggest(kernel.permissions.policy(checkout), request, redact), checkout, id };
 }
 
-function preview(call: Call): Suggestion {
+function preview(call: PolicyRequest): Suggestion {
   const { always, never, whyNotAlways } = suggestionFor(call);
   return { always, never, whyNotAlways };
 }
 
-function answerWithRules(call: Call): { approval: Approval; rules: Rule[] } {
+function answerWithRules(call: PolicyRequest): { approval: Approval; rules: Rule[] } {
   const { answer, note } = call.json(bodies.answer);
   const { [answer]: rules, whyNotAlways, checkout, id } = suggestionFor(call);
   if (rules.length === 0) {
@@ -134,18 +153,21 @@ function answerWithRules(call: Call): { approval: Approval; rules: Rule[] } {
   return { approval, rules };
 }
 
-function fire(call: Call): Promise<HookOutcome> {
+function fire(call: PolicyRequest): Promise<HookOutcome> {
   const { input, env } = call.json(bodies.fire);
-  return call.kernel.permissions.hooks.fire(call.checkout, input, { env });
+  const session = call.kernel.sessions.inProject(call.checkout, input.sessionId);
+  // Only the operator may call this route, and `env` decides which programs a trusted hook's words start.
+  session.hookEnvironment = env ?? session.hookEnvironment;
+  return call.kernel.permissions.hooks.fire(call.checkout, input, session);
 }
 
-function exportSignals({ kernel }: Call): { file: string; lines: string[] } {
+function exportSignals({ kernel }: PolicyRequest): { file: string; lines: string[] } {
   const file = kernel.permissions.files.signals.path;
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
   return { file, lines: lines.filter(signalIn).map((line) => line.trim()) };
 }
 
-export const policyRoutes: Route[] = [
+export const policyRoutes: Route<PolicyParts>[] = [
   { method: "GET", path: "/api/policy", access: "project", handle: view },
   {
     method: "GET",
@@ -156,10 +178,18 @@ export const policyRoutes: Route[] = [
       return { ...settings, mode: modeOf(settings) };
     },
   },
-  changing("/api/policy/rules", (files, call) => addRules(files, call.json(bodies.rules).rules)),
+  changing(
+    "/api/policy/rules",
+    (files, call) => addRules(files, call.json(bodies.rules).rules),
+    (call) => call.json(bodies.rules).rules,
+  ),
   changing("/api/policy/rules/remove", remove),
-  changing("/api/policy/roots", (files, call) => changeRoots(files, call.kernel.home, call.json(bodies.roots))),
-  changing("/api/policy/auto-mode", (files, call) => changeAutoMode(files, call.json(bodies.autoMode))),
+  changing("/api/policy/roots", (files, call) => changeRoots(files, files.homes.home, call.json(bodies.roots))),
+  changing(
+    "/api/policy/auto-mode",
+    (files, call) => changeAutoMode(files, call.json(bodies.autoMode)),
+    (call) => [call.json(bodies.autoMode).add ?? []].flat(),
+  ),
   changing("/api/policy/profile", (files, call) => changeProfile(files, call.json(bodies.profile))),
   changing("/api/policy/profile/reset", (files, call) => resetProfile(files, call.json(bodies.reset).only)),
   { method: "GET", path: "/api/policy/signals", access: "operator", handle: exportSignals },

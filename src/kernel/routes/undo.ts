@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { parseAction } from "../../core/action.ts";
+import { parseAction, toCall } from "../../core/action.ts";
 import { VantaError } from "../../platform/errors.ts";
 import type { UndoChoice, UndoResult } from "../../undo/protocol.ts";
 import type { Steps } from "../../undo/steps.ts";
@@ -36,9 +36,10 @@ async function restore(call: Call): Promise<UndoResult> {
 }
 
 function done(call: Call): Promise<void> {
-  const body = call.json(v.looseObject(actor));
+  const body = call.json(v.looseObject({ ...actor, callId: name }));
   const parsed = parseAction(body);
   if ("problem" in parsed) throw new VantaError("invalid", parsed.problem);
+  call.kernel.sessions.inProject(call.checkout, body.session).ran(toCall(parsed.action), body.callId);
   return call.kernel.undo.finish(call.checkout, parsed.action, body);
 }
 

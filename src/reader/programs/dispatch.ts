@@ -34,9 +34,11 @@ const tableFor = (name: string): Found | undefined =>
   named(name) ?? named(name.toLowerCase().replace(/\.(?:exe|cmd|bat|ps1)$/, "")) ?? named(plainName(name));
 
 /** Reads a permission rule's words as it would an action's. */
-export function parseCommand([name = "", ...args]: string[]): ParsedCommand {
+export function parseCommand([first, ...words]: (string | null)[]): ParsedCommand {
+  const name = first ?? "";
+  const args = words.map((word) => (word === null ? unknown() : literal(word)));
   const found = tableFor(nameOf(name));
-  return commandOf(found?.name ?? name, parseArguments(found?.program ?? NO_TABLE, args.map(literal)));
+  return commandOf(found?.name ?? name, parseArguments(found?.program ?? NO_TABLE, args));
 }
 
 /** The command that runs a script file, from its first line; undefined for a compiled program. */

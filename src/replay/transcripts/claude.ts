@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { fieldsOf } from "../../core/phrase.ts";
 import { claude } from "../../hosts/claude.ts";
-import { type Fields, textOf, translate } from "../../hosts/tools.ts";
+import { type JsonObject, textOf, translate } from "../../hosts/tools.ts";
 import { Awaited, type Format, folderOf, idOf, listOf, proseOf } from "./reader.ts";
 
 const CLUE = /"tool_use"|"is_error": ?true/;
@@ -19,7 +19,7 @@ function startOf(cwd: string, file: string): string {
   return cwd;
 }
 
-const isRefusal = (record: Fields, block: Fields): boolean =>
+const isRefusal = (record: JsonObject, block: JsonObject): boolean =>
   block.is_error === true && (record.toolDenialByPerson === true || REFUSAL.test(proseOf(block.content)));
 
 export const claudeFormat: Format = (first, { file, home, listener, folder: fallback }) => {
@@ -28,7 +28,7 @@ export const claudeFormat: Format = (first, { file, home, listener, folder: fall
   const folder = named === undefined ? fallback : startOf(named, file);
   const awaited = new Awaited(listener);
 
-  function called(record: Fields, { id, name, input }: Fields): void {
+  function called(record: JsonObject, { id, name, input }: JsonObject): void {
     if (typeof name !== "string") return void listener.missed();
     const at = textOf(record.timestamp);
     const about = { agent: claude.name, session: textOf(record.sessionId), folder, id: idOf(id, at), at };

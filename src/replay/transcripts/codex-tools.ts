@@ -4,14 +4,14 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import { codex } from "../../hosts/codex.ts";
-import { type Fields, known, listing, type Place, shell, type Toolbox, textOf, translate } from "../../hosts/tools.ts";
+import { type JsonObject, known, listing, type Folders, shell, type Toolbox, textOf, translate } from "../../hosts/tools.ts";
 import { shellQuote } from "../../platform/quote.ts";
 import { listOf } from "./reader.ts";
 
 const patch = (text: unknown): ToolCall => known("apply_patch", { patch: text });
 
 /** A command is a string, or a list of words that mostly wraps one in a shell. */
-function run(command: unknown, folder: unknown, place: Place): ToolCall {
+function run(command: unknown, folder: unknown, place: Folders): ToolCall {
   if (!Array.isArray(command) || !command.every((word) => typeof word === "string")) {
     return shell(command, folder, place);
   }
@@ -21,7 +21,7 @@ function run(command: unknown, folder: unknown, place: Place): ToolCall {
   return shell(isWrapper ? script : command.map(shellQuote).join(" "), folder, place);
 }
 
-const byCommand = ({ command, workdir, working_directory }: Fields, place: Place): ToolCall =>
+const byCommand = ({ command, workdir, working_directory }: JsonObject, place: Folders): ToolCall =>
   run(command, workdir ?? working_directory, place);
 
 const recorded: Toolbox = {
@@ -43,7 +43,7 @@ const recorded: Toolbox = {
 };
 
 /** `input` is the arguments, or the text that a free-form tool was given. */
-export const callsOfTool = (name: string, input: unknown, place: Place): ToolCall[] =>
+export const callsOfTool = (name: string, input: unknown, place: Folders): ToolCall[] =>
   translate(recorded, name, typeof input === "string" ? { input } : input, place);
 
 function pathOf(uri: unknown): unknown {
@@ -63,7 +63,7 @@ function patchOf(changes: unknown): string {
 }
 
 /** What a script really did, from the item that Codex records for each of its calls. */
-export function callsOfItem(item: Fields, place: Place): ToolCall[] {
+export function callsOfItem(item: JsonObject, place: Folders): ToolCall[] {
   switch (item.type) {
     case "CommandExecution":
       return callsOfTool("shell", { command: listOf(item.command), workdir: pathOf(item.cwd) }, place);

@@ -2,7 +2,7 @@
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import { codex } from "../../hosts/codex.ts";
-import { type Fields, type Place, textOf, unquoted } from "../../hosts/tools.ts";
+import { type JsonObject, type Folders, textOf, unquoted } from "../../hosts/tools.ts";
 import { callsInScript } from "./codex-script.ts";
 import { callsOfItem, callsOfTool } from "./codex-tools.ts";
 import { Awaited, type Format, folderOf, idOf, proseOf, type Reader, type Reading } from "./reader.ts";
@@ -35,7 +35,7 @@ class Rollout implements Reader {
     return this.#start === undefined || CLUE.test(line);
   }
 
-  take(record: Fields): void {
+  take(record: JsonObject): void {
     const payload = fieldsOf(record.payload ?? record);
     this.#at = textOf(record.timestamp) ?? this.#at;
     if (record.type === "session_meta" && this.#session === undefined) {
@@ -52,11 +52,11 @@ class Rollout implements Reader {
     this.#start ??= this.#cwd;
   }
 
-  get #place(): Place {
+  get #place(): Folders {
     return { cwd: this.#cwd ?? this.#reading.folder, home: this.#reading.home };
   }
 
-  #item(item: Fields): void {
+  #item(item: JsonObject): void {
     const { type, call_id: id } = item;
     if (type === "message" && item.role === "user") this.#enter(FOLDER_IN_PROSE.exec(proseOf(item.content))?.[1]);
     else if (type === "local_shell_call") this.#called(id ?? item.id, "local_shell", item.action);
@@ -89,7 +89,7 @@ class Rollout implements Reader {
   }
 
   /** The model's own calls have items too, and so have the commands that the person typed. */
-  #completed(item: Fields): void {
+  #completed(item: JsonObject): void {
     if (this.#hasItems && textOf(item.id)?.startsWith("exec-")) this.#add(item.id, callsOfItem(item, this.#place));
     if (item.status === "declined") this.#awaited.refuse(item.id);
   }
@@ -104,7 +104,7 @@ class Rollout implements Reader {
   }
 }
 
-function nameOf({ name, namespace }: Fields): string | undefined {
+function nameOf({ name, namespace }: JsonObject): string | undefined {
   if (typeof name !== "string") return undefined;
   const isMcp = typeof namespace === "string" && namespace.startsWith("mcp__");
   return isMcp ? `${namespace.replace(/__$/, "")}__${name}` : name;

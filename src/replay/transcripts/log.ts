@@ -4,7 +4,7 @@ import type { AuditEntry } from "../../audit/event.ts";
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf, phraseCall, TOLD_BY_TEXT } from "../../core/phrase.ts";
 import { isRuleId } from "../../core/policy/index.ts";
-import { type Fields, known, textOf, unquoted } from "../../hosts/tools.ts";
+import { type JsonObject, known, textOf, unquoted } from "../../hosts/tools.ts";
 import { Awaited, type Format, folderOf, type PastCall } from "./reader.ts";
 
 const CLUE = /"kind\\?": ?\\?"(?:gate|assess|approval)/;
@@ -20,7 +20,7 @@ function callOf(tool: string, text: string): ToolCall {
   return known(tool, { patch: paths.map((path) => `*** Update File: ${path}`).join("\n") });
 }
 
-function recordedIn({ risk, rule, reason }: Fields): PastCall["recorded"] {
+function recordedIn({ risk, rule, reason }: JsonObject): PastCall["recorded"] {
   if (risk === "allow") return { risk, rule: "allowed", reason: "" };
   if ((risk !== "ask" && risk !== "block") || !isRuleId(rule)) return undefined;
   return { risk, rule, reason: textOf(reason) ?? rule };
@@ -47,7 +47,7 @@ export const logFormat: Format = (first, { folder, listener }) => {
   }
 
   /** The reference implementation's agent logged each decision as JSON inside the text, with the tool's phrase. */
-  function takeInherited({ ts, h }: Fields, text: string): void {
+  function takeInherited({ ts, h }: JsonObject, text: string): void {
     const { kind, action, resolution } = fieldsOf(unquoted(text));
     if (kind !== "gate" || typeof action !== "string") return;
     const past = pastOf({ ts, h }, action);

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import type { Verdict } from "../../core/verdict.ts";
-import { type Fields, textOf } from "../../hosts/tools.ts";
+import { type JsonObject, textOf } from "../../hosts/tools.ts";
 
 /** A call that an agent once made. */
 export interface PastCall {
@@ -42,11 +42,11 @@ export interface Reading {
 export interface Reader {
   /** Most of a transcript is output and prose, so a line is parsed only when its raw text passes this. */
   wants(line: string): boolean;
-  take(record: Fields): void;
+  take(record: JsonObject): void;
 }
 
 /** Gives a reader when the record is of its format. */
-export type Format = (record: Fields, reading: Reading) => Reader | undefined;
+export type Format = (record: JsonObject, reading: Reading) => Reader | undefined;
 
 /** For keeping a call that has been judged. A file's new content has no bearing on what a rule allows. */
 export function withoutContent(past: PastCall): PastCall {

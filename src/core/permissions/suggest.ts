@@ -1,33 +1,31 @@
 // The narrowest rules that are still of use, for an answer of "always" or "never".
 
-import { decideOn, openFindings, PERSON_ONLY, unvouchedCode, withRules } from "../core/permissions/decide.ts";
-import { NARROWERS } from "../core/permissions/describe.ts";
-import { targetOf } from "../core/permissions/place.ts";
-import type { Rule, Selector, Suggestion } from "../core/permissions/shapes.ts";
-import { runsBehind, type Subject, toolOf } from "../core/permissions/subject.ts";
-import { bareText } from "../core/phrase.ts";
-import type { RuleId } from "../core/policy/index.ts";
-import { isWithin, parentOf } from "../core/scope/paths.ts";
-import type { Finding } from "../core/verdict.ts";
-import { shellQuote } from "../platform/quote.ts";
-import { redact } from "../platform/redact.ts";
-import type { Policy } from "./policy.ts";
-import { isSameRule } from "./rule-schema.ts";
+import { shellQuote } from "../../platform/quote.ts";
+import { bareText } from "../phrase.ts";
+import { RULES } from "../policy/index.ts";
+import { isWithin, parentOf } from "../scope/paths.ts";
+import type { Finding } from "../verdict.ts";
+import { decideOn, isForPersonOnly, openFindings, unvouchedCode, withRules } from "./decide.ts";
+import { isSameRule, NARROWERS } from "./describe.ts";
+import type { OperatorPolicy } from "./operator-policy.ts";
+import { targetOf } from "./place.ts";
+import type { Rule, Selector, Suggestion } from "./shapes.ts";
+import { runsBehind, type Subject, toolOf } from "./subject.ts";
 
 const MAX_RULES = 8;
 const MAX_LENGTH = 500;
 
-/** For these the subcommand says what happens, and the arguments change from one time to the next. */
-const ROUTINE: ReadonlySet<RuleId> = new Set(["push", "forge-write", "history-rewrite", "publish", "push-with-lease"]);
-
 /** They fetch the one package that their first argument names. */
 const RUNNER = /^(?:npx|bunx|uvx)$/;
 
-export const holdsSecret = (rule: Selector): boolean =>
+/** Masks the secrets in a text. */
+type Redact = (text: string) => string;
+
+export const holdsSecret = (rule: Selector, redact: Redact): boolean =>
   NARROWERS.some((key) => rule[key] !== undefined && redact(rule[key]) !== rule[key]);
 
-const isStorable = (selector: Selector): boolean =>
-  !holdsSecret(selector) && NARROWERS.every((key) => (selector[key]?.length ?? 0) <= MAX_LENGTH);
+const isStorable = (selector: Selector, redact: Redact): boolean =>
+  !holdsSecret(selector, redact) && NARROWERS.every((key) => (selector[key]?.length ?? 0) <= MAX_LENGTH);
 
 const commandOf = (argv: (string | null)[]): string | undefined =>
   argv.length > 0 && argv.every((word) => word !== null) ? argv.map(shellQuote).join(" ") : undefined;
@@ -49,7 +47,7 @@ function selectorsFor(subject: Subject, { effect: at, rule }: Finding, home: str
   const argv = runsBehind(subject.verdict, at)[0]?.argv ?? [];
   const program = argv[0] ? shellQuote(argv[0]) : undefined;
   const command = commandOf(argv);
-  const subcommand = ROUTINE.has(rule) || RUNNER.test(program ?? "") ? subcommandOf(argv) : undefined;
+  const subcommand = RULES[rule].routine || RUNNER.test(program ?? "") ? subcommandOf(argv) : undefined;
   const wholeText = { pattern: bareText(subject.text), exact: true, rule };
   if (effect?.kind === "connect") return effect.host ? [{ command: program, host: effect.host }] : [];
   if (target?.kind === "unknown") return [];
@@ -75,9 +73,9 @@ function selectorsForCode(subject: Subject, at: number): Selector[] {
   return [whole ? { command: whole, exact: true } : { pattern: bareText(subject.text), exact: true }];
 }
 
-function always(policy: Policy, subject: Subject, scope: Selector): Rule[] | string {
+function always(policy: OperatorPolicy, subject: Subject, scope: Selector, redact: Redact): Rule[] | string {
   const open = openFindings(policy, subject);
-  if (open.some(({ rule }) => PERSON_ONLY.has(rule))) return "only a person can answer this, each time";
+  if (open.some(({ rule }) => isForPersonOnly(rule))) return "only a person can answer this, each time";
   const needs = [
     ...open.map((finding) => (finding.rule === "unreadable" ? [] : selectorsFor(subject, finding, policy.scope.home))),
     ...(subject.unsandboxed ? unvouchedCode(policy, subject).map((at) => selectorsForCode(subject, at)) : []),
@@ -85,7 +83,7 @@ function always(policy: Policy, subject: Subject, scope: Selector): Rule[] | str
   const rules: Rule[] = [];
   for (const selectors of needs) {
     if (selectors.length === 0) return "part of it cannot be read beforehand, so no rule can name it";
-    const selector = selectors.find(isStorable);
+    const selector = selectors.find((each) => isStorable(each, redact));
     if (!selector) return "a rule for it would hold a secret, or be too long";
     const rule: Rule = { action: "allow", ...scope, ...selector };
     if (!rules.some((other) => isSameRule(other, rule))) rules.push(rule);
@@ -96,7 +94,7 @@ function always(policy: Policy, subject: Subject, scope: Selector): Rule[] | str
   return rules.length > 0 ? rules : "it was not the policy that asked";
 }
 
-function never(policy: Policy, subject: Subject, scope: Selector): Rule[] {
+function never(policy: OperatorPolicy, subject: Subject, scope: Selector, redact: Redact): Rule[] {
   const finding = openFindings(policy, subject)[0] ?? subject.verdict.findings[0];
   const selectors = (finding ? selectorsFor(subject, finding, policy.scope.home) : []).map((selector) => ({
     ...selector,
@@ -105,18 +103,30 @@ function never(policy: Policy, subject: Subject, scope: Selector): Rule[] {
     rule: selector.rule === "push" ? undefined : selector.rule,
   }));
   const rule = [...selectors, { pattern: bareText(subject.text), exact: true }]
-    .filter((selector) => isStorable(selector) && selector.pattern !== "")
+    .filter((selector) => isStorable(selector, redact) && selector.pattern !== "")
     .map((selector): Rule => ({ action: "deny", ...scope, ...selector }))
     .find((candidate) => decideOn(withRules(policy, [candidate]), subject).decision === "deny");
   return rule ? [rule] : [];
 }
 
 /** Each rule is scoped to the action's tool and to its project, and has been tried on the action. */
-export function suggest(policy: Policy, subject: Subject): Suggestion {
+export function suggest(policy: OperatorPolicy, subject: Subject, redact: Redact): Suggestion {
   const scope = { tool: toolOf(subject), project: policy.scope.project };
-  const allowing = always(policy, subject, scope);
-  const denying = never(policy, subject, scope);
+  const allowing = always(policy, subject, scope, redact);
+  const denying = never(policy, subject, scope, redact);
   return typeof allowing === "string"
     ? { always: [], never: denying, whyNotAlways: allowing }
     : { always: allowing, never: denying };
+}
+
+/** That an agent did these often is no reason to stop asking. */
+export const isNeverProposed = ({ rule }: Finding): boolean =>
+  RULES[rule].answeredBy === "rule-naming-the-secret" ||
+  ["downloaded-code", "privilege", "startup-file", "agent-config"].includes(rule);
+
+/** Reading and scratch work go from file to file, so a rule for one file spares little. */
+export function beyondOneFile(rule: Rule, folderAround: (path: string) => string): Rule {
+  const { tool: _, path, ...rest } = rule;
+  if (rule.rule === "temp-folder") return rest;
+  return rule.rule === "outside-read" && path !== undefined ? { ...rest, path: folderAround(path) } : rule;
 }
