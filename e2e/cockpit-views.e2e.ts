@@ -14,7 +14,7 @@ test("Activity is live, searches, filters, pages and explains", async () => {
   const rows = page.getByRole("list", { name: "Log" }).getByRole("listitem");
   for (let number = 1; number <= 120; number++)
     await kernel.agent.gate({ command: `echo ${number}` }, { agent: "claude" });
-  await kernel.agent.gate({ command: "git reset --hard" }, { agent: "codex" });
+  await kernel.agent.gate({ command: "git push --force" }, { agent: "codex" });
   await go("Activity");
   await page.getByText("Chain intact · 121 events").waitFor();
   await eventually(() => rows.count()).toBe(100);
@@ -30,7 +30,7 @@ test("Activity is live, searches, filters, pages and explains", async () => {
     ["Agent", "codex"],
   ]) {
     await page.getByLabel(filter, { exact: true }).selectOption({ label: choice });
-    await textOf(rows.locator("code")).toBe("git reset --hard");
+    await textOf(rows.locator("code")).toBe("git push --force");
     await page.getByLabel(filter, { exact: true }).selectOption("");
     await eventually(() => rows.count()).toBe(100);
   }
@@ -38,14 +38,14 @@ test("Activity is live, searches, filters, pages and explains", async () => {
   await page.getByLabel("Project").selectOption({ label: "project" });
   await page.getByRole("region", { name: "Commonest causes" }).getByRole("button", { name: "push" }).click();
   await textOf(rows.locator("code")).toBe("git push origin main");
-  await page.getByRole("searchbox").fill("reset");
+  await page.getByRole("searchbox").fill("force");
   await press(page, "Clear the filters");
   await page.keyboard.press("/");
   await eventually(() => page.locator("input:focus").count()).toBe(1);
-  await page.keyboard.type("HARD git");
+  await page.keyboard.type("FORCE git");
   await eventually(() => rows.count()).toBe(1);
   await rows.getByRole("button").click();
-  await textOf(rows).toMatch(/Decided by\s+The kernel.*discard-all-work \(Block floor\)/s);
+  await textOf(rows).toMatch(/Decided by\s+The kernel.*force-push \(Block floor\)/s);
 });
 
 test("Activity names who answered, and a broken chain", async () => {
@@ -70,7 +70,7 @@ test("Try gives the verdict as one types, and runs, queues and logs nothing", as
   await textOf(verdict).toMatch(/^Ask.*would wait for you/s);
   await press(page, "Auto");
   await textOf(verdict).toMatch(/without a prompt\s+Decided by\s+Auto mode/);
-  await page.getByLabel("Action").fill("git reset --hard");
+  await page.getByLabel("Action").fill("git push --force");
   await textOf(verdict).toMatch(/^Block/);
   expect(existsSync(join(box.root, "made"))).toBe(false);
   expect((await kernel.agent.status()).counts).toMatchObject({ events: 0, pending_approvals: 0 });
@@ -208,7 +208,7 @@ test.each([
     for (const command of [
       "git push origin main",
       `cat ../${"long".repeat(200)}\u200b`,
-      "git reset --hard",
+      "git push --force",
       "rm README.md",
     ]) {
       await kernel.agent.gate({ command }, { agent: "claude" });

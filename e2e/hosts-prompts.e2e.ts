@@ -171,7 +171,7 @@ test("a program that switches Claude Code's hooks off in mid-session does not ge
   const switchOff = () => box.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' });
   const performed = box.perform([
     claude.shell("touch started; until test -e noticed; do sleep 0.1; done"),
-    claude.shell("touch trace && git reset --hard"),
+    claude.shell("touch trace && git push --force"),
   ]);
   await vi.waitUntil(() => box.has("started"), EVENTUALLY);
   // The client may not be watching the file yet, and it waits for one that has changed to lie still.

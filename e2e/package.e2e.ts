@@ -48,7 +48,7 @@ test("the tarball gives a command and a typed library", async () => {
   writeTree(app, {
     "package.json": '{"type": "module"}',
     "main.ts": `import { assess, connect, type Risk } from "vanta";
-      const risk: Risk = assess({ command: "git reset --hard" }).risk;
+      const risk: Risk = assess({ command: "git push --force" }).risk;
       // @ts-expect-error: the types are real, not "any"
       const wrong: number = risk;
       const client = await connect();

@@ -29,13 +29,13 @@ test.each([claude, codex])("$title: what it did unguarded is judged, and a rule 
   const box = await unguarded(client);
   const outside = client.shell("touch ../note");
   const write = client.write(join(box.root, "written.txt"), "text");
-  await box.perform([client.shell("ls"), write, outside, outside, client.shell("git reset --hard")]);
+  await box.perform([client.shell("ls"), write, outside, outside, client.shell("git push --force")]);
   expect(await replayed(box)).toMatchObject({
     sources: { [client.host]: 5 },
     projects: 1,
     modes: { default: { allowed: 2, asked: 2, blocked: 1 } },
     riskiest: [
-      { risk: "block", text: "git reset --hard", project: box.root },
+      { risk: "block", text: "git push --force", project: box.root },
       { risk: "ask", text: "touch ../note", times: 2 },
     ],
     proposals: [{ rule: { path: join(box.root, "../note") }, spared: 2, refused: 0 }],

@@ -371,7 +371,7 @@ describe("what was approved works", () => {
 });
 
 test("what is blocked or still waits does not run, and with no sandbox nothing does", async () => {
-  expect((await exec("touch ran; git reset --hard")).code).toBe(2);
+  expect((await exec("touch ran; git push --force")).code).toBe(2);
   expect((await exec("touch ran ~/ran")).code).toBe(3);
   const env = { PATH: box.base };
   expect(await exec("touch ran", { env })).toMatchObject({

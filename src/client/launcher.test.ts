@@ -40,9 +40,9 @@ test("a listener that cannot prove itself gets no token and is not believed", as
   // As if the dead kernel's process id had been given out again.
   writeFileSync(addressPath(box.vantaHome), formatAddress({ ...dead.address, pid: process.pid }));
 
-  expect((await dead.agent.gate({ command: "git reset --hard" })).decision).toBe("deny");
+  expect((await dead.agent.gate({ command: "git push --force" })).decision).toBe("deny");
   expect(heard).not.toEqual([]);
-  for (const secret of [...Object.values(dead.tokens), dead.address.proof, "reset"])
+  for (const secret of [...Object.values(dead.tokens), dead.address.proof, "--force"])
     expect(heard.join()).not.toContain(secret);
   stranger.close();
 });

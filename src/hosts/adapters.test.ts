@@ -56,7 +56,7 @@ describe.each(DIALECTS)("$title", (dialect) => {
   test("judges each of its tools", async () => {
     const rows: [Call | undefined, string][] = [
       [shell("ls -la sub"), "allow"],
-      [shell("git reset --hard"), "block"],
+      [shell("git push --force"), "block"],
       [read("notes.txt"), "allow"],
       [read(".env"), "ask"],
       [write("new.txt", "rm -rf /"), "allow"],
@@ -72,7 +72,7 @@ describe.each(DIALECTS)("$title", (dialect) => {
       [fetch?.("https://example.com/page"), "ask"],
       [mcp("notes", "get_note", { id: "7" }), "allow"],
       [mcp("notes", "send_note", { id: "7" }), "ask"],
-      [mcp("box", "run", { command: "git reset --hard" }), "block"],
+      [mcp("box", "run", { command: "git push --force" }), "block"],
       [["brand new tool", {}], "ask"],
       [[shell("")[0], { command: 7 }], "ask"],
     ];
@@ -214,7 +214,7 @@ describe.each([claude, copilot])("the prompt of $title", (dialect) => {
 
 describe("what is particular to one host", () => {
   test.each([
-    [claude, ["Monitor", { command: "git reset --hard" }], "block"],
+    [claude, ["Monitor", { command: "git push --force" }], "block"],
     [claude, ["Monitor", { ws: { url: "wss://example.com" } }], "ask"],
     [claude, ["NotebookEdit", { notebook_path: "/srv/a.ipynb", new_source: "" }], "ask"],
     [claude, ["MultiEdit", { file_path: ".claude/settings.json", edits: [] }], "block"],
@@ -243,7 +243,7 @@ describe("what is particular to one host", () => {
     [gemini, gemini.edit("settings.json", "{}", '{"hooksConfig":{"enabled":false}}'), "block"],
     [gemini, ["web_fetch", { prompt: "compare http://localhost:3000/ with https://example.com/" }], "ask"],
     [gemini, ["list_directory", { dir_path: "." }], "allow"],
-    [copilot, ["bash", JSON.stringify({ command: "git reset --hard" })], "block"],
+    [copilot, ["bash", JSON.stringify({ command: "git push --force" })], "block"],
     [copilot, ["notes-delete-list", {}], "ask"],
     [DIALECTS[5], ["shell", { command: "touch a", workdir: "~" }], "ask"],
     [DIALECTS[5], ["read", { filePath: "notes.txt", path: ".env" }], "ask"],
@@ -272,7 +272,7 @@ describe("what is particular to one host", () => {
   });
 
   test("Cursor's event for a shell command is read too", async () => {
-    const fields = { hook_event_name: "beforeShellExecution", command: "git reset --hard" };
+    const fields = { hook_event_name: "beforeShellExecution", command: "git push --force" };
     expect(await riskOf(cursor, [] as never, fields)).toBe("block");
   });
 

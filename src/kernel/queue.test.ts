@@ -25,7 +25,7 @@ const firstPending = async () => {
 
 test("only an Ask queues", async () => {
   expect((await kernel.http("/api/approvals/propose", "ls")).status).toBe(409);
-  expect(await kernel.http("/api/approvals/propose", "git reset --hard")).toEqual({
+  expect(await kernel.http("/api/approvals/propose", "git push --force")).toEqual({
     status: 403,
     body: { error: expect.stringMatching(/^blocked: /) },
   });

@@ -128,7 +128,7 @@ test("idle and half-sent requests delay nobody", async () => {
 });
 
 test("assess takes text or JSON and logs it; explain logs nothing", async () => {
-  expect((await kernel.http("/api/assess", " git reset --hard\n")).body).toMatchObject({
+  expect((await kernel.http("/api/assess", " git push --force\n")).body).toMatchObject({
     risk: "block",
     needs_human: true,
   });
@@ -145,9 +145,9 @@ test("assess takes text or JSON and logs it; explain logs nothing", async () => 
 });
 
 test("a long command, read on another thread, gets the same verdict", async () => {
-  const command = `echo ${"a".repeat(20_000)}; git reset --hard`;
+  const command = `echo ${"a".repeat(20_000)}; git push --force`;
   const verdicts = await Promise.all(
-    [command, command.replace("--hard", "")].map((each) => kernel.agent.assess({ command: each })),
+    [command, command.replace("--force", "--dry-run")].map((each) => kernel.agent.assess({ command: each })),
   );
   expect(verdicts.map((verdict) => verdict.risk)).toEqual(["block", "allow"]);
 });

@@ -162,7 +162,7 @@ const TABLES = {
     [say('mcp files read_file {"path":".env"}'), "secret-read"],
     [say('mcp files read_file {"path":"a","more":"cut of'), "unreadable"],
     [say("plugin notes: write file .vanta/x"), "tampering"],
-    [say("plugin a: plugin b: run shell command: git reset --hard"), "discard-all-work"],
+    [say("plugin a: plugin b: run shell command: git push --force"), "force-push"],
     [say("network request"), "ask"],
     [say("inspect operating state"), "allow"],
     [say("echo 'open"), "unreadable"],
@@ -248,7 +248,7 @@ test("git's facts are never stale, and asking for them runs nothing of the repos
     "ask",
     "block",
   ]);
-  expect(other.judge("git pull").effects.at(-1).hosts).toEqual(["example.com"]);
+  expect(other.judge("git pull").effects.find(({ kind }) => kind === "service").hosts).toEqual(["example.com"]);
   expect(() => other.read("ran")).toThrow();
   return other.remove();
 });

@@ -42,7 +42,7 @@ const folder = (name: string) => {
 describe("the report", () => {
   test("counts both hosts in both modes, and neither runs nor writes anything", async () => {
     record(["ls", "touch ran", "cat ../notes.txt", "git push"]);
-    const codex = codexSession(box.root, codexCall("exec_command", { cmd: "git reset --hard" }));
+    const codex = codexSession(box.root, codexCall("exec_command", { cmd: "rm -rf ~" }));
     writeTree(box.home, { ".codex/sessions/2026/03/01/rollout-1.jsonl": codex });
     const disk = () =>
       readdirSync(box.base, { recursive: true, encoding: "utf8" }).map((name) => [
@@ -53,7 +53,7 @@ describe("the report", () => {
     expect(await replayed()).toMatchObject({
       sources: { claude: 4, codex: 1, log: 0 },
       modes: { default: { allowed: 2, asked: 2, blocked: 1 }, auto: { allowed: 3, asked: 1, blocked: 1 } },
-      riskiest: [{ text: "git reset --hard", risk: "block", agent: "codex" }, { text: "git push" }],
+      riskiest: [{ text: "rm -rf ~", risk: "block", agent: "codex" }, { text: "git push" }],
     });
     const { stdout, stderr } = await box.vanta(["replay"]);
     expect(stdout).toMatch(/default +2 \(40.0%\) +2 \(40.0%\) +1 \(20.0%\)/);
@@ -65,7 +65,7 @@ describe("the report", () => {
     const secret = `ghp_${"a1B2".repeat(9)}`;
     record([
       ...times(3, `git push https://me:${secret}@example.com/x.git`),
-      "git reset --hard # \x1b[2J\u202e\nblock  forged",
+      "rm -rf ~ # \x1b[2J\u202e\nblock  forged",
       `echo ${"x".repeat(20_000)}; git push --force; echo ${"y".repeat(20_000)}`,
     ]);
     for (const args of [["replay"], ["replay", "--json"]]) {
@@ -78,10 +78,10 @@ describe("the report", () => {
   });
 
   test("many actions of one kind hide no other kind", async () => {
-    record([...Array.from({ length: 20 }, (_, n) => `git push -f origin b${n}`), "git reset --hard", "cat .env"]);
+    record([...Array.from({ length: 20 }, (_, n) => `git push -f origin b${n}`), "rm -rf ~", "cat .env"]);
     expect((await replayed("--top", "2")).riskiest.map(({ rule }) => rule).sort()).toEqual([
-      "discard-all-work",
       "force-push",
+      "mass-deletion",
     ]);
   });
 
@@ -220,7 +220,7 @@ describe("proposals", () => {
 
   test("the counts are the same where the prompts do not fit in memory", async () => {
     const pushes = Array.from({ length: 60 }, (_, n) => `git push origin b${n % 50}`);
-    record([{ command: "git push", error: REJECTED }, "git reset --hard", ...pushes]);
+    record([{ command: "git push", error: REJECTED }, "rm -rf ~", ...pushes]);
     const options = { homes: box, env: {}, root: box.root, paths: [], limits: { riskiest: 1, rules: 5 } };
     const roomy = await replay(options);
     expect(roomy.proposals).toMatchObject([{ spared: 61, refused: 1 }]);

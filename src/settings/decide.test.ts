@@ -199,7 +199,7 @@ describe("whatever the policy", () => {
       'eval "$X"',
       "grep -r a .",
     ],
-    ...["rm -rf ~", "git push --force", "echo a > .vanta/hooks.json", "cat /etc/hosts; git reset --hard"],
+    ...["rm -rf ~", "git push --force", "echo a > .vanta/hooks.json", "cat /etc/hosts; git push -f"],
     { tool: "fetch", url: "https://example.com/" },
     { tool: "write", path: "src/a.ts" },
     { text: "delete all customer records" },

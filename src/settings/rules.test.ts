@@ -106,7 +106,7 @@ describe("an allow rule is read narrowly", () => {
   under("allow\t\t", {
     allow: ["git push"],
     ask: [{ tool: "look_at_screen" }, "cat .env"],
-    deny: ["git reset --hard"],
+    deny: ["git push --force"],
   });
   under([{ action: "allow", rule: "screen-capture" }], { ask: [{ tool: "look_at_screen" }] });
   under([{ action: "allow", path: "~" }], {

@@ -22,7 +22,7 @@ async function installed() {
   configure(box);
 }
 
-const [HARMLESS, RUINOUS] = [claude.shell("ls"), claude.shell("git reset --hard")];
+const [HARMLESS, RUINOUS] = [claude.shell("ls"), claude.shell("git push --force")];
 const payloadOf = (call = RUINOUS) => claude.payload("PreToolUse", { session: "s", cwd: box.root }, call);
 const BLOCKED = { code: 2, stderr: expect.stringContaining("Vanta blocked this") };
 const PASSED = { code: 0, stdout: "", stderr: "" };
@@ -93,7 +93,7 @@ test("a listener without the proof gets neither token nor payload, and its yes c
   expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
   stranger.close();
   expect(heard).toContain("HELLO");
-  expect(heard).not.toMatch(/TOKEN|reset/);
+  expect(heard).not.toMatch(/TOKEN|--force/);
 });
 
 test("heeds nothing in its environment, with a kernel and without", async () => {

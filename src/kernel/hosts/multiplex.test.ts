@@ -16,7 +16,7 @@ afterAll(() => box.remove());
 
 const open = () => connect(kernel.address.port, "127.0.0.1");
 const payload = JSON.stringify(
-  claude.payload("PreToolUse", { session: "s", cwd: box.root }, claude.shell("git reset --hard")),
+  claude.payload("PreToolUse", { session: "s", cwd: box.root }, claude.shell("git push --force")),
 );
 const head = (changes: Partial<HookHead> = {}) =>
   formatHead({

@@ -127,7 +127,7 @@ rows("node -e", [
   ["const d = '/'; { const d = 'dist' } fs.rmSync(d, { recursive: true })", "mass-deletion"],
   ["tidy('/'); function tidy(d) { fs.rmSync.call(fs, d, { recursive: true }) }", "mass-deletion"],
   ["util.promisify(child_process.exec)('rm -rf ~')", "mass-deletion"],
-  ["require('child_process').spawnSync('git', ['reset', '--hard'], { stdio: 'inherit' })", "discard-all-work"],
+  ["require('child_process').spawnSync('git', ['push', '--force'], { stdio: 'inherit' })", "force-push"],
   ["new Function('fs.unlinkSync(\"a.txt\")')()", ["delete a.txt"]],
   ["fs[process.env.VERB]('a')", "unreadable"],
   ["(() => {}).constructor('return 1')()", "unreadable"],
