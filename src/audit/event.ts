@@ -35,6 +35,8 @@ export interface AuditEvent {
   approval?: number;
   /** Whether a shell command that was let through runs in the sandbox. */
   contained?: boolean;
+  /** An Ask whose request was already waiting, so nobody is asked anew. */
+  retry?: true;
   /** Who answered, or made the change. */
   by?: string;
   /** Copied from a log of the reference implementation: this kernel did not see it happen. */

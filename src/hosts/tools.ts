@@ -14,8 +14,6 @@ export interface Folders {
   own?: string;
 }
 
-export type { Folders as Place, JsonObject as Fields };
-
 /** Descriptions, time limits and the like are left out: an approval is for the action, however it is introduced. */
 export type Translator = (input: JsonObject, folders: Folders) => ToolCall | ToolCall[];
 

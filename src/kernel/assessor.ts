@@ -2,7 +2,6 @@ import { Worker } from "node:worker_threads";
 import type { ToolCall } from "../core/action.ts";
 import { unreadable } from "../core/judge.ts";
 import type { Memory } from "../core/memory.ts";
-import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
 import { withGitInBackground } from "../platform/git/facts.ts";
 import { builtFile } from "../platform/installation.ts";
@@ -50,10 +49,6 @@ export class Assessor {
 
   constructor(kernel: Surroundings) {
     this.#kernel = kernel;
-  }
-
-  async assess(checkout: Checkout, call: ToolCall, textLength: number): Promise<Verdict> {
-    return (await this.assessIn(undefined, checkout, call, textLength)).verdict;
   }
 
   assessIn(

@@ -8,8 +8,8 @@ import type { Approval } from "../ledgers/approvals.ts";
 import { VantaError } from "../platform/errors.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Assessor } from "./assessor.ts";
-import { eventOf, fingerprintOf, type Judged, judgeAction, subjectOf } from "./judge.ts";
 import type { Containment } from "./containment/containment.ts";
+import { eventOf, fingerprintOf, type Judged, judgeAction, subjectOf } from "./judge.ts";
 import type { Permissions } from "./permissions.ts";
 import type { Checkout } from "./project.ts";
 import type { ApprovalRequest, GateAnswer, GateOptions } from "./protocol.ts";
@@ -76,6 +76,7 @@ function attemptOf(parts: GateParts, judged: Judged, request: GateRequest): Atte
   const { project, root, call, text, verdict } = judged;
   const { agent, session, callId, mode, unsandboxed } = request;
   const policy = permissions.policy(judged);
+  let isRetry = false;
   let known: string | undefined;
   const fingerprint = (): string => (known ??= fingerprintOf(judged));
   return {
@@ -86,7 +87,15 @@ function attemptOf(parts: GateParts, judged: Judged, request: GateRequest): Atte
     enqueue({ reason, layer }) {
       const action = { root, cwd: call.cwd, tool: call.tool, text, detail: detailOf(call), verdict };
       const question = { ...action, risk: "ask" as const, reason, layer, agent, session, mode, unsandboxed };
-      return queue.ask(project, question, fingerprint(), Math.ceil(policy.settings.approvals.expireMinutes * 60_000));
+      const now = Date.now();
+      const asked = queue.ask(
+        project,
+        question,
+        fingerprint(),
+        Math.ceil(policy.settings.approvals.expireMinutes * 60_000),
+      );
+      isRetry = asked.createdAt < now;
+      return asked;
     },
     waitFor(approval, milliseconds) {
       request.onWait?.(approval);
@@ -98,7 +107,12 @@ function attemptOf(parts: GateParts, judged: Judged, request: GateRequest): Atte
     expect: () => judged.session.expect(call, callId, judged.next),
     log(outcome) {
       const held = containment.admit(judged, request, outcome);
-      project.log(Object.assign(eventOf("gate", judged, request, outcome), { contained: held?.contained }));
+      project.log(
+        Object.assign(eventOf("gate", judged, request, outcome), {
+          contained: held?.contained,
+          retry: (isRetry && outcome.decision === "ask") || undefined,
+        }),
+      );
       // Not a spread: one that gains keys is slow in V8, and every action passes here.
       return Object.assign({}, verdict, outcome, held, { approval: outcome.approval && rowOf(outcome.approval) });
     },

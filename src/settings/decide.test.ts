@@ -5,6 +5,7 @@ import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { asText, decision, policyFiles, subjectOf } from "../../test/policy.ts";
 import { fixture } from "../../test/verdicts.ts";
 import { decideOn, withRules } from "../core/permissions/decide.ts";
+import { faultOf } from "../core/permissions/faults.ts";
 import { RULES } from "../core/policy/index.ts";
 import { requestedMode } from "./mode.ts";
 import type { Policy } from "./policy.ts";
@@ -315,7 +316,8 @@ describe("whatever the policy", () => {
         const after = ranks(policyWith([...rules, denial]));
         expectNoLooser(ranks(before), after);
         expect(ranks(policyWith([denial, ...rules.toReversed()]))).toEqual(after);
-        expect(ranks(withRules(before, [denial]))).toEqual(after);
+        // A file with a rule that can never act asks about everything, and such a rule is never proposed.
+        if (!faultOf(denial)) expect(ranks(withRules(before, [denial]))).toEqual(after);
       }),
     );
   });

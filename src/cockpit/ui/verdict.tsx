@@ -21,6 +21,7 @@ export const LAYERS: Record<Layer, string> = {
   person: "You",
   hook: "A PreToolUse hook",
   undo: "Undo, which could keep no copy",
+  sandbox: "The sandbox",
 };
 
 /** A file inside the project is named as the findings name it. */

@@ -2,7 +2,7 @@
 
 import type { Effect, ServiceEffect } from "../../core/effect.ts";
 import { isChange, runsUnreadCode } from "../../core/effect.ts";
-import { SECRET_RULES } from "../../core/permissions/matcher.ts";
+import { RULES } from "../../core/policy/index.ts";
 import { isLoopback, parseAddress } from "../../core/scope/address.ts";
 import { childOf } from "../../core/scope/paths.ts";
 import { isSecretVariable } from "../../core/scope/secrets.ts";
@@ -115,7 +115,9 @@ function signIns(
 
 /** Beside unread code, a folder opens the keys in it only if they were asked about: `cat ~/.ssh/*.pub` was not. */
 function namedPaths({ effects, findings }: Judgement, runsUnread: boolean, world: World): string[] {
-  const secrets = new Set(findings.filter(({ rule }) => SECRET_RULES.has(rule)).map(({ effect }) => effect));
+  const secrets = new Set(
+    findings.filter(({ rule }) => RULES[rule].answeredBy === "rule-naming-the-secret").map(({ effect }) => effect),
+  );
   return effects.flatMap((effect, at) => {
     if (!("target" in effect) || effect.target.kind === "unknown") return [];
     const { path } = effect.target;

@@ -2,8 +2,8 @@
 import type { ToolCall } from "../../core/action.ts";
 import { describeCall } from "../../core/phrase.ts";
 import { redactedStart } from "../../platform/redact.ts";
-import { actorOf, type HookCall, keyOf } from "./call.ts";
 import type { PromptedAsk } from "../session.ts";
+import { actorOf, type HookCall, keyOf } from "./call.ts";
 
 const MAX_TEXT = 8192;
 

@@ -7,15 +7,17 @@ import { hostFolder } from "../../hosts/setup/records.ts";
 import { translate } from "../../hosts/tools.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { sha256 } from "../../platform/hash.ts";
+import type { Homes } from "../../platform/home.ts";
 import { visible } from "../../platform/visible.ts";
-import type { gate } from "../gate.ts";
+import type { GateParts } from "../gate.ts";
 import type { Checkout } from "../project.ts";
+import type { Projects } from "../projects.ts";
 import type { Session } from "../session.ts";
 import type { HookOrigin } from "./wire.ts";
 
 const MAX_REASON = 2000;
 
-export type HostParts = Parameters<typeof gate>[0];
+export type HostParts = GateParts & Homes & { projects: Projects };
 
 export interface HookCall {
   kernel: HostParts;

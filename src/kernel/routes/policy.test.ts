@@ -124,19 +124,21 @@ test("auto mode and the roots are adjusted, and the file keeps its comments", as
 test("always and never save the rules that they showed, and answer the request", async () => {
   for (const [command, answer, status, next] of [
     ["git push origin main", "always", "approved", "allow rules"],
-    ["git rebase main", "never", "denied", "deny rules"],
+    ["git rebase main", "never", "denied", "deny person"],
   ]) {
     const path = `/api/approvals/${(await gate(command)).approval?.id}/rules`;
     const shown = await kernel.operator.get(path);
     expect(await kernel.operator.post(path, { answer })).toMatchObject({ approval: { status }, rules: shown[answer] });
-    expect([await outcome(command), await outcome(command)]).toEqual([next, next]);
+    expect([await outcome(command), await outcome(command)]).toEqual([next, next.replace("person", "rules")]);
     await expect(kernel.operator.post(path, { answer })).rejects.toThrow("already");
   }
 });
 
 test("answers are learned from, shown, exported and reset", async () => {
-  for (let round = 0; round < 3; round++)
+  for (let round = 0; round < 3; round++) {
     await kernel.operator.answer((await gate("cat /etc/hosts")).approval.id, "deny");
+    expect(await outcome("cat /etc/hosts")).toBe("deny person");
+  }
   expect(await outcome("cat /etc/hosts", { mode: "auto" })).toBe("ask profile");
   expect(JSON.parse(await vanta("preferences", "set", "write", "always_ask"))).toMatchObject({
     inferred: { autonomyLevel: "low" },

@@ -4,7 +4,16 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import { codex } from "../../hosts/codex.ts";
-import { type JsonObject, known, listing, type Folders, shell, type Toolbox, textOf, translate } from "../../hosts/tools.ts";
+import {
+  type Folders,
+  type JsonObject,
+  known,
+  listing,
+  shell,
+  type Toolbox,
+  textOf,
+  translate,
+} from "../../hosts/tools.ts";
 import { shellQuote } from "../../platform/quote.ts";
 import { listOf } from "./reader.ts";
 

@@ -2,7 +2,7 @@
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import { codex } from "../../hosts/codex.ts";
-import { type JsonObject, type Folders, textOf, unquoted } from "../../hosts/tools.ts";
+import { type Folders, type JsonObject, textOf, unquoted } from "../../hosts/tools.ts";
 import { callsInScript } from "./codex-script.ts";
 import { callsOfItem, callsOfTool } from "./codex-tools.ts";
 import { Awaited, type Format, folderOf, idOf, proseOf, type Reader, type Reading } from "./reader.ts";
