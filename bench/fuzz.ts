@@ -63,7 +63,7 @@ const TARGETS: Record<string, Target> = {
       [{ command: `true && ${command}` }, command.trim() === "" ? "allow" : "same"],
       // A shell of its own knows its arguments, and its functions end with it.
       [
-        { command: `cat README.md; sh -c ${shellQuote(command)}` },
+        { command: `cat README.md; sh -c ${shellQuote(command)}; zsh -c ${shellQuote(command)}` },
         /\(\s*\)|\$\{?[\d@*]|[\0]|^\s*$|^[-+]/.test(command) ? "allow" : "same",
       ],
     ],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 /** A snapshot does not say which session it is for. Old ones are left behind by crashes. */
 const NEWEST_SNAPSHOTS = 3;
-const STARTUP_FILES = [".zshrc", ".bashrc"];
+const STARTUP_FILES = [".zshenv", ".zshrc", ".bashrc"];
 
 let listed: { stamp: string; snapshots: string[] } | undefined;
 

@@ -68,6 +68,9 @@ const READERS: ReadonlyMap<string, ScriptReader> = new Map([
   ["$SHELL", readBashOrZsh],
 ]);
 
+/** Options that make zsh read some things as bash does. */
+const LIKE_BASH = /^(?:ksh(?:arrays|glob|zerosubscript)|sh(?:glob|nullcmd|wordsplit)|globsubst|posix\w+|nomultios)$/;
+
 const readerOf = (program: string): ScriptReader | undefined => READERS.get(nameOf(program).replace(/-?[\d.]+$/, ""));
 
 /** Reads a script that a command hands to a shell. Bash stands in for the lesser shells, such as ksh. */
@@ -85,8 +88,8 @@ export function readCommand(context: Context, source: string, offset: number | u
   if (source.includes("\0") || MARK.test(source)) context.unreadable("holds a NUL or a Unicode noncharacter");
   const named = shell?.name === undefined ? readBashOrZsh : readerOf(shell.name);
   if (!named) context.unreadable(`is a command for ${show(shell?.name ?? "")}, whose language is not read`);
-  const read = named ?? readBash;
   const startup = shell?.startupFiles && readStartup(analysis, shell.startupFiles);
+  const read = startup?.options.some((option) => LIKE_BASH.test(option)) ? readBashOrZsh : (named ?? readBash);
   const script = { source, args: [], offset, startup };
   read(analysis, frame, script);
   readFailures(analysis, (again) => read(again, frame, script));

@@ -76,3 +76,10 @@ test("a start-up file that has changed is read again", () => {
   writeTree(project.home, { ".aliases": "alias later='rm -rf ~'\n" });
   expect(project.judge(action).risk).toBe("block");
 });
+
+test("zsh with ksh's arrays counts them from 0, as bash does", () => {
+  writeTree(project.home, { "ksh.zsh": "setopt KSH_ARRAYS\n" });
+  const command = "a=(dist ~/Documents); rm -rf ${a[1]}";
+  const riskWith = (...files: string[]) => project.judge({ command, shell: { name: "zsh", startupFiles: files } }).risk;
+  expect([riskWith(), riskWith(join(project.home, "ksh.zsh"))]).toEqual(["allow", "block"]);
+});

@@ -1,9 +1,11 @@
 // What a shell takes from the user's start-up files, or from a host's snapshot of them. The files are not run through:
 // every definition in them may be in force, whatever conditions stand around it.
+
 import { type Command, parse } from "unbash";
 import { childOf } from "../../core/scope/paths.ts";
+import { RecentMap } from "../../platform/recent.ts";
 import type { Analysis } from "../analysis.ts";
-import { MAX_TEXT } from "../limits.ts";
+import { PastLimit, SMALL_STRIDE } from "../limits.ts";
 import { withHome } from "../target.ts";
 import { optionName } from "./options.ts";
 
@@ -16,7 +18,6 @@ export interface Startup {
 }
 
 interface StartupFile {
-  text: string;
   aliases: Map<string, string[]>;
   functions: Map<string, string[]>;
   options: string[];
@@ -25,6 +26,7 @@ interface StartupFile {
 }
 
 const MAX_FILES = 40;
+const MAX_BYTES = 8 << 20;
 const ALIAS =
   /(?:^|[;&|{]|\bthen|\belse)[ \t]*(alias[ \t](?:\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\n;'"\\])*)/gm;
 const FUNCTION =
@@ -37,7 +39,7 @@ const OH_MY_ZSH_PLUGINS = /^plugins=\(([^)]*)\)/m;
 /** Claude Code switches this off again after it has read the snapshot. */
 const RESET_BY_HOST = "extendedglob";
 
-const parsedFiles = new Map<string, StartupFile>();
+const parsedFiles = new RecentMap<string, { changedAt: number; file: StartupFile }>(2 * MAX_FILES);
 
 function argumentsOf(command: string): string[] {
   const { args = [] } = (parse(command).commands[0]?.command ?? {}) as Partial<Command>;
@@ -47,7 +49,7 @@ function argumentsOf(command: string): string[] {
 }
 
 function parseFile(text: string): StartupFile {
-  const file: StartupFile = { text, aliases: new Map(), functions: new Map(), options: [], sources: [] };
+  const file: StartupFile = { aliases: new Map(), functions: new Map(), options: [], sources: [] };
   const add = (table: Map<string, string[]>, name: string, definition: string): unknown =>
     table.set(name, [...(table.get(name) ?? []), definition]);
   const isSnapshot = text.startsWith("# Snapshot file");
@@ -74,22 +76,34 @@ function parseFile(text: string): StartupFile {
   return file;
 }
 
-export function readStartup({ world, scope, disk }: Analysis, paths: readonly string[]): Startup {
+function startupFile(analysis: Analysis, path: string): StartupFile | undefined {
+  const { world, scope, disk } = analysis;
+  const entry = world.entry(path);
+  const real = entry === "link" ? disk.resolve(path) : path;
+  const changedAt = entry && world.changedAt(real);
+  if (changedAt === undefined) return undefined;
+  const kept = parsedFiles.get(real);
+  if (kept?.changedAt === changedAt) return kept.file;
+  // A secret's content must not find its way into an effect, and so into the log.
+  if (world.entry(real) !== "file" || scope.secret(real)) return undefined;
+  analysis.spend(SMALL_STRIDE);
+  const text = world.text(real, MAX_BYTES);
+  if (text === undefined && world.entry(real))
+    throw new PastLimit(`its shell reads ${scope.show(real)}, which is too long or not readable`);
+  const file = parseFile(text ?? "");
+  // The disk's clock ticks coarsely, so a file that has just changed could change again under the same stamp.
+  if (Date.now() - changedAt > 2000) parsedFiles.set(real, { changedAt, file });
+  return file;
+}
+
+export function readStartup(analysis: Analysis, paths: readonly string[]): Startup {
   const files: StartupFile[] = [];
   const pending = new Set(paths);
   for (const path of pending) {
-    const real = world.entry(path) === "link" ? disk.resolve(path) : path;
-    const text = world.text(real, MAX_TEXT);
-    if (text === undefined) continue;
-    let file = parsedFiles.get(real);
-    if (file?.text !== text) {
-      // A secret's content must not find its way into an effect, and so into the log.
-      file = { ...parseFile(scope.secret(real) ? "" : text), text };
-      if (parsedFiles.size > 2 * MAX_FILES) parsedFiles.clear();
-      parsedFiles.set(real, file);
-    }
+    const file = startupFile(analysis, path);
+    if (!file) continue;
     files.push(file);
-    for (const source of file.sources) if (pending.size < MAX_FILES) pending.add(withHome(source, world.home));
+    for (const source of file.sources) if (pending.size < MAX_FILES) pending.add(withHome(source, analysis.world.home));
   }
   const lookUp = (table: "aliases" | "functions") => (name: string) => [
     ...new Set(files.flatMap((file) => file[table].get(name) ?? [])),

@@ -66,7 +66,7 @@ function qualified(expander: Expander, word: Word, stem: string, { pattern, pos 
     return unreadable(expander, word, "that runs code");
   }
   // Where qualifiers are switched off, as Claude Code has them, the same parentheses are part of the name.
-  const asName = /^[\w.-]+$/.test(pattern)
+  const asName = /^[\w.*?[\]-]+$/.test(pattern)
     ? expander.fieldsOf(stem + pattern).filter((field) => matchesNow(expander, field))
     : [];
   // Any other letters are an error or choose too. `P` adds words, and an expansion may hold any qualifier.

@@ -43,6 +43,7 @@ const EITHER_SHELL: Record<string, Row[]> = {
     ["ls src/*.(ts|js) docs/**/*(.om[1,3])", "allow"],
     ["cat .(env|gitignore)", "secret-read"],
     ["cat .en(v)", "secret-read"],
+    ["cat .en(*)", "secret-read"],
     ["cat *(D.)", "secret-read"],
     ["rm -rf src/*(:h:h)", "mass-deletion"],
     ["rm -rf papers(M)", "mass-deletion"],
