@@ -9,7 +9,7 @@ export interface HostShell {
 }
 
 /** What an agent is about to do. Paths are relative to `cwd`, which defaults to the project's root. */
-export type Action = { cwd?: string; shell?: HostShell } & (
+export type Action = { cwd?: string; shell?: HostShell; unmaskedOutput?: boolean } & (
   | { command: string }
   | { text: string }
   | { tool: "read" | "delete"; path: string }
@@ -46,6 +46,8 @@ export interface ToolCall {
   input: unknown;
   cwd?: string;
   shell?: HostShell;
+  /** Set by a host that cannot mask secrets in a tool's result. */
+  unmaskedOutput?: boolean;
 }
 
 const SHORT_FORMS: ReadonlyMap<string, keyof KnownTools> = new Map([
@@ -56,11 +58,12 @@ const SHORT_FORMS: ReadonlyMap<string, keyof KnownTools> = new Map([
 ]);
 
 export function toCall(action: Action): ToolCall {
-  const { cwd, shell } = action;
-  if ("command" in action) return { tool: "shell_cmd", input: { command: action.command }, cwd, shell };
-  if ("text" in action) return { tool: "plain_words", input: { text: action.text }, cwd };
-  const { tool, cwd: _, shell: __, ...fields } = action;
-  return { tool: SHORT_FORMS.get(tool) ?? tool, input: "input" in fields ? fields.input : fields, cwd, shell };
+  const { cwd, shell, unmaskedOutput, ...rest } = action;
+  const common = { cwd, shell, unmaskedOutput };
+  if ("command" in rest) return { tool: "shell_cmd", input: { command: rest.command }, ...common };
+  if ("text" in rest) return { tool: "plain_words", input: { text: rest.text }, ...common };
+  const { tool, ...fields } = rest;
+  return { tool: SHORT_FORMS.get(tool) ?? tool, input: "input" in fields ? fields.input : fields, ...common };
 }
 
 const cwd = v.optional(v.string());

@@ -77,6 +77,10 @@ export class Analysis {
   /** Set once the action downloads or unpacks something: a script that does not exist yet may then be a stranger's. */
   downloaded: string | undefined;
   readonly isSentence = false;
+  /** Each program that sends something away, with what it was given. */
+  readonly sends: { recipient: string; frame: Frame }[] = [];
+  /** The literal text of arguments that a table marks as secret. */
+  readonly secretArguments: string[] = [];
   /** The `run` effects of the commands that have succeeded if the one being read runs at all. */
   readonly succeeded = new Set<number>();
   /** The substitutions whose value was followed although they can fail, and the ones that this reading takes to. */
@@ -129,6 +133,9 @@ export class Analysis {
       const own = this.written.get(path) ?? content;
       this.written.set(path, { ...own, taint: mergeTaint(own.taint, content.taint) });
     }
+    for (const { recipient, frame } of fork.sends)
+      this.sends.push({ recipient, frame: { ...frame, by: frame.by === undefined ? undefined : places[frame.by] } });
+    this.secretArguments.push(...fork.secretArguments);
     for (const substitution of fork.fallible) this.fallible.add(substitution);
     this.disk.doubtfulLink ??= fork.disk.doubtfulLink;
   }

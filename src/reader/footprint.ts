@@ -244,6 +244,7 @@ export class Footprint {
   /** Ends the program: settles where its taint went, and returns what it prints. */
   finish(): Value {
     const { taint, recipients, analysis } = this;
+    for (const { name } of recipients ?? []) analysis.sends.push({ recipient: name, frame: this.frame });
     const stranger = taint?.secret && recipients?.find(({ name, hasBody }) => hasBody || !taint.issuer?.includes(name));
     if (stranger) this.act("send secret", `sends ${taint.secret} to ${stranger.name}`);
     if (taint?.shell && recipients?.[0]) this.act("send shell", `connects ${taint.shell} to ${recipients[0].name}`);
