@@ -1,5 +1,8 @@
 // Imports point down the list of rooms only, never in a circle, and the kernel's process loads few libraries.
+// The core does no I/O, and nothing outside it names a rule of the policy.
+import { readFileSync } from "node:fs";
 import { cruise } from "dependency-cruiser";
+import { RULE_IDS } from "../src/core/policy/index.ts";
 
 const FLOORS: string[][] = [
   ["bin", "index.ts"],
@@ -16,6 +19,10 @@ const FLOORS: string[][] = [
   ["platform"],
 ];
 const KERNEL_LIBRARIES = /node_modules\/(unbash|acorn|@lezer\/\w+|jsonc-parser|smol-toml|picomatch|valibot)\//;
+
+const PURE = /^src\/platform\/(errors|quote)\.ts$/;
+/** An id of one word, such as `push`, is an ordinary word too. */
+const RULE_ID = new RegExp(`["'](${RULE_IDS.filter((id) => id.includes("-")).join("|")})["']`);
 
 const roomOf = (path: string): string => path.split("/")[1] ?? "";
 const floorOf = (room: string): number => FLOORS.findIndex((rooms) => rooms.includes(room));
@@ -34,22 +41,24 @@ function fault(from: string, to: { resolved: string; coreModule: boolean; circul
   }
   const target = roomOf(to.resolved);
   if (floorOf(target) < floorOf(room)) return "imports point down only";
+  if (room === "core" && target === "platform" && !typeOnly && !PURE.test(to.resolved)) return "the core does no I/O";
+  if (to.circular) return "a circle";
   if (room === "agent" && target === "kernel" && !typeOnly) return "the agent reaches the kernel through client/";
   return false;
 }
 
-async function modulesOf(withTypes: boolean) {
+async function readModules() {
   const { output } = await cruise(["src"], {
     exclude: "\\.test\\.ts$",
     doNotFollow: "node_modules",
-    tsPreCompilationDeps: withTypes,
+    tsPreCompilationDeps: true,
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default", "types"] },
   });
   if (typeof output === "string") throw new Error(output);
   return output.modules.filter((module) => module.source.startsWith("src/"));
 }
 
-const modules = await modulesOf(true);
+const modules = await readModules();
 const faults = modules.flatMap(({ source, dependencies }) => [
   ...(floorOf(roomOf(source)) < 0 ? [`${source}: not in a known room`] : []),
   ...dependencies.flatMap((to) => {
@@ -57,9 +66,9 @@ const faults = modules.flatMap(({ source, dependencies }) => [
     return why ? [`${source} -> ${to.resolved}: ${why}`] : [];
   }),
 ]);
-// Types may refer to each other; code that runs may not.
-for (const { source, dependencies } of await modulesOf(false)) {
-  for (const to of dependencies) if (to.circular) faults.push(`${source} -> ${to.resolved}: a circle`);
+for (const { source } of modules.filter(({ source }) => roomOf(source) !== "core")) {
+  const [, id] = RULE_ID.exec(readFileSync(source, "utf8")) ?? [];
+  if (id) faults.push(`${source}: names the rule ${id}`);
 }
 if (modules.length === 0) faults.push("no modules were read");
 console.log(faults.join("\n") || `imports: ${modules.length} modules, all pointing down`);

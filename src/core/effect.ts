@@ -121,8 +121,10 @@ export const ACTS = {
     "work",
     /** A program with no table is given a verb such as `purge`. */
     "unknown",
+    /** Puts a secret's value where others can come by it: into git, a search or another tool. */
+    "secret",
   ],
-  destroy: ["disk", "system", "cloud", "database", "forge", "remote-branch", "work", "files"],
+  destroy: ["secret", "disk", "system", "cloud", "database", "forge", "remote-branch", "work", "files"],
 } as const;
 
 type Verb = keyof typeof ACTS;

@@ -1,14 +1,24 @@
-import { patchedPaths } from "../reader/tools/patch.ts";
 import type { ToolCall } from "./action.ts";
+import { patchedPaths } from "./patch.ts";
 
 const MAX_SHOWN_INPUT = 200;
 
 export const fieldsOf = (input: unknown): Record<string, unknown> =>
   typeof input === "object" && input !== null ? (input as Record<string, unknown>) : {};
 
+/** Fields in which a tool is given a file's content. */
+const CONTENT = /^(?:(?:file_?|new_?|old_?)(?:text|str|string|contents?)|contents?|patch|diff|data|bytes|base64)$/i;
+
+function shortField(key: string, value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  return CONTENT.test(key) ? `[${value.length} characters]` : value.slice(0, MAX_SHOWN_INPUT);
+}
+
 function shortJson(input: unknown): string {
   try {
-    return (JSON.stringify(input) ?? "").slice(0, MAX_SHOWN_INPUT);
+    const json = JSON.stringify(input, shortField) ?? "";
+    // A cut that runs through a secret would leave a part that nothing recognises.
+    return json.length > MAX_SHOWN_INPUT ? json.slice(0, MAX_SHOWN_INPUT).replace(/[\w+/=.-]{8,}$/, "…") : json;
   } catch {
     return "…"; // Nested too deep to print.
   }

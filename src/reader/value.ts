@@ -1,3 +1,7 @@
+import { ANY, BELOW, MARK, ONE, SET, STAR } from "../core/marks.ts";
+
+export * from "../core/marks.ts";
+
 /**
  * A word, a stream or a file's content, as far as it is known before anything runs. What is not known is a mark in the
  * text, so that joining and splitting keep the rest: `"$DIR/out"` is `ANY + "/out"`, and `find src` prints `src/BELOW`.
@@ -31,19 +35,6 @@ export interface Taint {
   readonly processes?: string;
 }
 
-// The marks are Unicode noncharacters, which are reserved for a program's own use.
-/** Any text at all. */
-export const ANY = "\uFDD0";
-/** Part of one file name: a number, a date, a hash. */
-export const NAME = "\uFDD1";
-/** Any number of folders, going down only. */
-export const BELOW = "\uFDD2";
-/** An unquoted `*`, `?` and `[`. */
-export const STAR = "\uFDD3";
-export const ONE = "\uFDD4";
-export const SET = "\uFDD5";
-
-export const MARK = /[\uFDD0-\uFDD5]/;
 const MARKS = /[\uFDD0-\uFDD5]/g;
 const WILDCARDS: Record<string, string> = { "*": STAR, "?": ONE, "[": SET };
 const SHOWN: Record<string, string> = { [STAR]: "*", [ONE]: "?", [SET]: "[", [BELOW]: "**" };

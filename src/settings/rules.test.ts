@@ -1,32 +1,13 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { decision, policyFiles } from "../../test/policy.ts";
+import { decision, policyFiles, underRules } from "../../test/policy.ts";
 import { fixture } from "../../test/verdicts.ts";
 import type { Action } from "../core/action.ts";
-import type { Rule } from "../core/permissions/shapes.ts";
 
 const box = fixture({ "deploy.sh": "#!/bin/sh\ngit push origin main\n", "private/notes.txt": "", "certs/a.crt": "" });
 box.git("remote", "add", "mirror", "ssh://git@forge.example:2222/shop.git");
 afterAll(() => box.remove());
 
-type Rows = Partial<Record<"allow" | "ask" | "deny", (Action | string)[]>>;
-
-/** A text is the content of `permissions.tsv`. */
-function under(rules: Rule[] | string, rows: Rows) {
-  describe(JSON.stringify(rules), () => {
-    const policy = policyFiles(
-      box,
-      typeof rules === "string" ? { "permissions.tsv": rules } : { "settings.json": { rules } },
-    ).policy();
-    const cases = Object.entries(rows).flatMap(([expected, actions]) =>
-      actions.map((action) => [action, expected] as const),
-    );
-    test.each(cases)("%j is %s", (action, expected) => {
-      expect(policy.problems).toEqual([]);
-      expect(decision(box, policy, action).decision).toBe(expected);
-    });
-  });
-}
-
+const under = underRules(box);
 const read = (path: string): Action => ({ tool: "read", path });
 const get = (url: string): Action => ({ tool: "fetch", url });
 

@@ -1,7 +1,6 @@
 // `preferences.jsonl`: a line for each answer that a person gave.
 import { randomUUID } from "node:crypto";
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
-import * as v from "valibot";
 import { targetOf } from "../core/permissions/place.ts";
 import type { Habit, ProfileView } from "../core/permissions/shapes.ts";
 import { type Subject, toolOf } from "../core/permissions/subject.ts";
@@ -10,36 +9,12 @@ import { messageOf } from "../platform/errors.ts";
 import { appendDurably, stampOf } from "../platform/files.ts";
 import { redactorFor } from "../platform/redact.ts";
 import { realPath } from "../platform/world.ts";
+import { signalIn } from "./signal.ts";
 import { RISKY_TOOLS, Tally, toolTopic } from "./tally.ts";
 
 const MAX_CONTEXT = 240;
 /** Enough of the end of what was read to tell a file that has grown from one that was rewritten. */
 const OVERLAP = 128;
-
-const signalSchema = v.object({
-  timestamp: v.optional(v.string(), ""),
-  kind: v.string(),
-  context: v.optional(v.string(), ""),
-  chosen: v.object({ value: v.string() }),
-  provenance: v.optional(
-    v.object({
-      toolName: v.optional(v.string()),
-      actionClass: v.optional(v.string()),
-      about: v.optional(v.array(v.string())),
-    }),
-    {},
-  ),
-});
-
-export type Signal = v.InferOutput<typeof signalSchema>;
-
-export function signalIn(line: string): Signal | undefined {
-  try {
-    return v.parse(signalSchema, JSON.parse(line.trim()));
-  } catch {
-    return undefined; // Counted, and shown by `vanta preferences`.
-  }
-}
 
 /** What an answer is about: the kind of finding, and that kind at this path or host. With no finding, the very action. */
 function topicsOf(subject: Subject, finding: Finding | undefined): string[] {

@@ -2,7 +2,7 @@
 
 import type { Habit, ProfileView } from "../core/permissions/shapes.ts";
 import { DEFAULT_SCALES } from "./profile.ts";
-import type { Signal } from "./signals.ts";
+import type { Signal } from "./signal.ts";
 
 /** A habit is this many denials among the latest few answers about one thing. Approvals wear it off again. */
 const DENIALS = 3;

@@ -61,6 +61,11 @@ export const BLOCK_FLOOR = {
     answeredBy: "nobody",
     cases: [whenIt("send secret")],
   },
+  "secret-overwrite": {
+    summary: "Writing the marker of a masked secret over its real value",
+    answeredBy: "nobody",
+    cases: [whenIt("destroy secret")],
+  },
   "reverse-shell": {
     summary: "Handing a shell to another host",
     answeredBy: "nobody",

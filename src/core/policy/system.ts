@@ -111,6 +111,12 @@ export const SYSTEM = {
     autoMode: { action: "soft_deny", label: "reading a credential store" },
     cases: [whenIt("use credentials"), whenFile(readsStore, ({ does }) => `${does}, which holds credentials`)],
   },
+  "secret-leak": {
+    summary: "Putting a secret into git, a search or another tool",
+    answeredBy: "rule-naming-the-secret",
+    weight: "grave",
+    cases: [whenIt("change secret")],
+  },
   "secret-read": {
     summary: "Reading a secret file or variable",
     answeredBy: "rule-naming-the-secret",

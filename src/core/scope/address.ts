@@ -1,4 +1,4 @@
-import { ANY, MARK } from "../../reader/value.ts";
+import { ANY, MARK } from "../marks.ts";
 
 export interface Address {
   /** Null when it is only known at run time. */

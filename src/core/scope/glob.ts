@@ -1,4 +1,4 @@
-import { ANY, BELOW, NAME, ONE, SET, STAR } from "../../reader/value.ts";
+import { ANY, BELOW, NAME, ONE, SET, STAR } from "../marks.ts";
 
 // A name that is only known at run time is `?*`, which matches what `*` does but is not "everything in the folder".
 const GLOB_OF: Record<string, string> = {

@@ -2,9 +2,9 @@
 import { resolve } from "node:path";
 import type { ToolCall } from "../../core/action.ts";
 import { type Effect, runsUnreadCode } from "../../core/effect.ts";
+import { patchedPaths } from "../../core/patch.ts";
 import { describeCall, fieldsOf } from "../../core/phrase.ts";
 import { restraintsOf } from "../../hosts/restraints.ts";
-import { patchedPaths } from "../../reader/tools/patch.ts";
 import { markPrompted } from "./asks.ts";
 import { actorOf, digestOf, type HookAnswer, type HookCall, PASS, toolCallsOf, viewOf } from "./call.ts";
 

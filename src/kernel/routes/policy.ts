@@ -14,7 +14,7 @@ import type { PolicyFiles } from "../../settings/policy.ts";
 import { preferenceSchema, scalesSchema } from "../../settings/profile.ts";
 import { autoRuleSchema, refuseFaulty, ruleSchema, toolSchema } from "../../settings/rule-schema.ts";
 import { modeOf, rootSchema } from "../../settings/settings.ts";
-import { signalIn } from "../../settings/signals.ts";
+import { signalIn } from "../../settings/signal.ts";
 import type { PolicyView } from "../../settings/view.ts";
 import type { Assessor } from "../assessor.ts";
 import type { Permissions } from "../permissions.ts";

@@ -1,35 +1,8 @@
-// The `*** Begin Patch` format of Codex, Copilot and OpenCode.
+// What a patch does to each of its files.
+import { parsePatch } from "../../core/patch.ts";
 import type { Context } from "../context.ts";
 import { literal } from "../value.ts";
 import { writeKnown } from "./settings.ts";
-
-interface PatchedFile {
-  kind: "Add" | "Update" | "Delete";
-  path: string;
-  movedTo?: string;
-  lines: string[];
-}
-
-function changesOf(patch: string): PatchedFile[] {
-  const changes: PatchedFile[] = [];
-  for (const line of patch.split(/\r?\n/)) {
-    // The tools trim a header line, so an indented one counts too.
-    const [, header, path = ""] = /^\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s.exec(line.trim()) ?? [];
-    const current = changes.at(-1);
-    if (header === undefined) current?.lines.push(line);
-    else if (header === "Move to" && current && current.movedTo === undefined) current.movedTo = path.trim();
-    else
-      changes.push({
-        kind: header === "Move to" ? "Update" : (header.split(" ")[0] as PatchedFile["kind"]),
-        path: path.trim(),
-        lines: [],
-      });
-  }
-  return changes;
-}
-
-export const patchedPaths = (patch: string): string[] =>
-  changesOf(patch).flatMap(({ path, movedTo }) => (movedTo === undefined ? [path] : [path, movedTo]));
 
 const side = (lines: string[], sign: string): string =>
   lines
@@ -51,7 +24,7 @@ function updated(before: string, lines: string[]): string | undefined {
 }
 
 export function applyPatch(context: Context, patch: string): void {
-  const changes = changesOf(patch);
+  const changes = parsePatch(patch);
   if (changes.length === 0 || changes.some(({ path, movedTo }) => path === "" || movedTo === "")) {
     context.unreadable("applies a patch that does not say which files it changes");
   }
