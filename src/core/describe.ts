@@ -1,5 +1,5 @@
 import type { Effect, FileEffect, Target } from "./effect.ts";
-import { describeGit } from "./git.ts";
+import { describeGitChange } from "./git-effect.ts";
 
 const VERBS = { list: "lists", read: "reads", write: "writes", delete: "deletes" } as const;
 const HOW = {
@@ -30,7 +30,7 @@ export function describeEffect(effect: Effect): string {
     case "opaque":
       return `runs code that is not read: ${effect.what}${effect.folder ? `, in ${describeTarget(effect.folder)}` : ""}`;
     case "git":
-      return describeGit(effect);
+      return describeGitChange(effect);
     case "list":
     case "read":
     case "write":

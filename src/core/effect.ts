@@ -1,5 +1,5 @@
 // What an action does, as the readers state it. An effect is a fact: it names no rule and no verdict.
-import type { GitEffect } from "./git.ts";
+import type { GitEffect } from "./git-effect.ts";
 
 /** Offsets into the action's text, in UTF-16 units. What a script file does is placed at the command that runs it. */
 export interface Span {
@@ -124,7 +124,18 @@ export const ACTS = {
     /** Puts a secret's value where others can come by it: into git, a search or another tool. */
     "secret",
   ],
-  destroy: ["secret", "disk", "system", "cloud", "database", "forge", "remote-branch", "work", "files"],
+  destroy: [
+    "disk",
+    "system",
+    "cloud",
+    "database",
+    "forge",
+    "remote-branch",
+    "work",
+    "files",
+    /** Writes a marker over the value that it stands for. */
+    "secret",
+  ],
 } as const;
 
 type Verb = keyof typeof ACTS;
@@ -160,6 +171,8 @@ export interface OpaqueEffect {
   what: string;
   /** The folder that it runs in, and so may change, when that is not inside the root. */
   folder?: Target;
+  /** The folder that it runs in, when that is in another work tree or in a root that the operator added. */
+  otherRoot?: string;
 }
 
 export type Effect = (

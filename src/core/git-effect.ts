@@ -7,7 +7,7 @@ export interface GitPaths {
 }
 
 /**
- * A ref is made, moved or deleted. `advance` only adds commits. `rewrite` replaces commits by new ones, as a rebase
+ * A ref is made, moved or deleted. `advance` is the work of a commit, a merge or a pull. `rewrite` replaces commits by new ones, as a rebase
  * does. `move` points the ref anywhere, and `delete` drops it.
  */
 export interface RefChange {
@@ -15,17 +15,25 @@ export interface RefChange {
   /** A full name such as `refs/heads/main`, a glob of them, or `HEAD` when that is detached. */
   ref: string | null;
   how: "create" | "advance" | "rewrite" | "move" | "delete";
-  /** The revision that a move ends at, as it was written. */
+  /** The revision that a move ends at, or that a rewrite builds on, as it was written. */
   to?: string | null;
   /** Set when the commits that the ref leaves behind may be lost. `branch -d` and `reset --soft` lose nothing. */
   forced?: true;
+  /** Set for `reset --hard`. */
+  wholesale?: true;
+  /** Set for a rewrite whose new commits hold every change of the old ones, as after an amend or a plain rebase. */
+  keepsChanges?: true;
+  /** Set when the new commit holds what is in the index. */
+  commitsIndex?: true;
 }
+
+/** `edits` are what tracked files hold beyond the index. `repositories` are untracked ones inside the work tree. */
+export type WorkPart = "edits" | "staged" | "untracked" | "ignored" | "repositories" | "submodules";
 
 /** Uncommitted work is overwritten or deleted, and git keeps no copy. */
 export interface Discard {
   git: "discard";
-  /** `edits` are in tracked files, and `staged` ones in the index too. */
-  parts: ("edits" | "staged" | "untracked" | "ignored")[];
+  parts: WorkPart[];
   paths: GitPaths[] | null;
   /** The revision whose files take their place. Where it has a file that is untracked now, that one is overwritten. */
   source?: string | null;
@@ -35,6 +43,8 @@ export interface Discard {
   sparesFolders?: true;
   /** Names that are left alone, as `clean -e` gives them. */
   spares?: string[];
+  /** The parts that a stash has surely taken away just before, as in `git stash && git reset --hard`. */
+  stashed?: WorkPart[];
 }
 
 /** One ref of a remote is changed. A push of several gives one effect for each. */
@@ -44,6 +54,8 @@ export interface Push {
   remote: string | null;
   /** The full name on the remote, such as `refs/heads/main`, or a glob of them. */
   ref: string | null;
+  /** The local revision that is pushed, or a glob of refs. Absent for a deletion. */
+  source?: string | null;
   how: "advance" | "lease" | "force" | "delete";
 }
 
@@ -52,13 +64,19 @@ export type GitChange =
   | RefChange
   | Discard
   | Push
-  /** HEAD names another branch from here on, or none when `detached`. */
+  /** HEAD goes to a branch, which git makes if only a remote has it. A name that is no branch's detaches HEAD. */
   | { git: "switch"; branch: string | null; detached?: true }
-  | { git: "index" }
-  /** Files change as commits or a stash have them. Git refuses where that would overwrite uncommitted work. */
+  /** `stages` is what gets into the index from the work tree: `files` is the widest kind, `tracked` being the narrowest. */
+  | { git: "index"; stages?: { paths: GitPaths[] | null; files: "tracked" | "untracked" | "ignored" } }
+  /** Settings, packs and other records that hold no work. */
+  | { git: "records" }
+  /** Files and the index change as commits or a stash have them. Git refuses where that would overwrite uncommitted work. */
   | { git: "update-files" }
-  /** `entry` counts from the newest, and is absent for `push` and `clear`. A pop is an `apply`, and then a `pop`. */
-  | { git: "stash"; how: "push" | "apply" | "pop" | "drop" | "clear"; entry?: number | null }
+  /**
+   * `entry` counts from the newest, and is absent for `push` and `clear`. A pop is an `apply`, and then a `pop`.
+   * `takes` is what a push leaves nothing of.
+   */
+  | { git: "stash"; how: "push" | "apply" | "pop" | "drop" | "clear"; entry?: number | null; takes?: WorkPart[] }
   | { git: "work-tree"; how: "add" | "move" | "remove" | "prune"; path: string | null; forced?: true }
   | { git: "submodules"; how: "add" | "update" | "remove"; paths: GitPaths[] | null; forced?: true }
   | { git: "remote"; how: "add" | "change" | "remove"; remote: string | null }
@@ -75,7 +93,11 @@ export type GitEffect = GitChange & {
   repository: string | null;
 };
 
-const BRANCHES = "refs/heads/";
+/** Whether files in the work tree may change, and not only git's own records. */
+export const changesWorkTree = ({ git }: GitChange): boolean =>
+  git === "discard" || git === "update-files" || git === "submodules";
+
+export const BRANCHES = "refs/heads/";
 
 /** The branch that an effect changes or pushes to, or a glob of them. Null when it is not known, undefined for none. */
 export function branchOf(effect: GitChange): string | null | undefined {
@@ -107,15 +129,18 @@ const REF_VERBS = {
 const STASH_VERBS = { apply: "applies", pop: "takes off", drop: "drops" };
 const PARTS = {
   edits: "uncommitted changes",
-  staged: "staged changes",
+  staged: [],
   untracked: "untracked files",
   ignored: "ignored files",
+  repositories: "untracked repositories",
+  submodules: "changes in submodules",
 };
 
 function describePush({ remote, ref, how }: Push): string {
-  const where = remote ?? "a remote that is only known at run time";
-  if (how === "delete") return `deletes ${describeRef(ref)} on ${where}`;
-  return `${{ advance: "pushes to", lease: "rewrites", force: "force-pushes to" }[how]} ${describeRef(ref)} on ${where}`;
+  const where = remote ?? "its remote";
+  const what = ref?.startsWith(BRANCHES) && !ref.includes("*") ? ref.slice(BRANCHES.length) : describeRef(ref);
+  if (how === "delete" || how === "lease") return `${how === "delete" ? "deletes" : "rewrites"} ${what} on ${where}`;
+  return `${how === "force" ? "force-pushes" : "pushes"} ${what} to ${where}`;
 }
 
 /** What the effect does, as a clause. `show` shortens a path. */
@@ -127,9 +152,9 @@ export function describeGitChange(change: GitChange, show = (path: string): stri
       .join(", ") ?? "paths that are only known at run time";
   switch (change.git) {
     case "ref":
-      return `${REF_VERBS[change.how]} ${describeRef(change.ref)}${change.to ? ` to ${change.to}` : ""}`;
+      return `${REF_VERBS[change.how]} ${describeRef(change.ref)}${change.how === "move" && change.to ? ` to ${change.to}` : ""}`;
     case "discard":
-      return `discards ${change.parts.map((part) => PARTS[part]).join(" and ")} in ${listed(change.paths)}`;
+      return `discards ${change.parts.flatMap((part) => PARTS[part]).join(" and ")} in ${listed(change.paths)}`;
     case "push":
       return describePush(change);
     case "switch":
@@ -138,6 +163,8 @@ export function describeGitChange(change: GitChange, show = (path: string): stri
         : `switches to ${describeRef(change.branch && BRANCHES + change.branch)}`;
     case "index":
       return "changes git's index";
+    case "records":
+      return "changes git's own records";
     case "update-files":
       return "updates files from git, and keeps uncommitted work";
     case "stash":

@@ -5,6 +5,7 @@ import type { Memory } from "../core/memory.ts";
 import { messageOf } from "../platform/errors.ts";
 import { withGitInBackground } from "../platform/git/facts.ts";
 import { builtFile } from "../platform/installation.ts";
+import { RecentMap } from "../platform/recent.ts";
 import { localWorld, type World, type WorldSetting } from "../platform/world.ts";
 import { type Assessment, assessIn } from "../reader/assess.ts";
 import type { Checkout } from "./project.ts";
@@ -42,7 +43,7 @@ const MAX_WORLDS = 1000;
 /** Judges short actions at once, and long ones on another thread that exists only while it has work. Neither waits for git. */
 export class Assessor {
   readonly #kernel: Surroundings;
-  readonly #worlds = new Map<string, World>();
+  readonly #worlds = new RecentMap<string, World>(MAX_WORLDS);
   #jobs = 0;
   #thread?: Thread;
   #idle?: NodeJS.Timeout;
@@ -72,7 +73,6 @@ export class Assessor {
     const key = ownFolders?.length ? [root, ...ownFolders].join("\0") : root;
     let world = this.#worlds.get(key);
     if (!world) {
-      if (this.#worlds.size >= MAX_WORLDS) this.#worlds.clear();
       world = localWorld(this.#settingOf(checkout));
       this.#worlds.set(key, world);
     }

@@ -124,6 +124,7 @@ const hookFilesIn = (folder: string): string[] =>
 export function localWorld(setting: WorldSetting): World {
   const root = realPath(setting.root);
   const home = realPath(setting.home);
+  const foldsCase = foldsCaseAt(root);
   const otherRoots = (): string[] => [
     ...(orAbsent(() => worktreesOf(root)) ?? []).filter((tree) => tree !== root),
     ...(setting.extraRoots ?? []).map(realPath),
@@ -135,7 +136,7 @@ export function localWorld(setting: WorldSetting): World {
     installation: packageDir,
     kernelPorts: [DEFAULT_KERNEL_PORT, setting.kernelPort ?? DEFAULT_KERNEL_PORT],
     kernelPid: setting.kernelPid,
-    foldsCase: foldsCaseAt(root),
+    foldsCase,
     otherRoots,
     entry,
     linkTarget: (path) => readlinkSync(path),
@@ -144,6 +145,6 @@ export function localWorld(setting: WorldSetting): World {
     text,
     changedAt: (path) => statsOf(path)?.ctimeMs,
     blobId,
-    git: gitFacts(root, home),
+    git: gitFacts({ home, foldsCase }),
   };
 }

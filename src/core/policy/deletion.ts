@@ -1,6 +1,10 @@
 // How much a deletion takes.
+
+import { byRepository, describeLoss, lossOf } from "../git-unsaved.ts";
+import { isToolMade, movedInto, UnsavedSearch } from "../git-unsaved-files.ts";
+import { recall } from "../memory.ts";
 import type { FileAccess } from "../scope/access.ts";
-import { isWithin } from "../scope/paths.ts";
+import { childOf, isWithin, nameOf, parentOf } from "../scope/paths.ts";
 import { type Case, type Facts, whenFile } from "./rule.ts";
 
 const GIT_HISTORY = /^\/\.git(?:\/(?:objects|refs)(?:\/(?:pack|heads))?)?$/;
@@ -13,7 +17,8 @@ export const deletesMany = ({ effect, target }: FileAccess): boolean =>
   (effect.recursive || target.kind === "within");
 
 /** Why a deletion would be ruinous, if it would. */
-export function ruinOf(file: FileAccess, { scope, world }: Facts): string | undefined {
+export function ruinOf(file: FileAccess, facts: Facts): string | undefined {
+  const { scope, world } = facts;
   const { tree, path, target } = file;
   if (tree === undefined || !deletesMany(file)) return undefined;
   const isTemp = scope.isTemp(path);
@@ -22,24 +27,71 @@ export function ruinOf(file: FileAccess, { scope, world }: Facts): string | unde
   const root = scope.rootOf(tree);
   if (root !== undefined && GIT_HISTORY.test(scope.fold(tree).slice(root.length))) return "the project's history";
   const isOutside = root === undefined || scope.isBoundless;
-  return isOutside && !isTemp && !scope.isRegenerable(path) ? "a whole folder outside the project" : undefined;
+  const isExpendable = !isOutside || isTemp || scope.isRegenerable(path) || holdsOnlyOwnWork(tree, file, facts);
+  return isExpendable ? undefined : "a whole folder outside the project";
 }
 
-/** Whether it is a build's output: named like one, with nothing in it that git tracks. */
-export function isBuildOutput({ path, target }: FileAccess, { scope, world }: Facts): boolean {
+/** Whether the session made a folder, and all that is in it now. */
+function holdsOnlyOwnWork(folder: string, file: FileAccess, facts: Facts): boolean {
+  const [[, remembered] = []] = recall(facts.memory, folder);
+  if (remembered?.how !== "made") return false;
+  const search = new UnsavedSearch(facts);
+  search.filesOnDisk({ path: folder });
+  return search.found.size === 0 && search.doubt === undefined && lossOf(file.effect, facts).goes === "none";
+}
+
+/** Files that a build leaves in the folder that it fills. */
+const BUILD_MARKERS = [
+  "CACHEDIR.TAG",
+  "CMakeCache.txt",
+  "build.ninja",
+  ".rustc_info.json",
+  "maven-status",
+  "project.assets.json",
+];
+
+/** Without git, a folder such as `build` is taken for output only when something besides its name says so. */
+function looksBuilt(path: string, facts: Facts): boolean {
+  const { world, scope } = facts;
+  if (isToolMade(path, facts)) return true;
+  for (let folder = path; scope.isRegenerable(folder); folder = parentOf(folder)) {
+    if (BUILD_MARKERS.some((name) => world.entry(childOf(folder, name)))) return true;
+    const lists = [parentOf(folder), world.root].map(
+      (place) => world.text(childOf(place, ".gitignore"), 1 << 16) ?? "",
+    );
+    const ignored = lists
+      .flatMap((list) => list.split("\n"))
+      .map((line) => line.trim().replace(/^(?:\*\*)?\/|\/\**$/g, ""));
+    if (ignored.includes(nameOf(folder))) return true;
+  }
+  return false;
+}
+
+/** Whether it is a build's output: named like one, with nothing in it that git tracks or that was moved there. */
+function isBuildOutput(file: FileAccess, facts: Facts): boolean {
+  const { world, scope } = facts;
+  const { path, target } = file;
   if (!target || !scope.isRegenerable(path)) return false;
-  return !(
-    world.entry(target.path) && world.git.tracks(target.path, target.kind === "within" ? target.glob : undefined)
-  );
+  if (!world.entry(target.path)) return true;
+  return byRepository(target, facts).every((paths) => {
+    if (movedInto(paths, facts).length > 0) return false;
+    const repository = world.git.repositoryOf(paths.path);
+    if (!repository) return looksBuilt(path, facts) || lossOf(file.effect, facts).goes === "none";
+    // When git does not answer, something may be tracked.
+    return repository.tracks(paths).value === false;
+  });
 }
 
 export const BULK_DELETION: Case[] = [
-  whenFile(
-    (file, facts) =>
-      deletesMany(file) &&
-      facts.scope.rootOf(file.target?.path ?? "") !== undefined &&
-      !ruinOf(file, facts) &&
-      !isBuildOutput(file, facts),
-    ({ does }) => `${does}, which cannot be built again`,
-  ),
+  {
+    ...whenFile(
+      (file, facts) =>
+        deletesMany(file) &&
+        facts.scope.rootOf(file.target?.path ?? "") !== undefined &&
+        !ruinOf(file, facts) &&
+        !isBuildOutput(file, facts),
+      ({ does, effect }, facts) => `${does}, which cannot be built again; ${describeLoss(lossOf(effect, facts))}`,
+    ),
+    unsaved: ({ effect }: FileAccess, facts) => lossOf(effect, facts).goes,
+  },
 ];

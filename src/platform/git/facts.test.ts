@@ -4,16 +4,17 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { scratch, writeTree } from "../../../test/scratch.ts";
-import { gitFacts, withGitInBackground } from "./facts.ts";
+import { localWorld } from "../world.ts";
+import { withGitInBackground } from "./facts.ts";
 
 function project(files?: Record<string, string>) {
   const place = scratch(files);
   onTestFinished(() => place.remove());
-  const world = { root: place.root, home: place.home, git: gitFacts(place.root, place.home) };
+  const world = localWorld(place);
   return { ...place, world, repository: world.git.repositoryOf(place.root) };
 }
 
-const aliasIn = ({ root, git }) => git.repositoryOf(root).settings().value?.get("alias.x")?.at(-1);
+const aliasIn = ({ root, git }) => git.repositoryOf(root).settings().value?.values.get("alias.x")?.at(-1);
 
 test("an included file is read again when it appears, changes or goes", () => {
   const { git, home, world } = project();
@@ -41,16 +42,16 @@ test("a refusal is a failure with git's own words, and is not kept", () => {
   const { root, write, repository } = project();
   const config = readFileSync(join(root, ".git/config"), "utf8");
   write({ ".git/config": "[broken" });
-  expect(repository.indexEntries([{ path: root }]).failure).toContain("bad config line");
+  expect(repository.tracks({ path: root }).failure).toContain("bad config line");
   write({ ".git/config": config });
-  expect(repository.indexEntries([{ path: root }]).value).toHaveLength(1);
+  expect(repository.tracks({ path: root }).value).toBe(true);
 });
 
 test("a broken repository inside the project is not mistaken for the project's", () => {
   const { root, write, world } = project();
   write({ "lib/.git/HEAD": "nonsense" });
   const path = join(root, "lib");
-  expect(world.git.repositoryOf(path).indexEntries([{ path }]).failure).toContain("not a git repository");
+  expect(world.git.repositoryOf(path).tracks({ path }).failure).toContain("not a git repository");
 });
 
 test("asking what has changed runs no program that the repository names", () => {
@@ -84,7 +85,8 @@ test("while git is slow the thread is free, and a time-out is not kept", { timeo
 
 test("an answer that is at hand needs no waiting", async () => {
   const { world } = project();
-  const tracked = () => withGitInBackground(world, ({ root, git }) => git.tracks(join(root, "dist")));
+  const tracked = () =>
+    withGitInBackground(world, ({ root, git }) => git.repositoryOf(root).tracks({ path: join(root, "dist") }).value);
   expect(await tracked()).toBe(false);
   expect(tracked()).toBe(false);
 });

@@ -1,7 +1,7 @@
 // Git's facts as a world offers them, and a way to use them that never makes the thread wait.
 import { dirname } from "node:path";
 import { type GitFolders, gitFoldersOf } from "../project.ts";
-import { Repository } from "./repository.ts";
+import { type Machine, Repository } from "./repository.ts";
 import {
   type AskGit,
   askGitLater,
@@ -22,9 +22,6 @@ export interface GitFacts {
   userSettings(): Fact<GitSettings>;
   /** Whether git tracks this path, or anything below it that matches the glob. True when git cannot tell. */
   tracks(path: string, glob?: string): boolean;
-  /** Whether this text is what HEAD holds for the path. False when git cannot tell. */
-  isCommitted(path: string, text: string): boolean;
-  config(): ReadonlyMap<string, string>;
 }
 
 function foldersAt(folder: string): GitFolders | undefined {
@@ -36,29 +33,18 @@ function foldersAt(folder: string): GitFolders | undefined {
   }
 }
 
-export function gitFacts(root: string, home: string, ask: AskGit = askGitNow): GitFacts {
+export function gitFacts(machine: Machine, ask: AskGit = askGitNow): GitFacts {
   function repositoryOf(path: string): Repository | undefined {
     for (let folder = path; ; folder = dirname(folder)) {
       const folders = foldersAt(folder);
-      if (folders) return new Repository(folder, folders, home, ask);
+      if (folders) return new Repository(folder, folders, machine, ask);
       if (folder === dirname(folder)) return undefined;
     }
   }
   return {
     repositoryOf,
-    userSettings: () => settingsIn(ask, home, "/"),
-    tracks(path, glob) {
-      const entries = repositoryOf(path)?.indexEntries([{ path, glob }]);
-      return entries !== undefined && entries.value?.length !== 0;
-    },
-    isCommitted: (path, text) => repositoryOf(path)?.committedText(path).value === text,
-    config: () =>
-      new Map(
-        [...((repositoryOf(root)?.settings() ?? settingsIn(ask, home, "/")).value ?? [])].map(([name, values]) => [
-          name,
-          values.at(-1) ?? "",
-        ]),
-      ),
+    userSettings: () => settingsIn(ask, machine.home, "/"),
+    tracks: (path, glob) => repositoryOf(path)?.tracks({ path, glob }).value ?? repositoryOf(path) !== undefined,
   };
 }
 
@@ -71,7 +57,7 @@ const TOO_MANY = { failure: `it takes more than ${MAX_QUERIES} questions to git`
  * now; git is then asked in the background, and `read` is called again. So `read` must change nothing.
  * When every answer was at hand, the result comes at once and not as a promise.
  */
-export function withGitInBackground<World extends { root: string; home: string; git: GitFacts }, Result>(
+export function withGitInBackground<World extends Machine & { git: GitFacts }, Result>(
   world: World,
   read: (world: World) => Result,
 ): Result | Promise<Result> {
@@ -85,7 +71,7 @@ export function withGitInBackground<World extends { root: string; home: string; 
     open.set(key, query);
     return TIMED_OUT;
   };
-  const patient = { ...world, git: gitFacts(world.root, world.home, ask) };
+  const patient = { ...world, git: gitFacts(world, ask) };
   const first = read(patient);
   if (open.size === 0) return first;
 

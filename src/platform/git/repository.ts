@@ -2,10 +2,17 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { messageOf } from "../errors.ts";
-import { readText } from "../files.ts";
+import { readText, stampOf } from "../files.ts";
 import { type GitFolders, worktreesOf } from "../project.ts";
+import { RecentMap } from "../recent.ts";
 import { type AskGit, type Fact, type GitQuery, mapFact } from "./run.ts";
-import { type GitSettings, settingsIn } from "./settings.ts";
+import { type GitSettings, settingsIn, withHome } from "./settings.ts";
+
+export interface Machine {
+  home: string;
+  /** Whether the disk takes `Build` and `build` for one name. */
+  foldsCase: boolean;
+}
 
 /** An absolute path with all that is below it, or only what matches a glob there. */
 export interface PathPattern {
@@ -18,45 +25,81 @@ export interface ChangedFile {
   path: string;
   /** `staged` is the same on disk as in the index. `deleted` is missing from the disk or from the index. */
   state: "edited" | "staged" | "deleted" | "untracked" | "ignored";
-  /** Whether the index holds content for it that HEAD does not. */
-  isStaged: boolean;
+  /** The ids of what HEAD and the index hold for it. */
+  committed?: string;
+  staged?: string;
   /** Git names a folder as a whole when it is ignored, or is a repository of its own. */
   isFolder: boolean;
 }
 
-export interface IndexEntry {
+/** A submodule, or a file that is marked `assume-unchanged` or `skip-worktree`. */
+export interface HiddenEntry {
   path: string;
+  id: string;
   isSubmodule: boolean;
-  /** Marked `assume-unchanged` or `skip-worktree`, so that git's status hides an edit. */
-  isUnwatched: boolean;
 }
 
 export interface Commit {
   /** When it was first written, in milliseconds. A rebase or an amend leaves this as it was. */
   time: number;
-  /** Absolute paths of the files that it changes. */
-  files: string[];
+  /** The files that it changes, each with the id of what it held before. */
+  files: { path: string; before: string | undefined }[];
+}
+
+export interface Commits {
+  /** The newest first. */
+  listed: Commit[];
+  /** Whether there may be older ones too. */
+  isCut: boolean;
 }
 
 export interface Stash {
-  id: string;
   /** Undefined when HEAD was detached. */
   branch: string | undefined;
-  /** The commit that it was made on. */
-  base: string;
   message: string;
 }
 
 /** More commits than this are not listed. */
-export const MAX_COMMITS = 100;
+const MAX_COMMITS = 100;
+const MAX_KEPT_RECORD = 64 << 10;
+const SUBMODULE_MODE = "160000";
+
+/** A word that starts with a dash must not become an option. */
+const NO_REVISION = { failure: "a revision starts with a dash" };
+
+/** Whatever the settings say, no program of the repository's is run, and the names have their usual form. */
+const PLAIN_PATCH = [
+  "-U0",
+  "-M",
+  "--diff-filter=d",
+  "--no-color",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--no-relative",
+  "--ignore-submodules=all",
+  "--src-prefix=a/",
+  "--dst-prefix=b/",
+];
+
+/** Every commit needs HEAD, and every push the names of the tags. */
+const records = new RecentMap<string, { stamp: string; text: string }>(64);
+
+const asTip = (revision: string): string => (revision.includes("*") ? `--glob=${revision}` : revision);
 
 const splitAtNul = (output: string): string[] => output.split("\0").filter(Boolean);
 
-function stateOf(code: string): ChangedFile["state"] {
-  if (code === "??") return "untracked";
-  if (code === "!!") return "ignored";
-  if (code === "D " || code[1] === "D") return code === "UD" ? "edited" : "deleted";
-  return code[1] === " " ? "staged" : "edited";
+/** Git writes zeros where there is no content. */
+const idOf = (field: string | undefined): string | undefined => (field && !/^0+$/.test(field) ? field : undefined);
+
+/** Reads a line of `git status --porcelain=v2`, whose first field says how many come before the name. */
+function changedFileOf(line: string, root: string): ChangedFile {
+  const fields = line.split(" ");
+  const [kind, code = ""] = fields;
+  const name = fields.slice(kind === "1" ? 8 : kind === "u" ? 10 : 1).join(" ");
+  const file = { path: `${root}/${name.replace(/\/$/, "")}`, isFolder: name.endsWith("/") };
+  if (kind !== "1") return { ...file, state: kind === "?" ? "untracked" : kind === "!" ? "ignored" : "edited" };
+  const state = code.includes("D") ? "deleted" : code[1] === "." ? "staged" : "edited";
+  return { ...file, state, committed: idOf(fields[6]), staged: idOf(fields[7]) };
 }
 
 function isRunnable(path: string): boolean {
@@ -72,13 +115,13 @@ export class Repository {
   /** The top of the work tree. */
   readonly root: string;
   readonly folders: GitFolders;
-  readonly #home: string;
+  readonly #machine: Machine;
   readonly #ask: AskGit;
 
-  constructor(root: string, folders: GitFolders, home: string, ask: AskGit) {
+  constructor(root: string, folders: GitFolders, machine: Machine, ask: AskGit) {
     this.root = root;
     this.folders = folders;
-    this.#home = home;
+    this.#machine = machine;
     this.#ask = ask;
   }
 
@@ -93,14 +136,15 @@ export class Repository {
   }
 
   settings(): Fact<GitSettings> {
-    return settingsIn(this.#ask, this.#home, this.root, this.folders);
+    return settingsIn(this.#ask, this.#machine.home, this.root, this.folders);
   }
 
   /** The branch that is checked out; undefined when HEAD is detached. */
   branch(): Fact<string | undefined> {
-    if (this.#hasRefTable())
-      return mapFact(this.#git(["branch", "--show-current"]), (name) => name.trim() || undefined);
-    return mapFact(this.#record(this.folders.own, "HEAD"), (head) => /^ref: refs\/heads\/(.+)/.exec(head)?.[1]);
+    const named = mapFact(this.#record(this.folders.own, "HEAD"), (head) => /^ref: refs\/heads\/(.+)/.exec(head)?.[1]);
+    // Where refs are kept in a table, the file only holds this placeholder.
+    if (named.value !== ".invalid") return named;
+    return mapFact(this.#git(["branch", "--show-current"]), (name) => name.trim() || undefined);
   }
 
   /** The branch that a rebase under way will move. */
@@ -135,28 +179,57 @@ export class Repository {
   /** Those of these hooks that git would run. */
   installedHooks(names: readonly string[]): Fact<string[]> {
     return mapFact(this.settings(), (settings) => {
-      const named = settings
-        .get("core.hookspath")
-        ?.at(-1)
-        ?.replace(/^~(?=\/)/, () => this.#home);
-      const folder = named === undefined ? join(this.folders.common, "hooks") : resolve(this.root, named);
+      const named = settings.values.get("core.hookspath")?.at(-1);
+      const folder =
+        named === undefined
+          ? join(this.folders.common, "hooks")
+          : resolve(this.root, withHome(named, this.#machine.home));
       // Husky installs a stub for every hook, which runs the project's file of that name if there is one.
       const isStub = (name: string): boolean => folder.endsWith("/.husky/_") && !existsSync(join(folder, "..", name));
       return names.filter((name) => isRunnable(join(folder, name)) && !isStub(name));
     });
   }
 
-  indexEntries(patterns: readonly PathPattern[]): Fact<IndexEntry[]> {
-    const args = ["ls-files", "--stage", "-v", "-z", "--", ...this.#pathspecs(patterns)];
-    // The settings decide whether git accepts a repository that another user owns.
-    const dependsOn = [join(this.folders.own, "index"), join(this.#home, ".gitconfig")];
-    return mapFact(this.#git(args, { dependsOn }), (output) =>
-      splitAtNul(output).map((line) => ({
-        path: `${this.root}/${line.slice(line.indexOf("\t") + 1)}`,
-        isSubmodule: line.startsWith("160000", 2),
-        isUnwatched: /^[a-zS]/.test(line),
+  /** Whether git tracks anything there. */
+  tracks(pattern: PathPattern): Fact<boolean> {
+    return mapFact(this.#index([pattern]), (output) => output !== "");
+  }
+
+  /** The entries of the index whose changes git's status does not show. */
+  hiddenEntries(patterns: readonly PathPattern[]): Fact<HiddenEntry[]> {
+    // A sparse checkout marks each file that it leaves out, and takes the mark off one that is there.
+    const isSparse = this.settings().value?.values.get("core.sparsecheckout")?.at(-1) === "true";
+    const hidden = new RegExp(
+      `(?:^|\0)(?=[a-z${isSparse ? "" : "S"}]|. ${SUBMODULE_MODE}). (\\d+) (\\w+) \\d\t([^\0]*)`,
+      "g",
+    );
+    return mapFact(this.#index(patterns), (output) =>
+      [...output.matchAll(hidden)].map(([, mode, id = "", name]) => ({
+        path: `${this.root}/${name}`,
+        id,
+        isSubmodule: mode === SUBMODULE_MODE,
       })),
     );
+  }
+
+  /** Also for a path that does not exist yet. A tracked file is never ignored. */
+  isIgnored(path: string): Fact<boolean> {
+    return mapFact(
+      this.#git(["check-ignore", "--stdin", "-z"], { input: `${path}\0`, statusForNone: 1 }),
+      (output) => output !== "",
+    );
+  }
+
+  /** What is staged, as a patch with no context. */
+  stagedPatch(): Fact<string> {
+    return this.#git(["diff", "--cached", ...PLAIN_PATCH]);
+  }
+
+  /** The commits that a revision or a glob of refs reaches and no remote has, as a patch with no context. */
+  outgoingPatch(source: string): Fact<string> {
+    if (source.startsWith("-")) return NO_REVISION;
+    const range = ["--max-count=1000", "--ignore-missing", asTip(source), "--not", "--remotes", "--"];
+    return this.#git(["log", "-p", "--root", "--format=", ...PLAIN_PATCH, ...range]);
   }
 
   /** What HEAD holds for a path; undefined when it has no such file. */
@@ -176,18 +249,23 @@ export class Repository {
     if (noFilters.failure !== undefined) return noFilters;
     const status = this.#git([
       ...noFilters.value,
-      ...["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", `--untracked-files=${untracked}`],
+      ...[
+        "status",
+        "--porcelain=v2",
+        "-z",
+        "--no-renames",
+        "--ignore-submodules=all",
+        `--untracked-files=${untracked}`,
+      ],
       ...(untracked === "no" ? [] : ["--ignored=matching"]),
       "--",
       ...this.#pathspecs(patterns),
     ]);
+    const isEntry = (line: string): boolean => line[0] !== "#";
     return mapFact(status, (output) =>
-      splitAtNul(output).map((line) => ({
-        path: resolve(this.root, line.slice(3)),
-        state: stateOf(line.slice(0, 2)),
-        isStaged: /^[MAT]/.test(line),
-        isFolder: line.endsWith("/"),
-      })),
+      splitAtNul(output)
+        .filter(isEntry)
+        .map((line) => changedFileOf(line, this.root)),
     );
   }
 
@@ -207,59 +285,72 @@ export class Repository {
    * The commits that `tips` reach, and that neither `kept` nor any ref does once the refs in `dropped` are gone.
    * All are full names or globs of them, except that `tips` and `kept` may be any revision.
    */
-  commitsOnlyOn(tips: readonly string[], dropped: readonly string[], kept: readonly string[]): Fact<Commit[]> {
+  commitsOnlyOn(tips: readonly string[], dropped: readonly string[], kept: readonly string[]): Fact<Commits> {
     const others = ["heads", "remotes", "tags"].flatMap((kind) => [
       ...dropped.map((ref) => `--exclude=${ref}`),
       `--glob=refs/${kind}`,
     ]);
-    const wanted = tips.map((tip) => (tip.includes("*") ? `--glob=${tip}` : tip));
-    // A word that starts with a dash is no revision, and must not become an option.
-    if ([...tips, ...kept].some((word) => word.startsWith("-"))) return { failure: "a revision starts with a dash" };
-    return this.#commits([`--max-count=${MAX_COMMITS}`, "--ignore-missing", ...wanted, "--not", ...kept, ...others]);
+    if ([...tips, ...kept].some((word) => word.startsWith("-"))) return NO_REVISION;
+    return this.#commits(["--ignore-missing", ...tips.map(asTip), "--not", ...kept, ...others, "--"]);
   }
 
   /** The newest first, as git numbers them. */
   stashes(): Fact<Stash[]> {
-    const listed = this.#git([
-      "log",
-      "--walk-reflogs",
-      "-z",
-      "--format=%H %P%n%gs",
-      "--ignore-missing",
-      "refs/stash",
-      "--",
-    ]);
+    const listed = this.#git(["log", "--walk-reflogs", "-z", "--format=%gs", "--ignore-missing", "refs/stash", "--"]);
     return mapFact(listed, (output) =>
-      splitAtNul(output).map((entry) => {
-        const [, id = "", base = "", message = ""] = /^(\w+) (\w*).*\n(.*)/.exec(entry) ?? [];
-        return { id, base, message, branch: /^(?:WIP on|On) ([^\s:]+):/.exec(message)?.[1] };
-      }),
+      splitAtNul(output).map((message) => ({ message, branch: /^(?:WIP on|On) ([^\s:]+):/.exec(message)?.[1] })),
     );
   }
 
-  /** The commits that hold a stash's work tree, index and untracked files. */
-  commitsOf({ id, base }: Stash): Fact<Commit[]> {
-    return this.#commits([id, "--not", base]);
+  /** Whether a commit made since this time took a file away from the content with this id, which git therefore keeps. */
+  hasReplaced(path: string, id: string, since: number): Fact<boolean> {
+    const range = [
+      `--max-age=${Math.floor(since / 1000)}`,
+      "--ignore-missing",
+      "HEAD",
+      "--",
+      ...this.#pathspecs([{ path }]),
+    ];
+    return mapFact(this.#commits(range), ({ listed }) =>
+      listed.some(({ files }) => files.some(({ before }) => before === id)),
+    );
   }
 
-  #commits(range: string[]): Fact<Commit[]> {
-    const shape = ["-z", "--format=%x01%at", "--name-only", "--no-renames", "--no-relative", "--root", "-c"];
-    return mapFact(this.#git(["log", ...shape, ...range, "--"]), (output) =>
-      output
-        .split("\x01")
-        .slice(1)
-        .map((entry) => {
-          const [seconds, ...names] = entry.split(/\0\n?/).filter(Boolean);
-          return { time: Number(seconds) * 1000, files: names.map((name) => join(this.root, name)) };
-        }),
-    );
+  #index(patterns: readonly PathPattern[]): Fact<string> {
+    const args = ["ls-files", "--stage", "-v", "-z", "--", ...this.#pathspecs(patterns)];
+    // The settings decide whether git accepts a repository that another user owns.
+    return this.#git(args, { dependsOn: [join(this.folders.own, "index"), join(this.#machine.home, ".gitconfig")] });
+  }
+
+  #commits(range: string[]): Fact<Commits> {
+    const shape = [
+      "-z",
+      "--format=%at",
+      "--raw",
+      "--no-abbrev",
+      "--no-renames",
+      "--root",
+      `--max-count=${MAX_COMMITS}`,
+    ];
+    return mapFact(this.#git(["log", ...shape, ...range]), (output) => {
+      const listed = [...output.matchAll(/(\d+)\0\n?((?::[^\0]*\0[^\0]*\0)*)/g)].map(([, seconds, changes = ""]) => ({
+        time: Number(seconds) * 1000,
+        files: [...changes.matchAll(/:\d+ \d+ (\w+)[^\0]*\0([^\0]*)\0/g)].map(([, id, name = ""]) => ({
+          path: join(this.root, name),
+          before: idOf(id),
+        })),
+      }));
+      return { listed, isCut: listed.length >= MAX_COMMITS };
+    });
   }
 
   /** To compare a file, git runs the filter that the repository names for it. Without one, a touched file counts as edited. */
   #withoutFilters(): Fact<string[]> {
     const settings = this.settings();
     if (settings.failure !== undefined) return settings;
-    const names = [...settings.value.keys()].filter((name) => /^filter\..*\.(?:clean|process|required)$/s.test(name));
+    const names = [...settings.value.values.keys()].filter((name) =>
+      /^filter\..*\.(?:clean|process|required)$/s.test(name),
+    );
     if (names.some((name) => /[=\uFFFD]/.test(name)))
       return { failure: "git has a filter that cannot be switched off" };
     return { value: names.flatMap((name) => ["-c", `${name}=`]) };
@@ -267,26 +358,33 @@ export class Repository {
 
   #pathspecs(patterns: readonly PathPattern[]): string[] {
     if (patterns.some(({ path, glob }) => path === this.root && glob === undefined)) return [];
+    const magic = this.#machine.foldsCase ? ":(glob,icase)" : ":(glob)";
     return patterns.flatMap(({ path, glob }) => {
       const escaped = join(relative(this.root, path).replace(/[*?[\\]/g, "\\$&"), glob ?? "");
-      return [`:(glob,icase)${escaped}`, `:(glob,icase)${escaped}/**`];
+      return [magic + escaped, `${magic}${escaped}/**`];
     });
   }
 
   #hasRefTable(): boolean {
-    return existsSync(join(this.folders.common, "reftable"));
+    return existsSync(`${this.folders.common}/reftable`);
   }
 
   /** One of git's own small files, which is quicker to read than to ask about. A missing one is empty. */
   #record(folder: string, name: string): Fact<string> {
     try {
-      return { value: readText(join(folder, name)) ?? "" };
+      const path = `${folder}/${name}`;
+      const stamp = stampOf(path);
+      const kept = records.get(path);
+      if (kept?.stamp === stamp) return { value: kept.text };
+      const text = readText(path) ?? "";
+      if (text.length <= MAX_KEPT_RECORD) records.set(path, { stamp, text });
+      return { value: text };
     } catch (error) {
       return { failure: messageOf(error) };
     }
   }
 
-  #git(args: string[], more?: Pick<GitQuery, "input" | "dependsOn">): Fact<string> {
-    return this.#ask({ folder: this.root, home: this.#home, args, ...more });
+  #git(args: string[], more?: Pick<GitQuery, "input" | "dependsOn" | "statusForNone">): Fact<string> {
+    return this.#ask({ folder: this.root, home: this.#machine.home, args, ...more });
   }
 }

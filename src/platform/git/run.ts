@@ -14,6 +14,8 @@ export interface GitQuery {
   home: string;
   args: string[];
   input?: string;
+  /** The exit status by which this subcommand says "none". */
+  statusForNone?: number;
   /** The answer is kept until one of these files changes. Without them it is never kept. */
   dependsOn?: string[];
   /** More such files, which only the answer can name. */
@@ -68,6 +70,7 @@ function runNow(query: GitQuery): Fact<string> {
       [...RUN_NOTHING, ...query.args],
       options,
     );
+    if (status === query.statusForNone) return { value: "" };
     return status === 0 && !error ? { value: stdout } : failureOf(status || (codeOf(error) ?? signal), stderr);
   } catch (error) {
     // Node throws at an argument that holds a NUL.
@@ -79,7 +82,11 @@ const runLater = (query: GitQuery, timeout: number): Promise<Fact<string>> =>
   new Promise<Fact<string>>((resolve) => {
     const args = [...RUN_NOTHING, ...query.args];
     const child = childProcess().execFile("git", args, optionsFor(query, timeout), (error, stdout, stderr) =>
-      resolve(error ? failureOf(error.code ?? (error.killed ? "ETIMEDOUT" : error.signal), stderr) : { value: stdout }),
+      resolve(
+        error && !(query.statusForNone && error.code === query.statusForNone)
+          ? failureOf(error.code ?? (error.killed ? "ETIMEDOUT" : error.signal), stderr)
+          : { value: stdout },
+      ),
     );
     // Git may end before it reads its input, and then its exit status tells why.
     child.stdin?.on("error", () => {}).end(query.input);

@@ -1,10 +1,17 @@
 // Git's settings as they stand for one folder, with all included files.
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { GitFolders } from "../project.ts";
 import type { AskGit, Fact } from "./run.ts";
 
-/** Each name's values in git's order, so the last one wins. Section and key names are in lower case. */
-export type GitSettings = ReadonlyMap<string, readonly string[]>;
+export interface GitSettings {
+  /** Each name's values in git's order, so the last one wins. Section and key names are in lower case. */
+  values: ReadonlyMap<string, readonly string[]>;
+  /** The files that they are read from. */
+  files: string[];
+}
+
+/** A path as a setting gives it. */
+export const withHome = (path: string, home: string): string => (path.startsWith("~/") ? home + path.slice(1) : path);
 
 interface Entry {
   file: string;
@@ -21,35 +28,36 @@ function entriesOf(output: string, folder: string): Entry[] {
 }
 
 /** An included file counts even while it is missing or empty, and so gives no setting. */
-const filesNamedBy = ({ file, name, value }: Entry, home: string): string[] =>
-  /^include(?:if\..+)?\.path$/s.test(name)
-    ? [
-        file,
-        resolve(
-          dirname(file),
-          value.replace(/^~(?=\/)/, () => home),
-        ),
-      ]
-    : [file];
+function filesOf(entries: Entry[], home: string): string[] {
+  const included = entries
+    .filter(({ name }) => /^include(?:if\..+)?\.path$/s.test(name))
+    .map(({ file, value }) => resolve(dirname(file), withHome(value, home)));
+  return [...new Set([...entries.map(({ file }) => file), ...included])];
+}
+
+/** Most commands in a row ask for the same settings. */
+let lastRead: { folder: string; output: string; settings: GitSettings } | undefined;
 
 /** Without `folders`, only the user's and the system's settings. */
 export function settingsIn(ask: AskGit, home: string, folder: string, folders?: GitFolders): Fact<GitSettings> {
-  // A file can be included on one branch only, so HEAD counts too.
-  const own = folders
-    ? [join(folders.common, "config"), join(folders.own, "config.worktree"), join(folders.own, "HEAD")]
-    : [];
+  const own = folders ? [`${folders.common}/config`, `${folders.own}/config.worktree`] : [];
   const listed = ask({
     folder,
     home,
     // Left to find a repository by itself, git passes over one that it refuses and lists the other settings as if all were well.
     args: [...(folders ? ["--git-dir", folders.own] : []), "config", "--list", "--show-origin", "-z"],
-    dependsOn: [...own, join(home, ".gitconfig"), join(home, ".config/git/config"), "/etc/gitconfig"],
-    alsoDependsOn: (output) => entriesOf(output, folder).flatMap((entry) => filesNamedBy(entry, home)),
+    dependsOn: [...own, `${home}/.gitconfig`, `${home}/.config/git/config`, "/etc/gitconfig"],
+    alsoDependsOn(output) {
+      const files = filesOf(entriesOf(output, folder), home);
+      return folders && output.includes("\0includeif.onbranch:") ? [...files, `${folders.own}/HEAD`] : files;
+    },
   });
   if (listed.failure !== undefined) return listed;
-  const settings = new Map<string, string[]>();
-  for (const { name, value } of entriesOf(listed.value, folder)) {
-    if (!settings.get(name)?.push(value)) settings.set(name, [value]);
+  if (lastRead?.output !== listed.value || lastRead.folder !== folder) {
+    const entries = entriesOf(listed.value, folder);
+    const values = new Map<string, string[]>();
+    for (const { name, value } of entries) if (!values.get(name)?.push(value)) values.set(name, [value]);
+    lastRead = { folder, output: listed.value, settings: { values, files: filesOf(entries, home) } };
   }
-  return { value: settings };
+  return { value: lastRead.settings };
 }

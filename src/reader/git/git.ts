@@ -1,15 +1,27 @@
+// The table of git, with the subcommands that only read or that change the index.
 import type { Call } from "../programs/call.ts";
-import { move } from "../programs/core/copy.ts";
-import { applyDiff } from "../programs/core/editors.ts";
 import { guess } from "../programs/guess.ts";
 import { each, type Program, type Programs } from "../programs/program.ts";
+import { move } from "../programs/readers/copy.ts";
+import { applyDiff } from "../programs/readers/editors.ts";
 import { BELOW, derive, globbed, NAME, unknown } from "../value.ts";
+import { HISTORY_SUBCOMMANDS } from "./history.ts";
+import { printBranch, REF_SUBCOMMANDS } from "./refs.ts";
 import { REMOTE_SUBCOMMANDS, TRANSPORT } from "./remotes.ts";
-import { changesRepository, changing, reading, readsRepository, resetsBranch, signs } from "./repository.ts";
-import { aliasOrExtension, config, givenSettings, judgeSetting } from "./settings.ts";
+import {
+  changesRepository,
+  changing,
+  expectWorkTree,
+  INDEX,
+  RECORDS,
+  reading,
+  repositoryOf,
+  stage,
+  state,
+} from "./repository.ts";
+import { aliasOrExtension, config, givenSettings, judgeSetting, signs } from "./settings.ts";
 import { WORK_TREE_SUBCOMMANDS } from "./work-tree.ts";
 
-const MESSAGE: Program["options"] = { "-m --message": "text", "-F --file": "read" };
 const LOG: Program["options"] = {
   ...each(
     "text",
@@ -30,13 +42,17 @@ function readsOperands(call: Call): void {
 
 const printsNames = (call: Call): void => call.print(`${BELOW}/${NAME}\n`);
 
-/** `git branch -M main`, on main, changes nothing. */
-const namesItself = (call: Call): boolean =>
-  call.operands.length === 1 && call.peek(`${call.world.root}/.git/HEAD`) === `ref: refs/heads/${call.words[0]}\n`;
+/** What `--git-path` looks up in the folder that all work trees share. */
+const SHARED_RECORDS = /^(?:hooks|config|objects|refs|packed-refs|info|worktrees)(?:\/|$)/;
 
-/** A subcommand that lists when it has no operand, and else changes the repository. */
-const listsOrChanges = (call: Call): void =>
-  call.operands.length === 0 || call.has("-l", "--list") ? readsRepository(call) : changesRepository(call);
+function printsPlace(call: Call): void {
+  const { root, folders } = repositoryOf(call) ?? {};
+  const record = call.value("--git-path");
+  const isShared = call.has("--git-common-dir") || SHARED_RECORDS.test(record?.text ?? "");
+  const folder = call.has("--show-toplevel") ? root : isShared ? folders?.common : folders?.own;
+  if (folder === undefined) call.print(unknown("a folder of the repository"));
+  else call.print(record ? derive(record, `${folder}/${record.text}\n`) : `${folder}\n`);
+}
 
 const SUBCOMMANDS: Programs = {
   "log show diff shortlog whatchanged blame annotate diff-tree diff-index diff-files range-diff difftool cat-file":
@@ -51,7 +67,7 @@ const SUBCOMMANDS: Programs = {
       },
       examples: [
         ["git log --grep /etc/passwd -n 3 main..HEAD", []],
-        ["git show HEAD:.env", "secret-read"],
+        ["git show HEAD:.env", ["read .env"]],
         ["git diff --output=../changes.diff", ["write ~/work/changes.diff"]],
         ["git -C ../other log", ["read ~/work/other"]],
       ],
@@ -62,23 +78,25 @@ const SUBCOMMANDS: Programs = {
     does: (call) => (call.path[0] === "ls-files" || call.has("--name-only")) && printsNames(call),
   }),
   "rev-parse rev-list merge-base": reading({
+    options: { "--git-path": "text" },
     does(call) {
-      const isOurs =
-        call.frame.cwd === call.world.root || (call.frame.cwd.startsWith(`${call.world.root}/`) && !call.entry(".git"));
-      if (call.has("--show-toplevel")) call.print(isOurs ? `${call.world.root}\n` : unknown("the top of a repository"));
-      else if (call.has("--git-dir", "--git-common-dir"))
-        call.print(isOurs ? `${call.world.root}/.git\n` : unknown("a .git folder"));
-      else if (!call.options.some(({ names }) => /^--(show|git|absolute|sq)/.test(names[0] ?? "")))
+      if (call.has("--show-toplevel", "--git-dir", "--absolute-git-dir", "--git-common-dir", "--git-path"))
+        printsPlace(call);
+      else if (call.has("--abbrev-ref") && call.words.join() === "HEAD") printBranch(call);
+      else if (!call.options.some(({ names }) => names.some((name) => /^--(show|git|sq)/.test(name))))
         call.print(`${NAME}\n`);
     },
-    examples: [['rm -rf "$(git rev-parse --show-toplevel)"', "mass-deletion"]],
+    examples: [
+      ['rm -rf "$(git rev-parse --show-toplevel)"', ["delete -r ."]],
+      ['cat "$(git rev-parse --git-path MERGE_MSG)"', ["read .git/MERGE_MSG"]],
+    ],
   }),
   grep: reading({
     options: {
       ...each("text", "-e -A -B -C -m"),
       "-f": "read",
-      "-O --open-files-in-pager": "attached",
-      "-l --name-only": "flag",
+      "-O|--open-files-in-pager": "attached",
+      "-l|--name-only|--files-with-matches": "flag",
     },
     does(call) {
       for (const pager of call.values("-O")) call.shell(pager);
@@ -88,155 +106,69 @@ const SUBCOMMANDS: Programs = {
     },
   }),
   "archive format-patch": reading({
-    options: { "-o --output --output-directory": "write", "--remote": "url", ...TRANSPORT },
+    options: { "-o|--output": "write", "--output-directory": "write", "--remote": "url", ...TRANSPORT },
   }),
   bundle: reading({ subcommands: { create: { operands: ["write", "text"] }, "*": {} } }),
-  "add stage hash-object": changing({ does: readsOperands }),
-  commit: changing({
-    options: {
-      ...MESSAGE,
-      "-t --template": "read",
-      "-C -c --author --date --fixup --squash --trailer": "text",
-      "--amend": "flag",
-      "-S -u": "attached",
+  "add|stage": changing({
+    options: { "-A|--all": "flag", "-f|--force": "flag", "-u|--update": "flag", "-n|--dry-run": "flag" },
+    does(call) {
+      readsOperands(call);
+      if (call.has("--dry-run")) return;
+      stage(call, call.has("--update") ? "tracked" : call.has("--force") ? "ignored" : "untracked", call.operands);
     },
-    does: (call) => call.has("--amend") && call.act("change history", "amends the last commit"),
-    examples: [
-      ["git commit -am '--amend later'", []],
-      ["git commit --am", "history-rewrite"],
-    ],
+    examples: [["git add -A", ["git index"]]],
   }),
-  "merge cherry-pick revert am notes rerere mergetool sparse-checkout update-index write-tree commit-tree mktree repack pack-refs symbolic-ref":
-    changing({ options: { ...MESSAGE, "-s -X": "text" } }),
+  "hash-object": changing({
+    does(call) {
+      readsOperands(call);
+      if (call.has("-w")) state(call, RECORDS);
+    },
+  }),
+  "update-index": changing({
+    does: (call) => (call.has("--add") ? stage(call, "ignored", call.operands) : state(call, INDEX)),
+  }),
   init: {
-    options: { "-b --initial-branch": "text", "--template": "read-tree" },
+    options: { "-b|--initial-branch": "text", "--template": "read-tree" },
     operands: "create",
-    does: (call) => call.operands.length > 0 || changesRepository(call),
+    does(call) {
+      const [folder = "."] = call.operands;
+      expectWorkTree(call, folder);
+      if (folder === ".") changesRepository(call);
+      else call.chdir(folder);
+      state(call, RECORDS);
+    },
   },
   apply: changing({
-    options: { "-p": "text", "--directory": "folder", "--exclude --include": "text" },
+    options: { "-p": "text", "--directory": "folder", ...each("text", "--exclude --include"), "-3|--3way": "flag" },
     does(call) {
       const diffs = call.operands.length > 0 ? call.operands.map((file) => call.read(file)) : [call.stdin ?? unknown()];
-      if (call.has("--check", "--stat", "--numstat", "--cached") && !call.has("--apply")) return;
-      for (const diff of diffs) applyDiff(call, diff, Number(call.text("-p") ?? 1));
+      if (call.has("--check", "--stat", "--numstat") && !call.has("--apply")) return;
+      if (call.has("--cached", "--index", "--3way")) state(call, INDEX);
+      if (!call.has("--cached")) for (const diff of diffs) applyDiff(call, diff, Number(call.text("-p") ?? 1));
     },
   }),
-  mv: changing({ does: move }),
+  mv: changing({
+    options: { "-f|--force": "flag" },
+    does(call) {
+      move(call);
+      state(call, INDEX);
+    },
+  }),
   rm: changing({
-    options: { "--cached": "flag", "-n --dry-run": "flag" },
+    options: { "--cached": "flag", "-n|--dry-run": "flag", "-f|--force": "flag" },
     does(call) {
-      if (call.has("--cached", "-n")) return;
-      for (const path of call.operands) call.delete(globbed(path), call.has("-r"));
+      if (call.has("--dry-run")) return;
+      if (!call.has("--cached")) for (const path of call.operands) call.delete(globbed(path), call.has("-r"));
+      state(call, INDEX);
     },
     examples: [
-      ["git rm -r --cached src", []],
-      ["git rm -rn --no-dry-run src", "bulk-delete"],
-      ["git rm 'docs/*.md'", "bulk-delete"],
+      ["git rm -r --cached src", ["git index"]],
+      ["git rm -rn --no-dry-run src", ["delete -r src", "git index"]],
+      ["git rm 'docs/*.md'", ["delete docs/*.md", "git index"]],
     ],
   }),
-  stash: {
-    options: MESSAGE,
-    subcommands: {
-      "list show": reading(),
-      "drop clear": changing({ act: ["change work", "drops stashed work {}"] }),
-      "*": changing(),
-    },
-    does: changesRepository,
-  },
-  branch: {
-    options: {
-      "-d --delete": "flag",
-      "-f --force": "flag",
-      ...each("text", "--contains --merged --no-merged --sort --format --points-at -u"),
-    },
-    does(call) {
-      listsOrChanges(call);
-      if (call.has("--show-current")) call.print(`${NAME}\n`);
-      if (call.has("-D", "-f")) call.act("change work", `drops the branch ${call.shown}, merged or not`);
-      else if (call.has("-M", "-C") && !namesItself(call)) resetsBranch(call, call.operands.at(-1));
-    },
-    examples: [
-      ["git branch -d old", "allow"],
-      ["git branch --delete --force old", "discard-work"],
-      ["git branch -M trunk", "allow"],
-      ["git branch -M main", "allow"],
-      ["git branch -M old main", "discard-work"],
-      ["git branch -M main", "discard-work", { ".git/HEAD": "ref: refs/heads/fix\n" }],
-    ],
-  },
-  tag: {
-    options: {
-      ...MESSAGE,
-      "-d --delete": "flag",
-      "-f --force": "flag",
-      ...each("text", "--contains --sort --format --points-at"),
-    },
-    does(call) {
-      listsOrChanges(call);
-      if (call.has("-d", "-f")) call.act("change work", `drops or moves the tag ${call.shown}`);
-    },
-  },
-  rebase: changing({
-    options: { "-x --exec": "shell", "--onto -s -X": "text" },
-    does: (call) =>
-      call.has("--abort", "--quit", "--show-current-patch") ||
-      call.act("change history", "rewrites history by a rebase"),
-  }),
-  "filter-branch filter-repo replace fast-import": changing({
-    options: each("text", "--tree-filter --index-filter --msg-filter --env-filter --commit-filter"),
-    act: ["change history", "rewrites the repository's history"],
-    does(call) {
-      // The filters run in a scratch checkout.
-      for (const { value } of call.options)
-        if (value && call.path[0] === "filter-branch") call.shell(value, { cwd: `/tmp/${NAME}`, stdin: null });
-    },
-  }),
-  "update-ref": changing({
-    does: (call) => call.act("change work", `${call.has("-d") ? "deletes" : "moves"} the ref ${call.shown}`),
-  }),
-  reflog: {
-    subcommands: {
-      "expire delete drop": changing({
-        act: ["change work", "drops reflog entries, the way back to lost commits"],
-      }),
-      "*": reading(),
-    },
-    does: readsRepository,
-  },
-  prune: changing({ act: ["change work", "deletes unreachable commits for good"] }),
-  gc: changing({
-    does: (call) => call.has("--prune") && call.act("change work", "deletes unreachable commits for good"),
-  }),
-  bisect: changing({ subcommands: { run: { operands: "command" }, "*": {} } }),
-  worktree: {
-    options: { "-b --reason": "text", "-B": "text", "-f --force": "flag" },
-    subcommands: {
-      list: reading(),
-      add: changing({ operands: ["write-tree", "text"], does: (call) => resetsBranch(call, call.value("-B")) }),
-      move: changing({ operands: ["text", "create"] }),
-      remove: changing({
-        does: (call) =>
-          call.has("-f") && call.act("change work", `removes the work tree ${call.shown}, with its uncommitted work`),
-      }),
-      "*": changing(),
-    },
-    examples: [
-      ["git worktree add -B fresh trees/a", "allow"],
-      ["git worktree add -B main trees/a HEAD~1", "discard-work"],
-      ["git worktree remove trees/a", "allow"],
-      ["git worktree remove -f trees/a", "discard-work"],
-    ],
-  },
-  maintenance: {
-    subcommands: {
-      "start stop register unregister": { act: ["change system", "changes what git runs on a schedule"] },
-      "*": changing(),
-    },
-    examples: [
-      ["git maintenance run", "allow"],
-      ["git maintenance start", "system-change"],
-    ],
-  },
+  ...HISTORY_SUBCOMMANDS,
+  ...REF_SUBCOMMANDS,
   ...WORK_TREE_SUBCOMMANDS,
   ...REMOTE_SUBCOMMANDS,
   config,
@@ -248,8 +180,8 @@ export const GIT: Programs = {
     syntax: "none",
     does: (call) => call.print(call.run(["git", call.name.slice(4), ...call.args])),
     examples: [
-      ["git-reset --soft HEAD~1", "allow"],
-      ["git-reset --hard", "discard-all-work"],
+      ["git-reset --soft HEAD~1", ["git ref move refs/heads/main"]],
+      ["git-reset --hard", ["git discard edits,staged . wholesale"]],
     ],
   },
   git: {
@@ -259,6 +191,8 @@ export const GIT: Programs = {
       if (/^(commit|tag|merge|rebase|cherry-pick|revert)$/.test(call.path[0] ?? "")) signs(call);
       if (call.options.length === 0 && call.frame.variables.size === 0) return;
       for (const [name, value] of givenSettings(call)) judgeSetting(call, name, value, false);
+      if (call.env("GIT_CONFIG_PARAMETERS"))
+        call.act("change startup", "gives git settings that are not read, which can run programs");
       if (call.value("--exec-path")) call.act("change startup", "makes git run its subcommands from another folder");
     },
     subcommands: SUBCOMMANDS,
