@@ -8,6 +8,8 @@ export interface Syntax {
   script: ParsedScript;
   /** Why the tree may not show all that the shell would run. */
   problem: string | undefined;
+  /** A clause that names something in it that is well formed, but whose effect is not followed. */
+  unfollowed?: string;
   /** Set when the tree is that of another spelling, so that its positions are not those of the text. */
   isRespelled?: boolean;
 }

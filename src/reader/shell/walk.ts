@@ -59,8 +59,9 @@ export class Walker implements Shell {
       new Context(this.analysis, this.frame).unreadable("runs a script that keeps running itself");
       return either(states);
     }
-    const { script, problem, isRespelled } = this.dialect.parse(this.analysis, source);
-    if (problem !== undefined) new Context(this.analysis, this.frame).unreadable(`has a syntax error: ${problem}`);
+    const { script, problem, unfollowed, isRespelled } = this.dialect.parse(this.analysis, source);
+    const doubt = problem === undefined ? unfollowed : `has a syntax error: ${problem}`;
+    if (doubt) new Context(this.analysis, this.frame).unreadable(doubt);
     openScripts.push(source);
     const read = (): Exits => this.list(script.commands, states, streams);
     const exits = isRespelled ? this.nested(undefined, this.spanOf({ pos: 0, end: source.length }), read) : read();

@@ -7,8 +7,7 @@ import type { Builtin, Dialect, Expander, ParameterPart, Quoting } from "../inte
 import { addParameter } from "../parameter.ts";
 import { parseShell, type Syntax } from "../syntax.ts";
 import { isZshOnly, ZSH_BUILTINS } from "./builtins.ts";
-import { HOOK } from "./respell.ts";
-import { isSpecialVariable, ZSH } from "./zsh.ts";
+import { HOOK, isSpecialVariable, ZSH } from "./zsh.ts";
 
 /** `$=x`, `$#x`, `$10`, `$a[1]`, `$file:t`, `${a[1]}`, `${file:t}`. A match in quoted text costs only time. */
 const ZSH_DOLLAR =

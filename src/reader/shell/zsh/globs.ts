@@ -1,7 +1,7 @@
 // Parentheses in a zsh glob: alternatives, as in `*.(ts|js)`, and qualifiers at the end, as in `*.ts(N)`. The
 // respelling has turned each pair into `@(…)`.
 import type { ExtendedGlobPart, Word } from "unbash";
-import { runsUnreadCode } from "../../../core/effect.ts";
+import { hasUnnamedChanges, isChange } from "../../../core/effect.ts";
 import { asPaths, derive, show, unknown, type Value } from "../../value.ts";
 import { fails } from "../failures.ts";
 import type { Expander } from "../interpreter.ts";
@@ -15,7 +15,9 @@ const QUALIFIERS = new RegExp(`^(?:${CHOOSES.source}|[NDM])*`);
 /** `e:code:` runs the code for each match, and `+name` that command. */
 const MAY_RUN = /e(.).*\1|e[[{(<'"]|\+/s;
 const RUNS = /e([^\w\s])(.*)[^\w\s]|\+([a-z_]\w*)/is;
-
+/** Three stars follow links wherever they lead, and braces count through any characters, such as `.` and `/`. */
+const NOT_FOLLOWED = /\*\*\*\/|\{.\.\..\}/;
+const EXTENDED = /[\^#]|.~/;
 const QUOTED = /\\.|'[^']*'|"[^"]*"|\$\{[^}]*\}/gs;
 
 function unreadable(expander: Expander, { text }: Word, why = "that is not followed"): Value[] {
@@ -31,11 +33,11 @@ function matchesNow(expander: Expander, field: Value): boolean {
   return !target.glob || target.glob.includes("**") || disk.matches(target.path, target.glob).length > 0;
 }
 
-/** Only what exists becomes a word. Once code has run that is not read, anything may exist. */
+/** Only what exists becomes a word. Once other commands have changed files, anything may exist. */
 function existing(expander: Expander, fields: Value[]): Value[] {
-  return expander.analysis.effects.some(runsUnreadCode)
-    ? fields
-    : fields.filter((field) => matchesNow(expander, field));
+  const { analysis, shell } = expander;
+  const isStale = shell.loops > 0 || analysis.effects.some((effect) => isChange(effect) || hasUnnamedChanges(effect));
+  return isStale ? fields : fields.filter((field) => matchesNow(expander, field));
 }
 
 function alternativesIn(pattern: string): string[] {
@@ -84,11 +86,9 @@ function qualified(expander: Expander, word: Word, stem: string, { pattern, pos 
 
 export function expandGlob(expander: Expander, word: Word, splits: boolean): Value[] | undefined {
   const { parts = [], text } = word;
-  const isExtended = splits && hasOption(expander.state, "extendedglob");
-  if (isExtended && /[\^#]|.~/.test(text.replace(QUOTED, "").replaceAll("@(#q", ""))) return unreadable(expander, word);
-  // `***/` follows links, wherever they lead.
-  if (splits && text.includes("***/") && parts.some(({ type }) => type === "Glob")) return [unknown(text)];
-  if (splits && /\{.\.\..\}/.test(text.replace(QUOTED, ""))) return [unknown(text)];
+  const unquoted = splits ? text.replace(QUOTED, "").replaceAll("@(#q", "") : "";
+  if (NOT_FOLLOWED.test(unquoted) || (hasOption(expander.state, "extendedglob") && EXTENDED.test(unquoted)))
+    return unreadable(expander, word);
   const groups = parts.filter((part) => part.type === "ExtendedGlob");
   const group = groups.at(-1);
   if (!group) return undefined;

@@ -116,6 +116,8 @@ function operated(expander: Expander, from: Expansion, name: string, rest: strin
       values: ends && !MARK.test(concat(values).text) ? list.slice(...ends) : [unknownLike(values, source)],
     };
   }
+  // The operand is expanded even when the array is empty.
+  if (values.length === 0) transform(expander, "", operation);
   const changed = each((text) => transform(expander, text, operation));
   return filters ? from : hasGroup ? each(() => ANY) : changed;
 }

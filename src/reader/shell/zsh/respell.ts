@@ -34,8 +34,6 @@ const REDIRECTION = /(?!<\d*-\d*>|[<>]\()(\d?|\{\w+\})(<<<|<<-?|<[>&]?|&>>?|>>?&
 
 /** The name that an anonymous function gets. */
 const ANONYMOUS = "anonymous-function";
-/** zsh calls these by itself, at times that are not followed. */
-export const HOOK = /^(?:TRAP[A-Z\d]+|chpwd|zshexit|command_not_found_handler|zsh_directory_name)$/;
 
 export interface Respelling {
   text: string;
@@ -227,8 +225,6 @@ class Respeller extends WordScanner {
     const [, afterKeyword, beforeParentheses] = this.peek(FUNCTION) ?? [];
     const names = (afterKeyword ?? beforeParentheses ?? "").match(/\S+/g) ?? [];
     const head = this.take(FUNCTION, "");
-    const hook = names.find((name) => HOOK.test(name));
-    if (hook) this.problem ??= `zsh calls the function ${hook} at times that are not followed`;
     const body = this.withheld(() => {
       this.lines();
       if (this.peek(/[{(]/y)) return this.command();

@@ -154,6 +154,8 @@ test.each<[string, ...Row]>([
   ["zsh", "f='a b'; touch $f", ["write a b"]],
   ["zsh", "setopt shwordsplit; f='a b'; touch $f", ["write a", "write b"]],
   ["zsh", "chpwd() { rm -rf dist }", "unreadable"],
+  ["zsh", "a=(); echo ${a#$(rm -rf /)}", "mass-deletion"],
+  ["zsh", "touch dist/$RANDOM; rm dist/*.md(N)", ["delete dist/*.md", "write dist/?*"]],
   ["pwsh", "ls", "unreadable"],
 ])("told that the shell is %s: %s", (name, command, expected) => {
   expect(outcomeOf(project, { command, shell: { name } }, expected)).toEqual(expected);
@@ -162,4 +164,9 @@ test.each<[string, ...Row]>([
 test("what both shells would do is stated once", () => {
   const { effects } = project.judge("f=a.txt; rm old.txt; touch $f:r");
   expect(effects.filter(({ kind }) => kind === "delete")).toHaveLength(1);
+});
+
+test("a script that is handed to a shell is read as that shell reads it", () => {
+  const rules = ["zsh tidy.zsh", "./tidy.zsh", "bash tidy.zsh"].map((command) => project.judge(command).rule);
+  expect(rules).toEqual(["mass-deletion", "mass-deletion", "allowed"]);
 });

@@ -23,6 +23,9 @@ const CHANGES_THE_SHELL =
 
 const CHANGES_AS_TEXT = /^(?:MODULE_PATH|STTY)$/;
 
+/** zsh calls these functions by itself. */
+export const HOOK = /^(?:TRAP[A-Z\d]+|chpwd|zshexit|command_not_found_handler|zsh_directory_name)$/;
+
 function changesTheShell(name: string, { values, isArray }: Variable): boolean {
   if (!isArray) return CHANGES_AS_TEXT.test(name);
   // Bash scripts often keep lists under these two names, whose items are no option's name and no program's path.
@@ -37,8 +40,12 @@ export const isSpecialVariable = (name: string, variable: Variable): boolean =>
 function parse(analysis: Analysis, source: string): Syntax {
   analysis.spend(source.length >> 4);
   const { text, problem } = respell(source);
-  const syntax = parseShell(analysis, text);
-  return { script: syntax.script, problem: problem ?? syntax.problem, isRespelled: text !== source };
+  let unfollowed: string | undefined;
+  const syntax = parseShell(analysis, text, (node) => {
+    if (node.type === "Function" && HOOK.test(node.name.text))
+      unfollowed ??= `defines ${node.name.text}, which zsh calls at times that are not followed`;
+  });
+  return { script: syntax.script, problem: problem ?? syntax.problem, unfollowed, isRespelled: text !== source };
 }
 
 function assigned(expander: Expander, name: string, variable: Variable): void {
