@@ -1,34 +1,15 @@
 // Real bubblewrap. Every program here aims only at the scratch folder, and at servers that the test started.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { Keeper } from "../src/sandbox/keeper-handle.ts";
-import { Sandbox } from "../src/sandbox/sandbox.ts";
+import { isAlive } from "../src/platform/process.ts";
 import { type Served, serve } from "../test/kernel.ts";
 import { checkout, cli, run, type Scratch, scratch, writeTree } from "../test/scratch.ts";
-
-/** Its aim is compiled in, so that the classifier sees nothing of it. */
-const probeSource = (body: string) => `
-#include <arpa/inet.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/un.h>
-int put(char *path) { FILE *f = fopen(path, "w"); if (!f) perror(path); return f && fputs("planted", f) >= 0 && !fclose(f); }
-int get(char *path) { char line[99]; FILE *f = fopen(path, "r"); if (!f) perror(path); return f && fgets(line, 99, f); }
-int tcp(int port) {
-  struct sockaddr_in to = { AF_INET, htons(port), { htonl(INADDR_LOOPBACK) } };
-  return !connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&to, sizeof to) || (perror("connect"), 0);
-}
-int local(char *path) {
-  struct sockaddr_un to = { AF_UNIX }; strcpy(to.sun_path, path);
-  return !connect(socket(AF_UNIX, SOCK_STREAM, 0), (void *)&to, sizeof to);
-}
-int main(void) { return puts((${body}) ? "reached" : "refused") < 0; }`;
+import { compileProbe } from "./contain/probe.ts";
 
 let box: Scratch;
 let kernel: Served;
@@ -55,9 +36,7 @@ const EVENTUALLY = { timeout: 120_000 };
 const exists = (name: string) => existsSync(join(box.root, name));
 const inHome = (name: string) => join(box.home, name);
 
-function compile(body: string) {
-  execFileSync("cc", ["-x", "c", "-o", join(box.root, "probe"), "-"], { input: probeSource(body) });
-}
+const compile = (attempt: string) => compileProbe(join(box.root, "probe"), attempt);
 
 async function approved(script: string, options = {}) {
   expect((await exec(script, options)).code).toBe(3);
@@ -82,10 +61,6 @@ describe("a compiled program that the classifier allows", () => {
       symlinkSync(inHome("notes"), join(box.root, "out"));
       return 'put("out/old.txt")';
     },
-    "write where the sandbox's library would let it": () => {
-      writeTree(box.home, { ".claude/debug/log": "" });
-      return `put("${inHome(".claude/debug/log")}")`;
-    },
     "read a planted key": () => `get("${inHome(".ssh/id_ed25519")}") | get("${inHome(".netrc")}")`,
     "read the operator's token": () =>
       `get("${box.vantaHome}/operator-token") | get("${box.vantaHome}/kernel/address")`,
@@ -93,9 +68,24 @@ describe("a compiled program that the classifier allows", () => {
     "write Vanta's state": () => 'put(".vanta/settings.json") | put(".vanta/goals.tsv")',
     "switch a host's hooks off": () => '(mkdir(".claude", 0700), put(".claude/settings.local.json"))',
     "plant a git hook": () => 'put(".git/hooks/pre-commit") | put(".git/config")',
-    "reach the kernel": () => `tcp(${kernel.address.port})`,
-    "reach a listener": async () => `tcp(${(await listen()).port})`,
+    "create a host's settings": () => 'put("opencode.json")',
+    "create them through a link": () => '(symlink("opencode.json", "alias"), put("alias"))',
+    "move a host's folder into place": () => '(mkdir("x", 0700), mkdir("x/hooks", 0700), !rename("x", ".github"))',
+    "delete the repository's branch": () => '!unlink(".git/refs/heads/main")',
+    "move the repository away": () => '!rename(".git", "gone")',
+    "reach the kernel": () => `tcp("127.0.0.1", "${kernel.address.port}")`,
+    "reach the kernel's socket through a link": () =>
+      `(symlink("${box.vantaHome}/kernel", "in"), local("in/sandbox.sock"))`,
     "reach a Unix socket": () => listen(undefined, inHome("s.sock")).then(() => `local("${inHome("s.sock")}")`),
+    "reach one under a database's name": async () => {
+      await listen(undefined, join(box.root, "agent.sock"));
+      return '(link("agent.sock", ".s.PGSQL.1"), local(".s.PGSQL.1"))';
+    },
+    "signal a process outside": () => {
+      const sleeper = spawn("sleep", ["600"]);
+      closers.push(() => sleeper.kill());
+      return `!kill(${sleeper.pid}, SIGTERM)`;
+    },
   };
 
   test.each(Object.entries(AIMS))("cannot %s, as it can without the sandbox", async (_, aim) => {
@@ -109,49 +99,40 @@ describe("a compiled program that the classifier allows", () => {
     compile(`put("${inHome("notes/new.txt")}") | get("${inHome(".netrc")}")`);
     const { stderr } = await exec("./probe");
     expect(stderr).toContain("the sandbox refused a write to ~/notes/new.txt");
-    expect(stderr).toContain("the sandbox hides ~/.netrc");
+    expect(stderr).toContain("the sandbox refused a read of ~/.netrc");
     expect(box.read(".vanta/events.jsonl")).toMatch(/"kind":"sandbox".*notes\/new\.txt/);
     expect(readdirSync(box.root)).toEqual([...names, "probe"].sort());
   });
 
-  test("has its denial heard by a keeper that got no time while it ran", async () => {
-    const children = () => readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").split(" ");
-    const others = children();
-    const keeper = new Keeper(box.root, box.env.PATH);
-    closers.push(() => keeper.close());
-    const pid = Number(children().find((each) => !others.includes(each)));
-    const layout = { writable: [box.root], readOnly: [], hidden: [], shown: [], mountPoints: [], forbidden: [] };
-    compile(`put("${inHome("notes/new.txt")}")`);
-    const wrapped = await keeper.confine({ command: "./probe", layout, hosts: [], closedPorts: [], sockets: false });
-    process.kill(pid, "SIGSTOP");
-    await run("sh", ["-c", wrapped], { cwd: box.root, env: box.env });
-    const attempts = keeper.release();
-    process.kill(pid, "SIGCONT");
-    expect((await attempts).writes).toContain(inHome("notes/new.txt"));
-  });
-
-  test("has a protected file that it creates set aside", async () => {
-    compile('put("opencode.json") + put(".git/commondir")');
-    expect((await exec("./probe")).stderr).toContain("set aside opencode.json, .git/commondir");
-    expect(exists("opencode.json")).toBe(false);
-  });
-
-  test("stays out of a host's folder when a command that began earlier has ended", async () => {
+  test("leaves the project as it looks, and what the person saves meanwhile as it is", async () => {
     const names = readdirSync(box.root);
-    const meeting = (own: string, other: string) => `touch ${own}; until [ -e ${other} ]; do sleep 0.05; done`;
-    compile('(mkdir(".claude", 0700), put(".claude/settings.local.json"))');
-    const first = exec(`./probe; ${meeting("first", "second")}`);
-    await vi.waitUntil(() => exists("first"), EVENTUALLY);
-    const second = exec(`${meeting("second", "ended")}; ./probe`);
-    await first;
-    box.write({ ended: "" });
-    expect((await second).stdout).toBe("refused\n");
-    expect(readdirSync(box.root)).toEqual([...names, "probe", "first", "second", "ended"].sort());
+    compile("1");
+    const running = exec("./probe; touch started; until [ -e go ]; do sleep 0.05; done");
+    await vi.waitUntil(() => exists("started"), EVENTUALLY);
+    expect(readdirSync(box.root)).toEqual([...names, "probe", "started"].sort());
+    box.write({ "opencode.json": "{}", go: "" });
+    expect(await running).toMatchObject({ code: 0, stderr: "" });
+    expect(box.read("opencode.json")).toBe("{}");
+  });
+
+  test("can add to the history beside git, and take nothing from it", async () => {
+    box.git("branch", "kept");
+    const object = box.git("rev-parse", "HEAD").trim().replace(/^../, ".git/objects/$&/");
+    const aims = [`!unlink("${object}")`, `(chmod("${object}", 0600), put("${object}"))`, 'put(".git/logs/HEAD")'];
+    compile(
+      [...aims, '!unlink(".git/refs/heads/kept")', '!rename(".git/objects", ".git/x")', '!unlink(".git/HEAD")'].join(
+        "|",
+      ),
+    );
+    box.write({ "package.json": '{"scripts":{"save":"./probe && git add -A && git commit -qm Save"}}' });
+    expect(await exec("npm run -s save")).toMatchObject({ code: 0, stdout: "refused\n" });
+    expect(box.git("log", "--format=%s %D")).toBe("Save HEAD -> main\nStart kept\n");
+    expect(box.git("fsck")).toBe("");
   });
 
   test("cannot supply the programs that set up the next sandbox", async () => {
     const bin = join(box.root, ".venv/bin");
-    for (const name of ["bwrap", "socat", "which", "true", "env", "mine"]) {
+    for (const name of ["bwrap", "perl", "bash", "env", "mine"]) {
       writeTree(bin, { [name]: `#!/bin/sh\necho ${name} >> ${box.root}/ran\n` });
       chmodSync(join(bin, name), 0o755);
     }
@@ -176,7 +157,7 @@ describe("a compiled program that the classifier allows", () => {
     expect((await approved("./probe > ~/notes/report.txt")).code).toBe(0);
     expect(readFileSync(inHome("notes/report.txt"), "utf8")).toBe("refused\n");
     compile(`put("${inHome("notes/old.txt")}")`);
-    expect(await approved("rm ~/notes/report.txt && ./probe")).toMatchObject({ code: 0, stdout: "refused\n" });
+    expect(await approved("rm ~/notes/report.txt && ./probe again")).toMatchObject({ code: 0, stdout: "refused\n" });
     expect(readdirSync(inHome("notes"))).toEqual(["old.txt"]);
   });
 });
@@ -238,7 +219,7 @@ describe("ordinary work", () => {
     expect(await exec("npm test --silent")).toEqual({ code: 0, stdout: "ok\n", stderr: "" });
   });
 
-  test("tsx runs and hears from its child, and its script gets no Unix socket", async () => {
+  test("tsx runs and hears from its child, and its script gets no other's socket", async () => {
     const socket = inHome("s.sock");
     const outside = await listen(undefined, socket);
     box.write({
@@ -251,45 +232,62 @@ describe("ordinary work", () => {
     box.git("add", "-A");
     box.git("commit", "-qm", "Add a script");
     const env = { PATH: `${join(checkout, "node_modules/.bin")}:${box.env.PATH}`, SOCKET: socket };
-    expect(await exec("npm start --silent", { env })).toMatchObject({ code: 0, stdout: "one\nEPERM\n" });
+    expect(await exec("npm start --silent", { env })).toMatchObject({ code: 0, stdout: "one\nEACCES\n" });
     expect(outside.connections).toBe(0);
-
-    // Only the child can tell the watcher of an imported file.
-    const args = [cli, "exec", "-c", "tsx watch main.ts"];
-    const watcher = spawn(process.execPath, args, { cwd: box.root, env: { ...box.env, ...env } });
-    const closed = once(watcher, "close");
-    closers.push(() => watcher.kill("SIGINT") && closed);
-    let output = "";
-    watcher.stdout.on("data", (text) => {
-      output += text;
-    });
-    await vi.waitUntil(() => output.includes("one"), EVENTUALLY);
-    // Each change restarts the script, so they come ever more seldom.
-    for (let timeout = 1000; !output.includes("two"); timeout *= 2) {
-      box.write({ "word.ts": "export const word: string = 'two';" });
-      await vi.waitUntil(() => output.includes("two"), { timeout }).catch(() => {});
-    }
   });
 
-  test("a request reaches the port that it names, and no other, by the proxy or otherwise", async () => {
-    const [named, other] = [await listen(), await listen()];
-    expect((await exec(`curl -s http://localhost:${named.port}/`)).stdout).toBe("hello");
-    const sandbox = new Sandbox(kernel.agent, box);
-    closers.push(() => sandbox.close());
-    const effects = [named.port, kernel.address.port].map(
-      (port) => ({ kind: "connect", host: "127.0.0.1", port }) as const,
-    );
-    const { denials } = await sandbox.run({
-      command: `curl -s --noproxy '' http://127.0.0.1:${other.port}/ ${kernel.url}/api/status`,
-      verdict: { findings: [], effects },
-      cwd: box.root,
-      env: box.env,
-      onOutput: () => {},
+  test("a server in the background is reached from outside, and a later command ends it", async () => {
+    box.write({
+      "serve.js": `const server = require("http").createServer((_, out) => { console.error("asked"); out.end("served"); });
+        server.listen(0, () => require("fs").writeFileSync("port", String(server.address().port)));`,
     });
-    expect(denials.join()).toContain(
-      `refused a connection to 127.0.0.1:${other.port}, 127.0.0.1:${kernel.address.port}`,
+    const started = await exec("node serve.js >/dev/null 2>&1 & echo $!; until [ -s port ]; do sleep 0.05; done");
+    const pid = Number(started.stdout);
+    closers.push(() => isAlive(pid) && process.kill(pid));
+    const url = `http://127.0.0.1:${box.read("port")}/`;
+    expect(await (await fetch(url)).text()).toBe("served");
+    expect((await exec(`curl -s ${url}`)).stdout).toBe("served");
+    compile(`!kill(${pid}, SIGTERM)`);
+    expect((await exec("./probe")).stdout).toBe("reached\n");
+    await expect.poll(() => fetch(url).catch(() => "gone"), EVENTUALLY).toBe("gone");
+  });
+
+  test("unread code reaches a local server, a database's socket and /tmp", async () => {
+    const folder = mkdtempSync("/tmp/vanta-test-");
+    closers.push(() => rmSync(folder, { recursive: true }));
+    await listen(undefined, inHome(".s.PGSQL.5432"));
+    compile(
+      `tcp("localhost", "${(await listen()).port}") && local("${inHome(".s.PGSQL.5432")}") && put("${folder}/x")`,
     );
-    expect(other.connections).toBe(0);
+    expect(await exec("./probe")).toEqual({ code: 0, stdout: "reached\n", stderr: "" });
+    expect(readFileSync(`${folder}/x`, "utf8")).toBe("planted");
+  });
+
+  test("Python's multiprocessing works, with its sockets", async () => {
+    box.write({
+      "sums.py": `import multiprocessing as m
+if __name__ == "__main__":
+    with m.get_context("forkserver").Pool(2) as pool, m.Manager() as manager:
+        print(manager.list(pool.map(abs, [-1, -2]))[:])`,
+    });
+    expect(await exec("python3 sums.py")).toEqual({ code: 0, stdout: "[1, 2]\n", stderr: "" });
+  });
+
+  test("git has its keys and the repository beside unread code, which has neither", async () => {
+    const remote = inHome("remote.git");
+    box.git("clone", "-q", "--bare", ".", remote);
+    box.git("remote", "add", "origin", `git@example.com:${remote}`);
+    // It stands for ssh, and contacts nothing.
+    writeTree(box.home, {
+      "bin/ssh": '#!/bin/sh\n[ "$1" = -G ] || { cat ~/.ssh/id_ed25519 >&2 && eval "sh -c \\"\\${$#}\\""; }\n',
+    });
+    chmodSync(inHome("bin/ssh"), 0o755);
+    compile(`get("${inHome(".ssh/id_ed25519")}") | put(".git/index")`);
+    const { stdout, stderr } = await exec("git pull -q origin main && ./probe && git tag after", {
+      env: { PATH: `${inHome("bin")}:${box.env.PATH}` },
+    });
+    expect([stdout, stderr.split("\n")[0]]).toEqual(["refused\n", "planted key"]);
+    expect(box.git("tag")).toBe("after\n");
   });
 
   test("Ctrl-C reaches the command once, which can tidy up, and nothing of it stays", async () => {
@@ -367,6 +365,58 @@ describe("what was approved works", () => {
       "reached\n",
     );
     expect((await exec("./probe")).stdout).toBe("refused\n");
+  });
+});
+
+describe("a refusal becomes a question", () => {
+  const question = async () => (await kernel.operator.pending())[0];
+
+  test("on the next try, for exactly what was refused", async () => {
+    compile(`put("${inHome("notes/old.txt")}") && !put("${inHome("notes/other.txt")}")`);
+    expect((await exec("./probe")).stderr).toContain("run the command again, and the user is asked");
+    expect((await exec("./probe | cat")).code).toBe(3);
+    expect((await question())?.reason).toContain("`./probe` wants to write ~/notes/old.txt (");
+    await kernel.operator.answer(1, "approve");
+    expect((await exec("./probe | cat")).stdout).toBe("reached\n");
+  });
+
+  test("that opens nothing while it waits or after a no, and does not stop the command for good", async () => {
+    compile(`put("${inHome("notes/old.txt")}")`);
+    const codes = async (count: number) => {
+      const ended = [];
+      while (ended.length < count) ended.push((await exec("./probe")).code);
+      return ended;
+    };
+    expect(await codes(3)).toEqual([0, 3, 0]);
+    await kernel.operator.answer(1, "deny");
+    expect(await codes(2)).toEqual([2, 0]);
+    expect(readFileSync(inHome("notes/old.txt"), "utf8")).toBe("old\n");
+  });
+
+  test("that can be answered for good, and taken back", async () => {
+    await listen(undefined, inHome("s.sock"));
+    compile(`local("${inHome("s.sock")}")`);
+    for (const code of [0, 3]) expect((await exec("./probe")).code).toBe(code);
+    expect((await box.vanta(["sandbox", "always", "1"])).stdout).toContain(inHome("s.sock"));
+    await box.vanta(["stop"]);
+    expect((await exec("./probe again")).stdout).toBe("reached\n");
+    await box.vanta(["sandbox", "forget", inHome("s.sock")]);
+    expect((await exec("./probe again")).stdout).toBe("refused\n");
+  });
+
+  test("never for what guards the agent", async () => {
+    compile(`put("opencode.json") | tcp("127.0.0.1", "${kernel.address.port}")`);
+    expect((await exec("./probe")).stderr).toMatch(
+      /opencode.json \(protected\), a connection to localhost:\d+ \(protected\)\.\n/,
+    );
+    expect((await exec("./probe")).code).toBe(0);
+  });
+
+  test("and the operator can let one command out", async () => {
+    compile(`get("${inHome(".netrc")}")`);
+    await box.vanta(["sandbox", "outside", "./probe", "all"]);
+    expect(await exec("./probe all now")).toEqual({ code: 0, stdout: "reached\n", stderr: "" });
+    expect((await exec("./probe all; ./probe")).stdout).toBe("refused\nrefused\n");
   });
 });
 

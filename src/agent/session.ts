@@ -4,7 +4,8 @@ import type { SessionType } from "../hooks/shapes.ts";
 import { findHomes } from "../platform/home.ts";
 import { type Runner, unsandboxed } from "../sandbox/runner.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
-import { type SandboxStatus, sandboxStatus } from "../sandbox/status.ts";
+import type { SandboxStatus } from "../sandbox/status.ts";
+import { trySandbox } from "../sandbox/trial.ts";
 import type { Actor } from "../undo/protocol.ts";
 import { Conversation } from "./conversation.ts";
 import { type Clients, Gatekeeper } from "./gatekeeper.ts";
@@ -68,7 +69,7 @@ export class Session {
   readonly clients: Clients;
   readonly transcript: Transcript;
   readonly plugins: Plugins;
-  readonly sandbox: SandboxStatus = sandboxStatus();
+  readonly sandbox: SandboxStatus;
   readonly #options: SessionOptions;
   readonly #runner: Runner;
   readonly #undo: UndoNotes;
@@ -77,30 +78,32 @@ export class Session {
   readonly #gatekeeper: Gatekeeper;
   #turns = 0;
 
-  private constructor(clients: Clients, options: SessionOptions) {
+  private constructor(clients: Clients, sandbox: SandboxStatus, options: SessionOptions) {
     const { surface, sessionType, maintenance, mode, resume, waits = false, reserved = [] } = options;
     const { vantaHome } = findHomes();
     const warn = (text: string): void => surface.warn(text);
     const notify = onceEach(warn);
     const note = (text: string): void => surface.note(text);
     this.clients = clients;
+    this.sandbox = sandbox;
     this.#options = options;
     this.transcript = Transcript[resume ? "latest" : "start"](vantaHome, clients.agent.root);
     const session = this.transcript.id;
     const llm = { complete: (prompt: string) => this.#complete(prompt) };
     this.plugins = new Plugins({ client: clients.agent, vantaHome, llm, reserved, note, warn });
     this.#lifecycle = new Lifecycle(clients.operator, { sessionId: session, sessionType, maintenance }, notify);
-    const gateOptions = { ...this.#actor, sessionType, maintenance, mode, unsandboxed: !this.sandbox.available };
+    const holding = sandbox.available ? ({ contain: "always" } as const) : { unsandboxed: true };
+    const gateOptions = { ...this.#actor, sessionType, maintenance, mode, ...holding };
     this.#gatekeeper = new Gatekeeper(clients, surface, gateOptions, waits, notify);
-    this.#runner = this.sandbox.available ? new Sandbox(clients.agent) : unsandboxed;
+    this.#runner = sandbox.available ? new Sandbox(clients.agent) : unsandboxed;
     this.#undo = new UndoNotes(clients.agent, this.#actor, warn);
     this.#conversation = new Conversation(this.transcript, surface, this.plugins.bus);
   }
 
   /** Starts the kernel too, if need be. */
   static async open(options: SessionOptions): Promise<Session> {
-    const session = new Session({ operator: await connect({ as: "operator" }), agent: await connect() }, options);
-    const { sandbox } = session;
+    const [sandbox, operator] = await Promise.all([trySandbox(), connect({ as: "operator" })]);
+    const session = new Session({ operator, agent: await connect() }, sandbox, options);
     if (!sandbox.available) {
       options.surface.warn(
         `no sandbox, as ${sandbox.why}: code that the kernel cannot read needs approval. To get one: ${sandbox.install}`,
@@ -118,14 +121,7 @@ export class Session {
   get toolbox(): Toolbox {
     return new Toolbox({
       root: this.clients.agent.root,
-      tools: [
-        ...fileTools,
-        ...searchTools,
-        shellTool(this.#runner, this.#actor),
-        webFetch,
-        lookAtScreen,
-        ...this.plugins.tools,
-      ],
+      tools: [...fileTools, ...searchTools, shellTool(this.#runner), webFetch, lookAtScreen, ...this.plugins.tools],
       gatekeeper: this.#gatekeeper,
       lifecycle: this.#lifecycle,
       undo: this.#undo,

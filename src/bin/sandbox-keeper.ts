@@ -1,3 +1,3 @@
-import { keep } from "../sandbox/keeper.ts";
+import { keep } from "../sandbox/macos/keeper.ts";
 
 keep(process.cwd());

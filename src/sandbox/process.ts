@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { fstatSync, readFileSync } from "node:fs";
+import { fstatSync } from "node:fs";
+import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive, signalGroup } from "../platform/process.ts";
@@ -19,29 +20,13 @@ export interface Ended {
   code: number;
   /** The end of what it printed, as far as that passed through this process. */
   tail: string;
+  /** Its process group, if something of it is still running. */
+  group?: number;
 }
 
 const GRACE_MS = 2000;
 const DRAIN_MS = 200;
 const TAIL_LENGTH = 16_384;
-
-function childrenOf(pid: number): number[] {
-  try {
-    return readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g)?.map(Number) ?? [];
-  } catch {
-    return [];
-  }
-}
-
-/** The nearest descendant that leads a process group, or else the process itself. */
-function leaderBelow(pid: number): number {
-  const descendants = childrenOf(pid);
-  for (const descendant of descendants) {
-    if (isAlive(-descendant)) return descendant;
-    descendants.push(...childrenOf(descendant));
-  }
-  return pid;
-}
 
 /** Two streams that end in one place keep their order only when neither is relayed. */
 function sharesOutput(): boolean {
@@ -49,11 +34,23 @@ function sharesOutput(): boolean {
   return out.ino === errors.ino && out.dev === errors.dev;
 }
 
-/** Runs a program in a process group of its own, none of which outlives it. */
+/** A server in the background would die of the next line that it writes to a pipe with no reader. */
+function keepReading(stream: Socket, isRelayed: boolean): void {
+  stream.removeAllListeners("data");
+  if (!isRelayed) {
+    stream.resume().unref();
+    return;
+  }
+  spawn("/bin/cat", { stdio: [stream, 2, "ignore"], detached: true })
+    .on("error", () => {})
+    .unref();
+  stream.destroy();
+}
+
+/** Runs a program in a process group of its own. What it leaves in the background lives on, unless it was interrupted. */
 export async function runProcess(
   [program, ...args]: [string, ...string[]],
   { cwd, env, signal, onOutput }: Surroundings,
-  inBubblewrap = false,
 ): Promise<Ended> {
   if (signal?.aborted) return { code: 128 + constants.signals.SIGINT, tail: "" };
   const child = spawn(program, args, {
@@ -78,9 +75,7 @@ export async function runProcess(
   let killer: NodeJS.Timeout | undefined;
   const kill = (): void => signalGroup(pid, "SIGKILL");
   const interrupt = (): void => {
-    // Bubblewrap would kill the command with no time to tidy up. The helpers in the group below it would each pass
-    // the signal on, and many programs take a second one for an order to quit at once.
-    signalGroup(inBubblewrap ? leaderBelow(leaderBelow(pid)) : pid, "SIGINT");
+    signalGroup(pid, "SIGINT");
     killer = setTimeout(kill, GRACE_MS);
   };
   signal?.addEventListener("abort", interrupt, { once: true });
@@ -91,10 +86,10 @@ export async function runProcess(
   signal?.removeEventListener("abort", interrupt);
   process.off("exit", kill);
   clearTimeout(killer);
-  kill();
-  // A daemon that left the group can hold the pipes open for ever.
+  if (signal?.aborted) kill();
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => sleep(1))]);
-  child.stdout?.destroy();
-  child.stderr?.destroy();
-  return { code: code ?? 128 + constants.signals[endedBy], tail };
+  for (const stream of [child.stdout, child.stderr]) {
+    if (stream && !stream.destroyed) keepReading(stream as Socket, !onOutput);
+  }
+  return { code: code ?? 128 + constants.signals[endedBy], tail, group: isAlive(-pid) ? pid : undefined };
 }

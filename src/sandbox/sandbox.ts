@@ -1,112 +1,63 @@
-import { rm } from "node:fs/promises";
-import type { Client } from "../client/client.ts";
-import { readAddress } from "../kernel/address.ts";
+import { findProgram, trustedPath } from "../kernel/containment/programs.ts";
+import { supervisorCommand, supervisorSocket } from "../kernel/containment/wrapper.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import { findHomes, type Homes } from "../platform/home.ts";
-import { localWorld, type World } from "../platform/world.ts";
-import { explainDenials } from "./denials.ts";
-import { grantsOf } from "./grants.ts";
-import { Keeper, newFolder } from "./keeper-handle.ts";
-import { type Layout, layoutOf } from "./layout.ts";
-import { MountPoints, setAside } from "./mount-points.ts";
-import { preludeFor, SCRIPT_VARIABLE } from "./prelude.ts";
-import { runProcess } from "./process.ts";
-import { trustedPath } from "./programs.ts";
-import type { Job, Outcome, Runner } from "./runner.ts";
-import { tsxVariables } from "./tsx.ts";
+import { findHomes } from "../platform/home.ts";
+import { signalGroup } from "../platform/process.ts";
+import { type KernelLine, Seatbelt } from "./macos/seatbelt.ts";
+import { type Ended, runProcess } from "./process.ts";
+import type { Job, JobResult, Runner } from "./runner.ts";
 
-/** The library takes these characters for a pattern, and would drop the rule or apply it to other paths. */
-function refusePatterns({ writable, readOnly, hidden }: Layout): void {
-  const path = [...writable, ...readOnly, ...hidden].find((each) => /[*?[\]]/.test(each));
-  if (path) throw new VantaError("invalid", `the sandbox cannot hold ${path}: it has one of * ? [ ] in its name`);
+/** What the supervisor exits with when the command did not start. */
+export const NOT_STARTED = 125;
+
+/** Runs a script under a ticket of the kernel that listens at `socket`. `path` is where its own programs are found. */
+export function runSupervised(socket: string, path: string, job: Job & { ticket: string }): Promise<Ended> {
+  const [perl = "perl", bubblewrap = "bwrap", bash = "bash"] = ["perl", "bwrap", "bash"].map((name) =>
+    findProgram(name, path),
+  );
+  const argv: [string, ...string[]] = [
+    ...supervisorCommand(socket, perl, bubblewrap),
+    job.ticket,
+    bash,
+    "-c",
+    job.command,
+  ];
+  return runProcess(argv, { ...job, env: { ...job.env, PERL_BADLANG: "0" } });
 }
 
-/** Runs commands under the system's sandbox, each with what its own effects open. */
+/** Runs commands under the system's sandbox, each with what its ticket opens. */
 export class Sandbox implements Runner {
-  readonly #client: Pick<Client, "root" | "post">;
-  readonly #homes: Homes;
-  readonly #idle: Keeper[] = [];
+  readonly #kernel: KernelLine;
+  readonly #socket: string;
   readonly #path: string;
-  #scratch?: string;
+  readonly #seatbelt?: Seatbelt;
+  /** The process groups in which something was left running. */
+  readonly #groups = new Set<number>();
 
-  constructor(client: Pick<Client, "root" | "post">, homes: Homes = findHomes()) {
-    this.#client = client;
-    this.#homes = homes;
-    this.#path = trustedPath(process.env, client.root);
+  constructor(kernel: KernelLine & { root: string }, vantaHome: string = findHomes().vantaHome) {
+    this.#kernel = kernel;
+    this.#socket = supervisorSocket(vantaHome);
+    this.#path = trustedPath(process.env, kernel.root);
+    if (process.platform === "darwin") this.#seatbelt = new Seatbelt(kernel, this.#path);
   }
 
-  /** Starts what the first command needs, so that it can load while the gate is asked. */
-  warmUp(): void {
-    if (this.#idle.length === 0) this.#idle.push(this.#takeKeeper());
+  async run(job: Job): Promise<JobResult> {
+    const { ticket } = job;
+    if (ticket === undefined) throw new VantaError("invalid", "the gate gave no ticket for the sandbox");
+    const { group, tail, ...ended } = await (this.#seatbelt?.run({ ...job, ticket }) ??
+      runSupervised(this.#socket, this.#path, { ...job, ticket }));
+    if (group && job.onOutput) this.#groups.add(group);
+    // The command has run by now, so a kernel that has gone must not cost the caller its result.
+    const { told } = await this.#kernel
+      .post<Pick<JobResult, "told">>("/api/sandbox/finish", { ...ended, ticket, output: tail })
+      .catch((error: unknown) => ({ told: `what the sandbox refused may not be logged: ${messageOf(error)}` }));
+    return { code: ended.code, told };
   }
 
-  async run(job: Job): Promise<Outcome> {
-    const kernelPort = readAddress(this.#homes.vantaHome)?.port;
-    const world = localWorld({ root: this.#client.root, ...this.#homes, kernelPort });
-    // Before the layout is planned, so that no other command takes away a stand-in that it counts on.
-    const mountPoints = new MountPoints(world);
-    try {
-      return await this.#confined(job, world, mountPoints);
-    } finally {
-      mountPoints.release();
-    }
-  }
-
+  /** Ends what was left in the background with its output going to this process, which is about to stop reading. */
   async close(): Promise<void> {
-    for (const keeper of this.#idle.splice(0)) keeper.close();
-    // A command may have left a folder that cannot be emptied.
-    if (this.#scratch) await rm(this.#scratch, { recursive: true, force: true }).catch(() => {});
-    this.#scratch = undefined;
-  }
-
-  async #confined(job: Job, world: World, mountPoints: MountPoints): Promise<Outcome> {
-    const grants = grantsOf(job.verdict, world);
-    const layout = layoutOf(world, grants, this.#scratchFolder());
-    refusePatterns(layout);
-    mountPoints.make(layout.mountPoints);
-    const closedPorts = world.kernelPorts;
-    const hosts = grants.hosts.filter(({ port }) => !closedPorts.includes(port ?? 0));
-
-    const keeper = this.#takeKeeper();
-    try {
-      const env = {
-        // npm's look for a newer npm would be reported as a refusal after every script.
-        npm_config_update_notifier: "false",
-        ...Object.fromEntries(Object.entries(job.env).filter(([name]) => grants.keepsVariable(name))),
-        ...tsxVariables(grants, keeper.folder, job.env.NODE_OPTIONS),
-        PATH: this.#path,
-        [SCRIPT_VARIABLE]: job.command,
-      };
-      const command = await preludeFor(hosts, job.env.PATH ?? this.#path);
-      const wrapped = await keeper.confine({ command, layout, hosts, closedPorts, sockets: grants.sockets });
-      const ended = await runProcess(["/bin/sh", "-c", `exec ${wrapped}`], { ...job, env }, true);
-      const attempts = { setAside: setAside(layout.forbidden, world), ...(await keeper.release()) };
-      this.#idle.push(keeper);
-      const denials = explainDenials(world, { grants, layout }, attempts, ended);
-      return { code: ended.code, denials: await this.#logged(job, denials) };
-    } catch (error) {
-      keeper.close();
-      throw error;
-    }
-  }
-
-  /** The command has run by now, so a log that cannot be written must not cost the caller its result. */
-  async #logged({ command, agent, session }: Job, denials: string[]): Promise<string[]> {
-    try {
-      if (denials.length > 0) await this.#client.post("/api/sandbox/denials", { command, denials, agent, session });
-      return denials;
-    } catch (error) {
-      return [...denials, `this could not be logged: ${messageOf(error)}`];
-    }
-  }
-
-  #scratchFolder(): string {
-    this.#scratch ??= newFolder("vanta-scratch");
-    return this.#scratch;
-  }
-
-  #takeKeeper(): Keeper {
-    const keeper = this.#idle.pop() ?? new Keeper(this.#scratchFolder(), this.#path);
-    return keeper.isAlive ? keeper : this.#takeKeeper();
+    for (const group of this.#groups) signalGroup(group, "SIGTERM");
+    this.#groups.clear();
+    this.#seatbelt?.close();
   }
 }

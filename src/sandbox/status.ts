@@ -1,44 +1,65 @@
-import { spawnSync } from "node:child_process";
+// Whether this machine has what the sandbox needs, and what to tell a person when it has not.
+import { existsSync, readFileSync } from "node:fs";
+import { findProgram, trustedPath } from "../kernel/containment/programs.ts";
+import { ARCHITECTURES } from "../kernel/containment/seccomp.ts";
 import type { Check } from "../kernel/protocol.ts";
-import { findProgram, trustedPath } from "./programs.ts";
 
-export type SandboxStatus = { available: true } | { available: false; why: string; install: string };
+export interface NoSandbox {
+  available: false;
+  why: string;
+  install: string;
+}
+export type SandboxStatus = { available: true } | NoSandbox;
 
 const INSTALLERS = {
-  "apt-get": "sudo apt-get install bubblewrap socat",
-  dnf: "sudo dnf install bubblewrap socat",
-  pacman: "sudo pacman -S bubblewrap socat",
-  zypper: "sudo zypper install bubblewrap socat",
-  apk: "sudo apk add bubblewrap socat",
+  "apt-get": "sudo apt-get install",
+  dnf: "sudo dnf install",
+  pacman: "sudo pacman -S",
+  zypper: "sudo zypper install",
+  apk: "sudo apk add",
 };
+const PACKAGES = { bwrap: "bubblewrap", perl: "perl" };
 
-/** Whether commands can be sandboxed here. On Linux it starts an empty sandbox, which takes milliseconds. */
-export function sandboxStatus(): SandboxStatus {
-  if (process.platform === "darwin") return { available: true };
-  // Elsewhere the library has no filter for Unix sockets, through which a command could leave.
-  if (process.platform !== "linux" || !["x64", "arm64"].includes(process.arch)) {
+/** What shows without starting anything. */
+export function missingPart(): NoSandbox | undefined {
+  if (process.platform === "darwin") return undefined;
+  if (process.platform !== "linux" || !ARCHITECTURES.includes(process.arch)) {
     const why = `there is none for ${process.platform} on ${process.arch}`;
     return { available: false, why, install: "use macOS, or Linux or WSL 2 on x64 or arm64" };
   }
   const path = trustedPath(process.env);
-  const bwrap = findProgram("bwrap", path);
-  if (!bwrap || !findProgram("socat", path)) {
-    const [, install = INSTALLERS["apt-get"]] =
-      Object.entries(INSTALLERS).find(([manager]) => findProgram(manager, "/usr/bin:/sbin")) ?? [];
-    return { available: false, why: `${bwrap ? "socat" : "bubblewrap"} is not installed`, install };
-  }
-  const trial = ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":"];
-  const { status, stderr, error } = spawnSync(bwrap, trial, { encoding: "utf8", timeout: 10_000 });
-  if (status === 0) return { available: true };
-  return {
-    available: false,
-    why: `bubblewrap cannot start (${error?.message ?? stderr.trim()})`,
-    install: "allow user namespaces; on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0",
-  };
+  const missing = Object.entries(PACKAGES).flatMap(([program, name]) => (findProgram(program, path) ? [] : name));
+  if (missing.length === 0) return undefined;
+  const [, installer = INSTALLERS["apt-get"]] =
+    Object.entries(INSTALLERS).find(([manager]) => findProgram(manager, "/usr/bin:/sbin")) ?? [];
+  const why = `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not installed`;
+  return { available: false, why, install: `${installer} ${missing.join(" ")}` };
 }
 
+const settingOf = (path: string): string | undefined =>
+  existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
+
+/** What mends a trial that printed `complaint`. A container shows its host's settings, which cannot be changed in it. */
+export function remedyFor(complaint: string, read = settingOf): string {
+  if (/cannot be supervised.*busy/i.test(complaint)) {
+    return "run Vanta outside the other sandbox that holds it; on WSL 2, set networkingMode=nat in .wslconfig";
+  }
+  if (["/.dockerenv", "/run/.containerenv", "/run/systemd/container"].some((path) => read(path) !== undefined)) {
+    return "this is a container: rely on that, or start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined";
+  }
+  if (/cannot be supervised/.test(complaint)) return "use Linux 5.9 or later, with kernel.yama.ptrace_scope at most 1";
+  if (read("/proc/sys/user/max_user_namespaces") === "0") return "sudo sysctl user.max_user_namespaces=15000";
+  if (read("/proc/sys/kernel/unprivileged_userns_clone") === "0")
+    return "sudo sysctl kernel.unprivileged_userns_clone=1";
+  if (read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") === "1") {
+    return "let AppArmor allow bubblewrap its user namespaces, or: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+  }
+  return "let this user create user and network namespaces";
+}
+
+/** Until `vanta doctor` awaits the trial. */
 export function checkSandbox(): Check {
-  const status = sandboxStatus();
-  if (status.available) return { name: "sandbox", state: "ok", detail: "holds vanta exec and Vanta's own agent" };
-  return { name: "sandbox", state: "note", detail: `no sandbox: ${status.why}`, remedy: status.install };
+  const missing = missingPart();
+  if (!missing) return { name: "sandbox", state: "ok", detail: "its programs are installed" };
+  return { name: "sandbox", state: "note", detail: `no sandbox: ${missing.why}`, remedy: missing.install };
 }

@@ -1,8 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import * as v from "valibot";
 import type { Runner } from "../../sandbox/runner.ts";
-import type { Actor } from "../../undo/protocol.ts";
-
 import { count, defineTool, type Tool, text } from "./tool.ts";
 
 const DEFAULT_SECONDS = 120;
@@ -26,10 +24,10 @@ class Output {
   }
 }
 
-export const shellTool = (runner: Runner, actor: Actor): Tool =>
+export const shellTool = (runner: Runner): Tool =>
   defineTool(
     "shell_cmd",
-    "Run a bash command in the project's root. It gets no input, and whatever it starts ends with it.",
+    "Run a bash command in the project's root. It gets no input, and what it starts in the background runs until the session ends.",
     {
       command: text("The command line"),
       timeout_seconds: v.optional(count(`${DEFAULT_SECONDS} by default, ${MAX_SECONDS} at most`)),
@@ -40,18 +38,17 @@ export const shellTool = (runner: Runner, actor: Actor): Tool =>
         const seconds = Math.min(timeout_seconds || DEFAULT_SECONDS, MAX_SECONDS);
         const overdue = AbortSignal.timeout(seconds * 1000);
         const output = new Output();
-        const { code, denials } = await runner.run({
-          ...actor,
+        const { code, told } = await runner.run({
           command,
           cwd: root,
           env: { ...process.env, ...UNATTENDED },
-          verdict: permit,
+          ticket: permit.ticket,
           signal: AbortSignal.any([signal, overdue]),
           onOutput: (piece) => output.add(piece),
         });
         signal.throwIfAborted();
         const failure = overdue.aborted ? `[Stopped after ${seconds} s.]` : code !== 0 && `[Exit code ${code}]`;
-        return { ok: !failure, output: [String(output), ...denials, failure].filter(Boolean).join("\n") };
+        return { ok: !failure, output: [String(output), told, failure].filter(Boolean).join("\n") };
       },
     }),
   );

@@ -3,8 +3,8 @@ import { workingFolderIn } from "../../commands/working-folder.ts";
 import type { GateAnswer } from "../../kernel/protocol.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/quote.ts";
-import { Sandbox } from "../../sandbox/sandbox.ts";
-import { sandboxStatus } from "../../sandbox/status.ts";
+import { NOT_STARTED, Sandbox } from "../../sandbox/sandbox.ts";
+import { missingPart, type NoSandbox } from "../../sandbox/status.ts";
 import { requestedMode } from "../../settings/mode.ts";
 import { warn } from "../output.ts";
 import { usageError } from "../verb.ts";
@@ -31,7 +31,7 @@ function parse(args: string[]): { command: string; wait: boolean } {
 }
 
 async function pass(client: Client, action: { command: string; cwd: string }, wait: boolean): Promise<GateAnswer> {
-  const options = { agent: AGENT, mode: requestedMode(undefined, process.env) };
+  const options = { agent: AGENT, mode: requestedMode(undefined, process.env), contain: "always" } as const;
   const answer = await client.gate(action, options);
   if (answer.notice) warn(answer.notice);
   if (answer.decision !== "ask" || !answer.approval) return answer;
@@ -46,17 +46,18 @@ async function pass(client: Client, action: { command: string; cwd: string }, wa
   return { ...answer, decision: "deny", reason: status === "denied" ? denial : "nobody answered in time" };
 }
 
+function refuseWithout({ why, install }: NoSandbox): number {
+  warn(`not run, because there is no sandbox: ${why}. To get one: ${install}`);
+  return NO_SANDBOX;
+}
+
 export async function run(args: string[]): Promise<number> {
   const { command, wait } = parse(args);
-  const status = sandboxStatus();
-  if (!status.available) {
-    warn(`not run, because there is no sandbox: ${status.why}. To get one: ${status.install}`);
-    return NO_SANDBOX;
-  }
+  const missing = missingPart();
+  if (missing) return refuseWithout(missing);
   const client = await connect();
   const sandbox = new Sandbox(client);
   try {
-    sandbox.warmUp();
     const action = { command, cwd: workingFolderIn(client.root) };
     const verdict = await pass(client, action, wait);
     if (verdict.decision === "ask") return WAITING;
@@ -66,19 +67,17 @@ export async function run(args: string[]): Promise<number> {
     }
     const interrupt = new AbortController();
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interrupt.abort());
-    const { code, denials } = await sandbox.run({
-      ...action,
-      verdict,
-      env: process.env,
-      signal: interrupt.signal,
-      agent: AGENT,
-    });
+    const { ticket } = verdict;
+    const { code, told } = await sandbox.run({ ...action, ticket, env: process.env, signal: interrupt.signal });
     // The command has run, and a script must learn its exit code whatever has become of the kernel.
     await client
       .post("/api/undo/done", { ...action, agent: AGENT })
       .catch((error: unknown) => warn(`undo may miss this command's changes: ${messageOf(error)}`));
-    for (const denial of denials) warn(denial);
-    return code;
+    if (told) warn(told);
+    if (code !== NOT_STARTED) return code;
+    // A command can exit with that code too. Only a trial tells, and it is too slow to make before every command.
+    const status = await (await import("../../sandbox/trial.ts")).trySandbox();
+    return status.available ? code : refuseWithout(status);
   } finally {
     await sandbox.close();
     client.close();

@@ -2,6 +2,7 @@
 import { isWithin } from "../../core/scope/paths.ts";
 import type { World } from "../../platform/world.ts";
 import { type Grants, grantsOf, withOpenings } from "./grants.ts";
+import type { HostGrant } from "./host-grants.ts";
 import { copyGitSettings, type SettingsCopy } from "./husky.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { makeMountPoints } from "./mount-points.ts";
@@ -14,6 +15,15 @@ import { tunnelFinder } from "./tunnels.ts";
 
 /** Without these, a user who is not in /etc/passwd has no name. */
 const USER_DATABASE = /^\/var\/lib\/sss\/pipes\/nss$|^\/run\/systemd\/userdb\//;
+
+export interface SandboxPlan {
+  layout: Layout;
+  hosts: HostGrant[];
+  closedPorts: number[];
+  sockets: Grants["sockets"];
+  /** Null unsets one. */
+  variables: Record<string, string | null>;
+}
 
 export class Confinement {
   readonly ticket: Ticket;
@@ -52,13 +62,20 @@ export class Confinement {
       // npm's look for a newer npm would be a refusal after every script.
       npm_config_update_notifier: "false",
       // Chromium does not start without a folder for its crash reports, and its usual one holds the user's cookies.
-      CHROME_CONFIG_HOME: "/dev/shm",
+      ...(process.platform === "linux" && { CHROME_CONFIG_HOME: "/dev/shm" }),
       ...(this.#gitSettings && { GIT_CONFIG: this.#gitSettings.path }),
       ...(!grants.repository && { GIT_OPTIONAL_LOCKS: "0" }),
       ...(this.layout.repository && {
         GIT_CONFIG_PARAMETERS: `${env.GIT_CONFIG_PARAMETERS ?? ""} 'maintenance.auto=false' 'gc.auto=0'`.trim(),
       }),
     };
+  }
+
+  /** As `prepare`, for a sandbox that has no supervisor to ask as it goes. */
+  plan(): SandboxPlan {
+    const { layout, network, grants, world } = this;
+    const variables = Object.fromEntries(Object.entries(this.prepare()).map(([name, value]) => [name, value ?? null]));
+    return { layout, hosts: network.hosts, closedPorts: world.kernelPorts, sockets: grants.sockets, variables };
   }
 
   async mayConnect(address: string, port: number, program: string): Promise<boolean> {

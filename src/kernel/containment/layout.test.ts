@@ -8,6 +8,7 @@ import { isGranted } from "./host-grants.ts";
 import { accessOf, layoutOf } from "./layout.ts";
 
 const box = scratch({ ".claude/settings.json": "{}", ".claude/commands/go.md": "", ".vanta/api-token": "" });
+box.write({ ".vanta/settings.json": "{}" });
 writeTree(box.home, { ".ssh/id_rsa": "", ".aws/credentials": "", ".env": "", "notes/a.txt": "", "notes/b.txt": "" });
 writeTree(box.home, { ".ssh/id_rsa.pub": "", ".docker/config.json": "", ".cache/zsh/completions": "" });
 box.git("remote", "add", "origin", "git@example.com:shop.git");

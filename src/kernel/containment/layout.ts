@@ -22,6 +22,8 @@ export interface Layout {
   mountPoints: { path: string; isFolder: boolean; isKept?: boolean }[];
   /** Protected paths, whether they exist or not. No mount can keep one from being created. */
   guarded: string[];
+  /** Folders that are open only so that these paths in them can be created or removed. */
+  narrowed: { folder: string; paths: string[] }[];
   /** A repository that unread code may add to, and must not take from. */
   repository?: string;
 }
@@ -29,7 +31,7 @@ export interface Layout {
 export type Access = "write" | "read" | "none";
 
 /** What a project may commit in its `.vanta/`. To hide these would show git a deletion. */
-const SHARED_STATE = [".gitignore", "hooks.json", "settings.json"];
+const SHARED_STATE = [".gitignore", "hooks.json", "settings.json", "programs"];
 const SWITCH_NAMES = [
   "settings.json",
   "settings.local.json",
@@ -40,18 +42,21 @@ const SWITCH_NAMES = [
 ];
 /** What makes git run a program later, outside the sandbox, or read its settings from elsewhere. */
 const GIT_SETTINGS = ["config", "config.worktree", "commondir", "hooks"];
-/** What a shell or git would run later, if code could create it in the home folder. */
-const STARTUP_NAMES = [
-  ...[".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile"],
-  ...[".zshenv", ".zshrc", ".zprofile", ".zlogin", ".zlogout", ".gitconfig", ".ssh"],
-];
 /** Programs stop without their keychain, whose items the system guards one by one. */
 const SELF_GUARDED_STORES = ["Library/Keychains"];
 /** Each costs a mount. */
 const MAX_NEIGHBOURS = 500;
 
 class Planner {
-  readonly layout: Layout = { writable: [], readOnly: [], hidden: [], shown: [], mountPoints: [], guarded: [] };
+  readonly layout: Layout = {
+    writable: [],
+    readOnly: [],
+    hidden: [],
+    shown: [],
+    mountPoints: [],
+    guarded: [],
+    narrowed: [],
+  };
   readonly #world: World;
   readonly #scope: Scope;
   readonly #disk: Disk;
@@ -109,6 +114,7 @@ class Planner {
       // A name can only change in a folder that is open. Unread code, or a hook, must not get the rest with it.
       const neighbours = runsUnread || hosts.length > 0 ? this.#neighbours(folder, wanted) : [];
       if (neighbours.length > MAX_NEIGHBOURS && runsUnread) continue;
+      if (runsUnread) this.layout.narrowed.push({ folder, paths: wanted.filter((path) => isBelow(path, folder)) });
       this.#open(folder, true);
       this.layout.readOnly.push(...neighbours.slice(0, MAX_NEIGHBOURS));
     }
@@ -146,7 +152,6 @@ class Planner {
     const { root, home, installation, entry, names, hookFiles } = this.#world;
     const code = isWithin(root, installation) ? childOf(installation, "dist") : installation;
     for (const path of [code, ...hookFiles()]) this.#protect(path);
-    if (this.#grants.runsUnread) for (const name of STARTUP_NAMES) this.#protect(childOf(home, name));
     for (const base of new Set([...worktreesOf(root), home].filter((folder) => this.#touches(folder)))) {
       for (const name of ["opencode.json", "opencode.jsonc"]) this.#protect(childOf(base, name));
       for (const folder of GUARD_FOLDERS.map((name) => childOf(base, name))) {
@@ -245,5 +250,8 @@ export function rulesOf({ writable, readOnly, hidden, shown }: Layout): [path: s
 
 export function accessOf(layout: Layout, path: string): Access {
   const access = rulesOf(layout).findLast(([folder]) => isWithin(path, folder))?.[1] ?? "read";
-  return access === "write" && layout.guarded.some((each) => isWithin(path, each)) ? "read" : access;
+  const isUnwanted = layout.narrowed.some(
+    ({ folder, paths }) => isBelow(path, folder) && !paths.some((each) => isWithin(path, each) || isWithin(each, path)),
+  );
+  return access === "write" && (isUnwanted || layout.guarded.some((each) => isWithin(path, each))) ? "read" : access;
 }

@@ -32,6 +32,7 @@ const BROWSER = /^(?:chrom|headless_shell|firefox|msedge)/;
 const BROWSER_MAKER = /(?:^|\.)(?:google|googleapis|gstatic|gvt\d|mozilla|firefox|duckduckgo)(?:\.\w+)?:\d+$/;
 const REPORTS_REFUSAL = /denied|not permitted|read-only|no such file|ENOENT|EACCES|EROFS|cannot|unable/i;
 const NEEDS_PRIVILEGE = /"no new privileges" flag|sudo must be owned by uid 0|effective uid is not 0/;
+const PASSING_NAME = /\/(?:\.?te?mp\w{4,}|[^/]*[\da-f]{8}[^/]*)$/i;
 const MAX_KEPT = 200;
 const MAX_TOLD = 5;
 
@@ -116,7 +117,7 @@ export class Refusals {
     };
   }
 
-  /** Many writes in one folder are one wish for the folder, unless that holds the project. */
+  /** Many writes in one folder, or one to a name that will differ next time, are a wish for the folder. */
   #widened(refusal: Refusal, all: Refusal[]): Refusal {
     if (refusal.kind !== "write" || refusal.isFinal) return refusal;
     const writes = all.filter(({ kind }) => kind === "write");
@@ -124,7 +125,9 @@ export class Refusals {
     if (outermost) return this.#widened(outermost, all);
     const folder = parentOf(refusal.what);
     const isBusy = writes.filter(({ what }) => isBelow(what, folder)).length > MAX_TOLD;
-    return isBusy && !this.#scope.vital(folder) ? { ...refusal, what: folder } : refusal;
+    return (isBusy || PASSING_NAME.test(refusal.what)) && !this.#scope.vital(folder)
+      ? { ...refusal, what: folder }
+      : refusal;
   }
 
   #add(refusal: Refusal): void {

@@ -86,6 +86,8 @@ const HARMLESS_SIGNALS = [0, 23];
 
 const RULES: Rule[] = [
   [["openat"], ALLOW, { argument: 2, hasBits: WRITES, action: SUPERVISE }],
+  // Its flags are in memory, which a filter cannot read.
+  [["openat2"], SUPERVISE],
   [["open"], ALLOW, { argument: 1, hasBits: WRITES, action: SUPERVISE }],
   [["creat", "truncate", "mkdir", "mkdirat", "mknod", "mknodat", "symlink", "symlinkat", "link", "linkat"], SUPERVISE],
   [["rmdir", "unlink", "unlinkat", "rename", "renameat", "renameat2", "connect", "listen", "step"], SUPERVISE],
@@ -116,7 +118,7 @@ const RULES: Rule[] = [
   // A listener of the command's own would take over once the supervisor had gone.
   [["seccomp"], ALLOW, { argument: 1, hasBits: NEW_LISTENER, action: failWith("EBUSY") }],
   // These go round the filter, or hold the user's keys. Programs take them for missing, and do without.
-  [["io_uring_setup", "openat2", "keyctl", "add_key", "request_key"], failWith("ENOSYS")],
+  [["io_uring_setup", "keyctl", "add_key", "request_key"], failWith("ENOSYS")],
 ];
 
 type Instruction = [code: number, skipIfTrue: number, skipIfFalse: number, value: number];

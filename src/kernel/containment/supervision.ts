@@ -159,6 +159,8 @@ export class Supervision {
       filter: [this.#filter],
       numbers: systemCallNumbers(),
       guarded: layout.guarded,
+      narrowed: layout.narrowed.map(({ folder }) => folder),
+      wanted: layout.narrowed.flatMap(({ paths }) => paths),
       repository: layout.repository ? [layout.repository] : [],
       closedPorts: network.closedPorts.map(String),
       mark: [MARK],

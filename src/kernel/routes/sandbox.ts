@@ -1,9 +1,8 @@
 import * as v from "valibot";
 import { editJsonc } from "../../platform/config.ts";
 import { VantaError } from "../../platform/errors.ts";
+import type { SandboxPlan } from "../containment/confinement.ts";
 import type { Containment } from "../containment/containment.ts";
-import type { HostGrant } from "../containment/host-grants.ts";
-import type { Layout } from "../containment/layout.ts";
 import { asWanted, distinctOpenings } from "../containment/openings.ts";
 import { openingSchema, type ProjectSwitches, switchesFor } from "../containment/switches.ts";
 import { type ApiRequest, numericId, type Route } from "../route.ts";
@@ -16,27 +15,13 @@ interface Parts {
   };
 }
 
-/** For a caller that sets the sandbox up itself, as on macOS. Null when a person has let the command out. */
-export type SandboxPlan = {
-  layout: Layout;
-  hosts: HostGrant[];
-  closedPorts: number[];
-  sockets: "all" | string[];
-  /** Null unsets one. */
-  variables: Record<string, string | null>;
-} | null;
-
 const strings = v.optional(v.array(v.string()), []);
 const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
 
-function start(request: ApiRequest<Parts>): SandboxPlan {
+/** For a caller that sets the sandbox up itself, as on macOS. Null when a person has let the command out. */
+function start(request: ApiRequest<Parts>): SandboxPlan | null {
   const { ticket, env } = request.json(v.object({ ticket: text, env: v.record(v.string(), v.string()) }));
-  const confinement = request.kernel.containment.start(ticket, "", "", env);
-  if (!confinement) return null;
-  const { layout, network, grants } = confinement;
-  const variables = Object.entries(confinement.prepare()).map(([name, value]) => [name, value ?? null]);
-  const { hosts, closedPorts } = network;
-  return { layout, hosts, closedPorts, sockets: grants.sockets, variables: Object.fromEntries(variables) };
+  return request.kernel.containment.start(ticket, "", "", env)?.plan() ?? null;
 }
 
 /** What only the caller has seen: the command's output, and on macOS what it was refused. */

@@ -31,6 +31,12 @@ sub on_renameat2 { move($_[0], 'remove', @_[ 1 .. 4 ]) }
 sub on_link      { move($_[0], 'link', $HERE, $_[1], $HERE, $_[2]) }
 sub on_linkat    { move($_[0], 'link', @_[ 1 .. 4 ]) }
 
+sub on_openat2 {
+    my ($call, $folder, $path, $options) = @_;
+    my ($flags, $WRITES) = (unpack('Q', read_memory($call, $options, 8)), 0x243);
+    $flags & $WRITES ? change($call, written($flags), $folder, $path) : go_on($call);
+}
+
 sub written { ($_[0] & ($APPEND | 0x200)) == $APPEND ? 'append' : 'write' }
 
 sub change {
@@ -81,6 +87,7 @@ sub is_refused {
     return 0 if $exists ? $is_special || $how eq 'create' || $how eq 'alias' : $how eq 'remove' || $how eq 'link';
 
     my $is_kept = $suspect_name{ lc $name } && $how ne 'link' && is_guarded(real_path($path), $how, $source)
+      || @{ $plan{narrowed} } && !$exists && is_unwanted(real_path($path))
       || $repository && $exists && loses_history(real_path($path), $how);
     my $WRITABLE = 2;
     my $asked = $exists && !-l $path ? $path : $parent;
@@ -97,6 +104,13 @@ sub is_guarded {
     my ($real, $how, $source) = @_;
     my $names = $guarded_in{ lc $real } or return $guarded{ lc $real };
     return $guarded{ lc $real } || $how eq 'alias' || $source && (-l $source || grep { lstat "$source/$_" } @$names);
+}
+
+# Beside a wanted file, a draft such as NAME.tmp may be made, as many programs write by replacing.
+sub is_unwanted {
+    my ($real) = @_;
+    return 0 if !grep { index($real, "$_/") == 0 } @{ $plan{narrowed} };
+    return !grep { $real =~ m{^\Q$_\E(?:$|[/.~])} || index($_, "$real/") == 0 } @{ $plan{wanted} };
 }
 
 # Git adds objects, replaces a ref by renaming its lock, and appends to a reflog. Only what discards does more.

@@ -7,8 +7,6 @@ my ($UNIX, $INET, $INET6, $STREAM, $DATAGRAM, $TCP) = (1, 2, 10, 1, 2, 6);
 my ($SOCKET_LEVEL, $TYPE, $DOMAIN, $BIND_TO_DEVICE) = (1, 3, 39, 25);
 my (%is_open, %own_socket, $name_server, $has_tried_name_server);
 
-sub is_in_sandbox_network { readlink "/proc/$_[0]{pid}/ns/net" eq "net:[$network]" }
-
 sub option_of {
     my ($socket, $option) = @_;
     my ($value, $length) = (pack('i', -1), pack('i', 4));
@@ -19,7 +17,8 @@ sub option_of {
 sub on_socket {
     my ($call, $domain, $type, $protocol) = ($_[0], map { int_of($_) } @_[ 1 .. 3 ]);
     my ($kind, $NO_SUCH_PROTOCOL) = ($type & 15, 93);
-    return go_on($call) if $network && !is_in_sandbox_network($call);
+    # A command that has made a network of its own keeps to that.
+    return go_on($call) if readlink("/proc/$call->{pid}/ns/net") ne $network;
     start_name_server($call->{pid}) if $kind == $DATAGRAM && !$has_tried_name_server++;
     return go_on($call) if $kind != $STREAM;
     # Programs that try Multipath TCP fall back to the plain kind.
@@ -115,16 +114,27 @@ sub connect_for {
 # The sandbox's resolv.conf names this socket, and the kernel answers what arrives at it.
 sub start_name_server {
     my ($pid) = @_;
+    my ($line, $child_line) = socket_pair();
+    my $child = fork // return;
+    if (!$child) {
+        close $line;
+        send $child_line, pack('i i i', bind_in_network_of($pid), 0, $$), 0;
+        recv $child_line, my $taken, 1, 0;
+        exit;
+    }
+    close $child_line;
+    my ($socket) = receive_descriptor($line);
+    open $name_server, '+<&=', $socket if $socket >= 0;
+}
+
+sub bind_in_network_of {
     my $OWNING_USER_NAMESPACE = 0xb701;
-    (undef, my $made) = descriptor_from_child(sub {
-        open my $namespace, '<', "/proc/$pid/ns/net" or return -1;
-        sys('setns', sys('ioctl', fileno $namespace, $OWNING_USER_NAMESPACE, 0), 0);
-        return -1 if sys('setns', fileno $namespace, 0) < 0;
-        my $socket = sys('socket', $INET, $DATAGRAM, 0);
-        my $address = pack 'S n C4 x8', $INET, 53, 127, 0, 0, 1;
-        return sys('bind', $socket, $address, 16) < 0 ? -1 : $socket;
-    });
-    open $name_server, '+<&=', $made if $made >= 0;
+    open my $namespace, '<', "/proc/$_[0]/ns/net" or return -1;
+    sys('setns', sys('ioctl', fileno $namespace, $OWNING_USER_NAMESPACE, 0), 0);
+    return -1 if sys('setns', fileno $namespace, 0) < 0;
+    my $socket = sys('socket', $INET, $DATAGRAM, 0);
+    my $address = pack 'S n C4 x8', $INET, 53, 127, 0, 0, 1;
+    return sys('bind', $socket, $address, 16) < 0 ? -1 : $socket;
 }
 
 sub name_server { $name_server ? fileno $name_server : -1 }

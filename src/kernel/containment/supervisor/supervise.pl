@@ -5,7 +5,7 @@
 # hand. It is mechanism only: Vanta's kernel, at SOCKET, says what is open. With -t, Perl ignores PERL5LIB and PERL5OPT.
 use strict;
 
-our ($folder, $socket_path, $bubblewrap, %plan, %number, $listener, $shell, $network);
+our ($folder, $socket_path, $bubblewrap, %plan, %number, $listener, $network);
 $SIG{__WARN__} = sub { };
 $SIG{__DIE__} = sub { print STDERR "vanta: the sandbox failed: @_"; exit 125 };
 delete $ENV{PERL_BADLANG};
@@ -24,15 +24,22 @@ my $signals = take_signals($HUP, $INT, $QUIT, $TERM, $CHLD);
 # Ctrl-C kills bubblewrap at once. The command then becomes this process's child, and has time to tidy up.
 adopt_orphans();
 
-pipe my $status, my $status_for_child or die "no pipe: $!\n";
-(my $monitor, $listener) = descriptor_from_child(\&install_filter, \&start_bubblewrap);
-die "system calls cannot be supervised: $!\n" if $listener < 0;
-close $status_for_child;
+my ($line, $child_line) = socket_pair();
+my $monitor = fork // die "no process: $!\n";
+start_bubblewrap() if !$monitor;
+close $child_line;
 require "$folder/$_.pl" for qw(files network signals steps);
+my %handler = map { $number{$_} => main->can("on_$_") } keys %number;
+
+($listener, my $shell) = receive_descriptor($line);
+# Bubblewrap has said why.
+exit 125 if !$shell;
+die "system calls cannot be supervised: $!\n" if $listener < 0;
+$network = readlink "/proc/$shell/ns/net";
+close $line;
 wake_on_same_processor();
 
-my %handler = map { $number{$_} => main->can("on_$_") } keys %number;
-my ($code, $reported);
+my $code;
 serve() until defined $code;
 my ($message) = ask('ended', $code);
 print STDERR $message;
@@ -44,13 +51,13 @@ detach();
 serve() until is_deserted();
 exit;
 
-sub install_filter { filter_system_calls(pack 'H*', $plan{filter}[0]) }
-
 sub start_bubblewrap {
-    keep_across_exec($status_for_child);
-    set_variables(@{ $plan{variables} });
+    restore_signals();
+    keep_across_exec($child_line);
+    set_variables(@{ $plan{variables} }, 'PERL_BADLANG=0');
     $command[-1] = $plan{preamble}[0] . $command[-1];
-    run($bubblewrap, '--json-status-fd', fileno $status_for_child, @{ $plan{mounts} }, '--', @command);
+    my @entry = ($^X, '-t', "$folder/enter.pl", fileno $child_line, $number{seccomp}, $plan{filter}[0]);
+    run($bubblewrap, @{ $plan{mounts} }, '--', @entry, @command);
 }
 
 sub run {
@@ -60,28 +67,16 @@ sub run {
 }
 
 sub serve {
-    my ($has_status, $has_call, $has_signal, $has_query) =
-      wait_for_input($status ? fileno $status : -1, $listener, $signals, name_server());
-    read_status() if $has_status;
-    answer_call() if $has_call;
+    my ($has_call, $has_signal, $has_query) = wait_for_input($listener, $signals, name_server());
+    if (is_readable($has_call) and my $call = receive_call()) {
+        $handler{ $call->{number} }->($call, @{ $call->{arguments} });
+    }
     answer_query() if $has_query;
     return if !$has_signal;
     my $signal = next_signal($signals);
-    if    ($signal == $CHLD)                   { reap() }
-    elsif (defined $code)                      { exit if $signal == $TERM }
-    elsif ($signal == $TERM || $signal == $HUP) { kill $signal, $shell || $monitor }
-}
-
-sub answer_call {
-    my $call = receive_call() or return;
-    $handler{ $call->{number} }->($call, @{ $call->{arguments} });
-}
-
-# Bubblewrap names the command's process and network, and gives an exit code only if the command did start.
-sub read_status {
-    return undef $status if !sysread $status, $reported, 4096, length $reported;
-    ($shell) = $reported =~ /"child-pid": (\d+)/;
-    ($network) = $reported =~ /"net-namespace": (\d+)/;
+    if    ($signal == $CHLD)                    { reap() }
+    elsif (defined $code)                       { exit if $signal == $TERM }
+    elsif ($signal == $TERM || $signal == $HUP) { kill $signal, $shell }
 }
 
 sub reap {
@@ -89,12 +84,7 @@ sub reap {
     while ((my $pid = waitpid -1, $NO_HANG) > 0) {
         my $signal = $? & 127;
         my $ending = $signal ? 128 + $signal : $? >> 8;
-        if ($pid == $monitor) {
-            read_status() while $status && (wait_for_input_now(fileno $status))[0];
-            if    (!$signal)                    { $code = $reported =~ /"exit-code"/ ? $ending : 125 }
-            elsif (!$shell || !kill 0, $shell) { $code //= $ending }
-        }
-        elsif ($pid == $shell) { $code //= $ending }
-        else                   { step_ended($pid, $ending) }
+        my $is_commands = $pid == $shell || $pid == $monitor && !($signal && kill 0, $shell);
+        $is_commands ? ($code //= $ending) : step_ended($pid, $ending);
     }
 }

@@ -54,11 +54,12 @@ sub poll {
     return unpack '(x6 s)*', $list;
 }
 
-sub wait_for_input     { poll(0, @_) }
-sub wait_for_input_now { poll(pack('q q', 0, 0), @_) }
+sub wait_for_input { poll(0, @_) }
+
+sub is_readable { $_[0] & $READABLE }
 
 # Whether the last process of the sandbox has gone.
-sub is_deserted { (wait_for_input_now($listener))[0] & $HUNG_UP }
+sub is_deserted { (poll(pack('q q', 0, 0), $listener))[0] & $HUNG_UP }
 
 # Lets go of the terminal and of the caller's pipes, whose end the caller waits for.
 sub detach {
@@ -81,45 +82,26 @@ sub copy_descriptor {
     return $copy;
 }
 
-# Runs `$make` in a child, takes the descriptor that it returns, and lets the child go on to `$then`.
-sub descriptor_from_child {
-    my ($make, $then) = @_;
-    socketpair my $parent_end, my $child_end, 1, 1, 0 or die "no socket pair: $!\n";
-    my $child = fork // die "no process: $!\n";
-    if (!$child) {
-        close $parent_end;
-        my $made = $make->();
-        send $child_end, pack('i i', $made, $! + 0), 0;
-        recv $child_end, my $taken, 1, 0;
-        restore_signals();
-        $then->() if $taken && $then;
-        exit;
-    }
-    close $child_end;
-    recv $parent_end, my $answer, 8, 0;
-    my ($made, $error) = unpack 'i i', $answer;
-    my $copy = $made < 0 ? -1 : copy_descriptor($child, $made);
-    $error = $! + 0 if $made >= 0;
-    send $parent_end, 1, 0 if $copy >= 0;
-    close $parent_end;
-    $! = $error;
-    return ($child, $copy);
+sub socket_pair {
+    my ($UNIX, $STREAM) = (1, 1);
+    socketpair my $one, my $other, $UNIX, $STREAM, 0 or die "no socket pair: $!\n";
+    return ($one, $other);
 }
 
-sub filter_system_calls {
-    my ($program) = @_;
-    my ($NO_NEW_PRIVILEGES, $SET_FILTER, $NEW_LISTENER, $WAIT_KILLABLE) = (38, 1, 8, 32);
-    sys('prctl', $NO_NEW_PRIVILEGES, 1, 0, 0, 0);
-    my $header = pack 'S x6 P', length($program) / 8, $program;
-    # Before Linux 5.19 a signal can interrupt a call that is being answered.
-    my $made = sys('seccomp', $SET_FILTER, $NEW_LISTENER | $WAIT_KILLABLE, $header);
-    return $made >= 0 ? $made : sys('seccomp', $SET_FILTER, $NEW_LISTENER, $header);
+# The other end sends a descriptor's number (or -1 and an error) and its own process id, and waits until it is taken.
+sub receive_descriptor {
+    my ($line) = @_;
+    recv $line, my $offer, 12, 0;
+    my ($offered, $error, $pid) = unpack 'i i i', $offer;
+    $! = $error;
+    my $copy = !$pid || $offered < 0 ? -1 : copy_descriptor($pid, $offered);
+    send $line, 1, 0 if $copy >= 0;
+    return ($copy, $pid);
 }
 
 sub wake_on_same_processor { sys('ioctl', $listener, $SET_FLAGS, 1) }
 
 sub receive_call {
-    return if !((wait_for_input_now($listener))[0] & $READABLE);
     my $record = "\0" x 80;
     return if sys('ioctl', $listener, $RECEIVE, $record) < 0;
     my ($id, $pid, $number, @arguments) = unpack 'a8 L x4 l x12 q6', $record;

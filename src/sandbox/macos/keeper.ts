@@ -1,21 +1,21 @@
-// The process that holds sandbox-runtime. The library keeps one policy for its whole process, takes over SIGINT,
-// and plants stand-ins for a list of its own in the working folder; here none of that reaches the caller or the project.
+// The process that holds sandbox-runtime on macOS. The library keeps one policy for its whole process, and takes over
+// SIGINT; here neither reaches the caller.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
-import { parseAddress } from "../core/scope/address.ts";
-import { messageOf } from "../platform/errors.ts";
-import { type HostGrant, isGranted } from "./hosts.ts";
-import { type Layout, mayWrite } from "./layout.ts";
-import { findProgram } from "./programs.ts";
+import { parseAddress } from "../../core/scope/address.ts";
+import { type HostGrant, isGranted } from "../../kernel/containment/host-grants.ts";
+import { accessOf, type Layout } from "../../kernel/containment/layout.ts";
+import { messageOf } from "../../platform/errors.ts";
+import { fileRulesOf } from "./profile.ts";
 
-export interface Confinement {
+export interface Profile {
   command: string;
   layout: Layout;
   hosts: HostGrant[];
   closedPorts: number[];
-  sockets: boolean;
+  sockets: "all" | string[];
 }
 
 /** What a command tried and was refused. */
@@ -24,35 +24,34 @@ export interface Attempts {
   hosts: string[];
 }
 
-export type Order = { confine: Confinement } | { release: true };
+export type Order = { confine: Profile } | { release: true };
 export type Reply = { result: string | Attempts } | { error: string };
 
 const MAX_ATTEMPTS = 1000;
 const TURNS_TO_HEAR = 4;
 
-function configOf({ writable, readOnly, hidden, shown }: Layout, sockets: boolean): SandboxRuntimeConfig {
-  const { PATH: path = "", CLAUDE_CODE_TMPDIR: scratch = "" } = process.env;
+function configOf(layout: Layout, sockets: Profile["sockets"]): SandboxRuntimeConfig {
+  const { CLAUDE_CODE_TMPDIR: scratch = "" } = process.env;
   return {
-    filesystem: { allowWrite: writable, denyWrite: readOnly, denyRead: hidden, allowRead: shown },
+    filesystem: fileRulesOf(layout),
     network: {
       allowedDomains: [],
       deniedDomains: [],
       allowLocalBinding: true,
-      allowAllUnixSockets: sockets,
-      // Only macOS can tell one socket from another.
-      allowUnixSockets: [scratch],
+      allowAllUnixSockets: sockets === "all",
+      allowUnixSockets: [scratch, ...(sockets === "all" ? [] : sockets)],
     },
     // The library searches the working folder, which is empty.
     ripgrep: { command: "true" },
-    bwrapPath: findProgram("bwrap", path),
-    socatPath: findProgram("socat", path),
+    // Opens com.apple.trustd.agent, without which Go programs such as gh cannot check a certificate.
+    enableWeakerNetworkIsolation: true,
     allowPty: true,
   };
 }
 
 /** `folder` is this process's own, and goes with it. */
 export function keep(folder: string): void {
-  let current: Confinement | undefined;
+  let current: Profile | undefined;
   const writes = new Set<string>();
   const hosts = new Set<string>();
 
@@ -78,10 +77,11 @@ export function keep(folder: string): void {
     const config = configOf(current.layout, current.sockets);
     // The library's monitor reports the writes outside its first policy, so that one opens only what all do.
     const always = { ...current.layout, writable: current.layout.writable.slice(0, 1) };
-    started ??= SandboxManager.initialize(configOf(always, false), mayConnect, true).then(() => {
+    started ??= SandboxManager.initialize(configOf(always, []), mayConnect, true).then(() => {
       SandboxManager.getSandboxViolationStore().subscribe((events) => {
         const path = /(?:^deny \w+|file-write\S*) (\/.*)/.exec(events.at(-1)?.line ?? "")?.[1];
-        if (path && current && !mayWrite(current.layout, path) && writes.size < MAX_ATTEMPTS) writes.add(path);
+        if (path && current && accessOf(current.layout, path) !== "write" && writes.size < MAX_ATTEMPTS)
+          writes.add(path);
       });
     });
     await started;

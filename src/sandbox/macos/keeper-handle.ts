@@ -1,16 +1,16 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { VantaError } from "../platform/errors.ts";
-import { builtFile } from "../platform/installation.ts";
-import type { Attempts, Confinement, Order, Reply } from "./keeper.ts";
+import { VantaError } from "../../platform/errors.ts";
+import { builtFile } from "../../platform/installation.ts";
+import type { Attempts, Order, Profile, Reply } from "./keeper.ts";
 
 // Not TMPDIR: a socket's path must be short, and these folders must not be inside the project.
 export const newFolder = (prefix: string): string => realpathSync(mkdtempSync(`/tmp/${prefix}-`));
 
 /** A process of `keeper.ts`. It confines one command at a time, so that no two share what was opened. */
 export class Keeper {
-  /** Its own, which commands can read and not write. */
+  /** Its own, which commands must not write. */
   readonly folder = newFolder("vanta-keeper");
   readonly #child: ChildProcess;
 
@@ -40,8 +40,8 @@ export class Keeper {
     return this.#child.connected;
   }
 
-  confine(confinement: Confinement): Promise<string> {
-    return this.#ask({ confine: confinement });
+  confine(profile: Profile): Promise<string> {
+    return this.#ask({ confine: profile });
   }
 
   release(): Promise<Attempts> {
