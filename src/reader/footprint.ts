@@ -89,7 +89,10 @@ export class Footprint {
     const folder = elsewhere || cdFailed || cwd === this.world.root ? undefined : this.locate(".");
     const isOutside =
       folder?.kind === "unknown" ? !this.frame.isCommitted?.() : folder && !this.analysis.scope.rootOf(folder.path);
-    this.add(isOutside ? { kind: "opaque", what, folder } : { kind: "opaque", what });
+    if (isOutside) this.add({ kind: "opaque", what, folder });
+    else if (folder && folder.kind !== "unknown" && !isWithin(folder.path, this.world.root))
+      this.add({ kind: "opaque", what, otherRoot: folder.path });
+    else this.add({ kind: "opaque", what });
   }
 
   /** `credentials` are relative to the home folder. */
