@@ -19,6 +19,7 @@ import pythonPackages from "./tables/python-packages.json" with { type: "json" }
 import recipes from "./tables/recipes.json" with { type: "json" };
 import releases from "./tables/releases.json" with { type: "json" };
 import remote from "./tables/remote.json" with { type: "json" };
+import servers from "./tables/servers.json" with { type: "json" };
 import shells from "./tables/shells.json" with { type: "json" };
 import system from "./tables/system.json" with { type: "json" };
 import text from "./tables/text.json" with { type: "json" };
@@ -46,6 +47,7 @@ export const BUILT_IN_FILES = [
   recipes,
   releases,
   remote,
+  servers,
   shells,
   system,
   text,

@@ -48,7 +48,7 @@ const hooksOf = ({ hooks }: PolicyView, owner: Hook["source"]): string[] =>
   hooks.filter(({ source }) => source === owner).flatMap(describeHook);
 
 export const needsTrust = ({ trust }: PolicyView): boolean =>
-  [trust.hooks, trust.plugins].some(({ state }) => state === "untrusted" || state === "changed");
+  [trust.hooks, trust.plugins, trust.programs].some((part) => part?.state === "untrusted" || part?.state === "changed");
 
 export function listHooks(view: PolicyView): Report {
   const { state } = view.trust.hooks;
@@ -68,13 +68,19 @@ const describeFile = ({ path, sha256, changed }: TrustedFile): string =>
 
 /** All that trusting the project would let run. */
 export function showTrust(view: PolicyView): Report {
-  const { hooks, plugins } = view.trust;
+  const { hooks, plugins, programs } = view.trust;
   return report({ ...view.trust, commands: view.hooks.filter(({ source }) => source === "project") }, [
     `Hooks: ${STATES[hooks.state]}`,
     ...hooksOf(view, "project"),
     ...hooks.files.filter(({ sha256, changed }) => sha256 !== null || changed).map(describeFile),
     `Plugins: ${STATES[plugins.state]}`,
     ...plugins.files.map(describeFile),
+    ...(programs && programs.state !== "none"
+      ? [
+          `Program tables: ${STATES[programs.state].replace("do not run", "are not used")}`,
+          ...programs.files.map(describeFile),
+        ]
+      : []),
   ]);
 }
 

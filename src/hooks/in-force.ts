@@ -19,6 +19,8 @@ const grantSchema = v.object({
   /** By path in the work tree: `hooks.json` and the scripts that it names. */
   hooks: hashes,
   plugins: hashes,
+  /** The project's program tables. */
+  programs: v.optional(hashes),
   /** Whether a PreToolUse hook is among them. */
   guards: v.boolean(),
   /** The operator's `PATH` at the time. */

@@ -79,6 +79,8 @@ export interface TrustedFile {
 export interface TrustView {
   hooks: { state: TrustState; files: TrustedFile[] };
   plugins: { state: TrustState; files: TrustedFile[] };
+  /** The project's program tables. */
+  programs?: { state: TrustState; files: TrustedFile[] };
   /** Stands for all that is shown here. Trust is given only while it still does. */
   digest: string;
 }

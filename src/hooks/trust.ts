@@ -6,6 +6,7 @@ import { VantaError } from "../platform/errors.ts";
 import { sha256 } from "../platform/hash.ts";
 import type { Homes } from "../platform/home.ts";
 import { localWorld } from "../platform/world.ts";
+import { projectTables } from "../reader/programs/added/load.ts";
 import { type Grant, HOOKS_FILE, type HookFiles } from "./in-force.ts";
 import { scriptsOf } from "./scripts.ts";
 import type { TrustedFile, TrustView } from "./shapes.ts";
@@ -37,7 +38,7 @@ const listed = (now: Hashes, before: Hashes | undefined): TrustedFile[] =>
     changed: before !== undefined && before[path] !== hash,
   }));
 
-/** The hooks and plugins of a work tree as they are now, and the grant that would trust just those. */
+/** The hooks, plugins and program tables of a work tree as they are now, and the grant that would trust just those. */
 export function reviewTrust(
   files: HookFiles,
   homes: Homes,
@@ -55,6 +56,9 @@ export function reviewTrust(
   const paths = files.isProject(root) ? pluginFiles(root) : [];
   const plugins: Hashes = Object.fromEntries(paths.map((path) => [path, files.fingerprints.of(join(root, path))]));
 
+  const tables = projectTables(localWorld({ home: homes.home, vantaHome: homes.vantaHome, root }));
+  const programs = tables.hashes;
+
   const given = Object.values(files.grants.read().value).filter((each) => each.project === project);
   const trusting = given.find((each) => JSON.stringify(each.plugins) === JSON.stringify(plugins));
   const before = (trusting ?? given.find((each) => Object.keys(each.plugins).length > 0))?.plugins;
@@ -63,8 +67,12 @@ export function reviewTrust(
     view: {
       hooks: { state, files: listed(hooks, state === "changed" ? earlier?.hooks : undefined) },
       plugins: { state: pluginState, files: listed(plugins, before) },
-      digest: sha256(JSON.stringify([hooks, plugins])),
+      programs: {
+        state: tables.state,
+        files: listed(programs, tables.state === "changed" ? tables.trusted : undefined),
+      },
+      digest: sha256(JSON.stringify([hooks, plugins, programs])),
     },
-    grant: { project, hooks, plugins, guards: own.some(({ event }) => event === "PreToolUse") },
+    grant: { project, hooks, plugins, programs, guards: own.some(({ event }) => event === "PreToolUse") },
   };
 }

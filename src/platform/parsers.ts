@@ -4,7 +4,7 @@ import type { Parser } from "acorn";
 import { requireBuilt } from "./compiled.ts";
 import { builtFile } from "./installation.ts";
 
-function lazily<T>(name: string): () => T {
+export function lazily<T>(name: string): () => T {
   let loaded: T | undefined;
   return () => {
     loaded ??= requireBuilt<{ parser: T }>(builtFile(name)).parser;

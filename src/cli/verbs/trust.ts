@@ -4,14 +4,15 @@ import { needsTrust, showTrust } from "../../commands/hooks.ts";
 import { asOperator } from "../../commands/operator.ts";
 import { VantaError } from "../../platform/errors.ts";
 import type { PolicyView } from "../../settings/view.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson, warn } from "../output.ts";
 import { parseFlags, usageError } from "../verb.ts";
 
-export const help = `vanta trust [--yes]    show this project's hooks, their scripts and its plugins, and let them run
+export const help = `vanta trust [--yes]    show this project's hooks, their scripts, its plugins and its program tables, and trust them
 vanta trust --show     only show them
 vanta trust --revoke   stop them running
 
-They run as you, outside the gate. Trust ends when one of the files that were shown changes.
+Hooks and plugins run as you, outside the gate. A table says what a program does, and so what is allowed.
+Trust ends when one of the files that were shown changes.
 --yes does not ask, for scripts. --json prints JSON.`;
 
 async function give(operator: Client, shown: PolicyView, yes: boolean | undefined): Promise<PolicyView> {
@@ -19,7 +20,7 @@ async function give(operator: Client, shown: PolicyView, yes: boolean | undefine
     if (!process.stdin.isTTY)
       throw new VantaError("invalid", "nothing was trusted: there is no terminal to ask in; add --yes");
     const answer = await confirm({
-      message: "Let all this run as you, outside the gate?",
+      message: "Trust all this? Hooks and plugins run as you, outside the gate.",
       initialValue: false,
       output: process.stderr,
     });
@@ -45,10 +46,10 @@ export function run(args: string[]): Promise<undefined> {
     if (!values.revoke && !values.show) {
       if (values.json && !values.yes) process.stderr.write(`${showTrust(view).text}\n`);
       view = await give(operator, view, values.yes);
-      if (!values.json)
-        print(
-          view.trust.hooks.state === "none" && view.trust.plugins.state === "none" ? "Nothing to trust." : "Trusted.",
-        );
+      const { hooks, plugins, programs } = view.trust;
+      const isEmpty = [hooks, plugins, programs].every((part) => (part?.state ?? "none") === "none");
+      if (!values.json) print(isEmpty ? "Nothing to trust." : "Trusted.");
+      for (const problem of view.problems) warn(problem);
     }
     if (values.json) printJson(showTrust(view).value);
     return undefined;

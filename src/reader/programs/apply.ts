@@ -82,6 +82,6 @@ export function applyProgram(
   takeOptionsFromVariables(call, program);
   applyTable(call);
   // An installed program's name can be its verb: `aws-nuke`.
-  if (!found && !analysis.isSentence) judgeVerb(call, name, name);
+  if (!found) judgeVerb(call, name, name);
   return call.finish();
 }

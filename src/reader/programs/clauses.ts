@@ -21,7 +21,11 @@ const ARGUMENTS: Record<string, (call: Call) => readonly (Value | string)[]> = {
   "{after --}": (call) => call.operands.slice(call.dashes ?? 0),
 };
 
-export const isPlaceholder = (word: string): boolean => Object.hasOwn(ARGUMENTS, word);
+/** `{--file}` stands for that option's values. */
+export const isPlaceholder = (word: string): boolean => Object.hasOwn(ARGUMENTS, word) || /^\{-\S+\}$/.test(word);
+
+const argumentsFor = (call: Call, word: string): readonly (Value | string)[] =>
+  isPlaceholder(word) ? (ARGUMENTS[word]?.(call) ?? call.values(word.slice(1, -1))) : [word];
 
 /** How many words make the clause hold; undefined when it does not. */
 function holds(call: Call, { when, unless }: Clause, line: string): number | undefined {
@@ -49,7 +53,7 @@ function applyClause(call: Call, clause: Clause, command: () => string, isRehear
   for (const [option, role] of Object.entries(clause.values ?? {}))
     for (const value of call.values(...option.split(" "))) ROLES[role](call, value);
   applyOperands(call, clause.operands);
-  if (run) call.print(call.run(run.flatMap((word) => (isPlaceholder(word) ? (ARGUMENTS[word]?.(call) ?? []) : word))));
+  if (run) call.print(call.run(run.flatMap((word) => argumentsFor(call, word))));
   if (clause.prints !== undefined) call.print(clause.prints.replaceAll("{word}", NAME));
   if (clause.opaque) call.opaque(command());
   runReader(call, clause.reader);

@@ -89,9 +89,6 @@ const requirementsFile: Parser = (text) => text.split("\n").flatMap(requirement)
 const PARSERS = Object.entries<Parser>({
   "package.json": nodeManifest,
   "deno.json*": nodeManifest,
-  "*req*.txt": requirementsFile,
-  "*req*.in": requirementsFile,
-  "constraints*.txt": requirementsFile,
   "pyproject.toml": pyproject,
   Pipfile: (text) => ["packages", "dev-packages"].flatMap((field) => pythonPackages(parseToml(text)[field])),
   "Cargo.toml": cargoManifest,
@@ -106,7 +103,10 @@ const PARSERS = Object.entries<Parser>({
   "*.csproj": (text) => captures(text, /<PackageReference\s+Include="([^"]+)"/g),
 });
 
-const parserFor = (path: string): Parser | undefined => PARSERS.find(([glob]) => matchesGlob(glob, nameOf(path)))?.[1];
+const REQUIREMENTS = /(?:req|constraints)[^/]*(?:\/[^/]+)?\.(?:txt|in)$/;
+
+const parserFor = (path: string): Parser | undefined =>
+  REQUIREMENTS.test(path) ? requirementsFile : PARSERS.find(([glob]) => matchesGlob(glob, nameOf(path)))?.[1];
 
 export const isManifest = (path: string): boolean => parserFor(path) !== undefined;
 

@@ -1,12 +1,13 @@
 // From a command's words to the table, the script or the guess that judges it.
 
+import type { AddedTables, TableSource } from "../../catalog/table.ts";
 import type { ParsedCommand } from "../../core/effect.ts";
 import { sampleOf } from "../../core/scope/access.ts";
 import { nameOf } from "../../core/scope/paths.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { keyOf } from "../target.ts";
-import { ANY, asPaths, known, literal, MARK, show, unknown, type Value } from "../value.ts";
+import { ANY, asPaths, known, literal, MARK, mergeTaint, show, unknown, type Value } from "../value.ts";
 import { applyProgram, NO_TABLE } from "./apply.ts";
 import { BUILT_IN } from "./built-in.ts";
 import type { Found } from "./library.ts";
@@ -18,27 +19,52 @@ const TOOL_FOLDER = /\/(?:node_modules\/\.bin|\.?venv\/bin|vendor\/bin)\/[^/]+$/
 const GNU_PREFIX =
   /^g(?=(?:sed|awk|tar|find|xargs|[ef]?grep|rm|rmdir|cp|mv|ln|ls|dd|du|ch(?:mod|own|grp)|shred|env|cat|tee|timeout|install|truncate|touch|mkdir|mktemp|stat|date|sort|head|tail|realpath|readlink|base64|nice|nohup|unlink|split|echo|printf|printenv|chroot|stdbuf|time|patch|cut|tr|uniq|wc)$)/;
 
-const named = (name: string): Found | undefined => BUILT_IN.find("programs", name);
+const withoutExtension = (name: string): string => name.toLowerCase().replace(/\.(?:exe|cmd|bat|ps1)$/, "");
 
-export const hasTable = (name: string): boolean => named(name) !== undefined;
+const withoutVariant = (name: string): string =>
+  name.replace(/(?<=^(?:mkfs|fsck|mount))\.\w+$|(?<=^newfs)_\w+$|-?\d[\d.]{0,8}$/, "").replace(GNU_PREFIX, "");
 
-/** `RM` (on a disk that ignores case), `python3.12`, `mkfs.ext4`, `git.exe` and `gcloud.cmd` by their tables' names. */
-const plainName = (name: string): string =>
-  name
-    .toLowerCase()
-    .replace(/\.(?:exe|cmd|bat|ps1)$/, "")
-    .replace(/(?<=^(?:mkfs|fsck|mount))\.\w+$|(?<=^newfs)_\w+$|-?\d[\d.]{0,8}$/, "")
-    .replace(GNU_PREFIX, "");
+/** Also finds `RM` (on a disk that ignores case), `gcloud.cmd`, `python3.12` and `mkfs.ext4`. */
+function tableIn(source: TableSource, name: string): Found | undefined {
+  const exact = source.find("programs", name);
+  if (exact) return exact;
+  const plain = withoutExtension(name);
+  return source.find("programs", plain) ?? source.find("programs", withoutVariant(plain));
+}
 
-const tableFor = (name: string): Found | undefined =>
-  named(name) ?? named(name.toLowerCase().replace(/\.(?:exe|cmd|bat|ps1)$/, "")) ?? named(plainName(name));
+/** The built-in table comes first. */
+const tablesFor = ({ sources }: AddedTables, name: string): Found[] =>
+  [BUILT_IN, ...sources].flatMap((source) => tableIn(source, name) ?? []);
+
+export const hasTable = (name: string): boolean => BUILT_IN.find("programs", name) !== undefined;
 
 /** Reads a permission rule's words as it would an action's. */
-export function parseCommand([first, ...words]: (string | null)[]): ParsedCommand {
+export function parseCommand(
+  [first, ...words]: (string | null)[],
+  added: AddedTables = { sources: [] },
+): ParsedCommand {
   const name = first ?? "";
   const args = words.map((word) => (word === null ? unknown() : literal(word)));
-  const found = tableFor(nameOf(name));
+  const [found] = tablesFor(added, nameOf(name));
   return commandOf(found?.name ?? name, parseArguments(found?.program ?? NO_TABLE, args));
+}
+
+/** Every table of a program counts, so an added one can say more than the built-in one, and never less. */
+function applyTables(
+  analysis: Analysis,
+  frame: Frame,
+  name: string,
+  args: readonly Value[],
+  tables = tablesFor(analysis.added, name),
+): Value {
+  const [first, ...others] = tables;
+  if (others.length > 0) analysis.expectRepeats();
+  let output = applyProgram(analysis, frame, name, args, first);
+  for (const found of others) {
+    const { taint } = applyProgram(analysis, frame, name, args, found);
+    output = { ...output, taint: mergeTaint(output.taint, taint) };
+  }
+  return output;
 }
 
 /** The command that runs a script file, from its first line; undefined for a compiled program. */
@@ -54,10 +80,11 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
   const target = context.locate(word);
   const path = target.kind === "unknown" ? word.text : sampleOf(target);
   const name = nameOf(word.text);
-  const table = tableFor(name) ?? (target.kind === "path" ? tableFor(nameOf(path)) : undefined);
+  const named = tablesFor(analysis.added, name);
+  const tables = named.length === 0 && target.kind === "path" ? tablesFor(analysis.added, nameOf(path)) : named;
   const written = analysis.contentOf(keyOf(target));
   const isInstalled = scope.isInstalled(path) || (TOOL_FOLDER.test(word.text) && !scope.isTemp(path));
-  if (frame.elsewhere || (isInstalled && !written)) return applyProgram(analysis, frame, name, args, table);
+  if (frame.elsewhere || (isInstalled && !written)) return applyTables(analysis, frame, name, args, tables);
 
   const content = context.read(word);
   const text = content.file === undefined ? content.text : context.peek(content.file);
@@ -65,7 +92,7 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
   if (interpreter) {
     const output = context.run([...interpreter, word, ...args]);
     // A wrapper such as ./gradlew is read, and also judged as the tool that it starts.
-    return table ? applyProgram(analysis, frame, name, args, table) : output;
+    return tables.length > 0 ? applyTables(analysis, frame, name, args, tables) : output;
   }
   const origin = content.taint?.fetched ?? (context.entry(word) ? undefined : analysis.downloaded);
   if (origin) context.act("execute download", `runs ${show(word)}, which may come from ${origin}`);
@@ -73,7 +100,7 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
     context.act("execute outside-code", `runs ${show(word)}, a program outside the project`);
   else if (written && !analysis.built.has(keyOf(target)))
     context.unreadable(`runs ${show(word)}, whose text is only known at run time`);
-  return applyProgram(analysis, frame, name, args, table ?? { name, program: NO_TABLE });
+  return applyTables(analysis, frame, name, args, tables.length > 0 ? tables : [{ name, program: NO_TABLE }]);
 }
 
 /** Records that a command runs, and returns the frame for what it causes. */
@@ -99,7 +126,7 @@ export function runCommand(analysis: Analysis, parent: Frame, argv: readonly Val
   const name = asPaths(word);
   const isBare = !MARK.test(name) && !name.includes("/");
   const searchPath = isBare ? (frame.variables.get("PATH")?.values[0]?.text ?? plantedIn(analysis, name)) : undefined;
-  if (isBare && searchPath === undefined) return applyProgram(analysis, frame, name, args, tableFor(name));
+  if (isBare && searchPath === undefined) return applyTables(analysis, frame, name, args);
 
   const context = new Context(analysis, word.taint?.given ? { ...frame, isCommitted: undefined } : frame);
   if (searchPath !== undefined) {
@@ -107,7 +134,7 @@ export function runCommand(analysis: Analysis, parent: Frame, argv: readonly Val
       .split(":", 20)
       .map((folder) => `${folder || "."}/${name}`)
       .find((path) => context.entry(path) === "file");
-    return found ? runFile(context, literal(found), args) : applyProgram(analysis, frame, name, args, tableFor(name));
+    return found ? runFile(context, literal(found), args) : applyTables(analysis, frame, name, args);
   }
   const target = context.locate(word);
   const isScratch = target.kind === "within" && !word.pattern && analysis.scope.isTemp(sampleOf(target));
@@ -117,6 +144,6 @@ export function runCommand(analysis: Analysis, parent: Frame, argv: readonly Val
   // The best guess can still make the verdict stricter: `$BIN/rm`, `/bin/r?`, and a `$SUDO` that is empty.
   const [match] = target.kind === "within" ? analysis.disk.matches(target.path, target.glob ?? "") : [];
   const likely = nameOf(match ?? word.text);
-  applyProgram(analysis, frame, show(word), args, MARK.test(likely) ? undefined : tableFor(likely));
+  applyTables(analysis, frame, show(word), args, MARK.test(likely) ? [] : tablesFor(analysis.added, likely));
   return unknown();
 }

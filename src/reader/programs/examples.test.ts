@@ -1,11 +1,16 @@
 // Every example in every built-in table is a test. The commands are only ever read, never run.
+
 import * as v from "valibot";
 import { afterAll, describe, expect, test } from "vitest";
 import { fixture, outcomeOf } from "../../../test/verdicts.ts";
 import { BUILT_IN_FILES } from "../../catalog/index.ts";
 import { catalogSchema } from "../../catalog/schema.ts";
+import { localWorld } from "../../platform/world.ts";
 import { GIT } from "../git/git.ts";
+import { exampleFaults, nameFaults } from "./added/check.ts";
+import { BUILT_IN } from "./built-in.ts";
 import { notationsOf } from "./notation.ts";
+import { READERS } from "./readers/index.ts";
 
 const project = fixture();
 afterAll(() => project.remove());
@@ -48,6 +53,19 @@ describe("git", () => {
       ),
     );
   }
+});
+
+test.each(BUILT_IN_FILES.filter(({ servers }) => servers))("the servers' examples hold", (file) => {
+  expect([...exampleFaults(file, undefined, localWorld(project))]).toEqual([]);
+});
+
+test("every name in the built-in files leads somewhere, and none is listed twice", () => {
+  expect(BUILT_IN_FILES.flatMap((file) => [...nameFaults(file, BUILT_IN)])).toEqual([]);
+});
+
+test("every reader is named by a table", () => {
+  const text = JSON.stringify(BUILT_IN_FILES);
+  expect(Object.keys(READERS).filter((name) => !text.includes(`"reader":"${name}"`))).toEqual([]);
 });
 
 test("the built-in files fit the published schema", () => {

@@ -55,7 +55,7 @@ export class Library {
   resolve(table: Program): Program {
     if (this.#resolved.has(table)) {
       const known = this.#resolved.get(table);
-      if (!known) throw new BadLikeness(`"${table.like}" leads back to this table`);
+      if (!known) throw new BadLikeness('"like" leads back to this table');
       return known;
     }
     this.#resolved.set(table, undefined);

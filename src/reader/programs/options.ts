@@ -43,6 +43,9 @@ function listed(chain: Program[], name: string): Listed | undefined {
   return undefined;
 }
 
+export const optionNamed = (chain: Program[], name: string): Entry<OptionRole | undefined> =>
+  listed(chain, name) ?? unlisted(name);
+
 /**
  * Most programs take `--rec` for `--recursive`. An unlisted flag can be a prefix of a listed option too, so a short
  * form never swallows the next word as mere text.

@@ -41,6 +41,15 @@ const CONSEQUENCES: Partial<Record<Fact, string>> = {
   unreadable: "takes commands that cannot be seen",
 };
 
+/** How many words after the deciding ones a reason quotes, where it is not one. Those after a sign-in may be passwords. */
+const NAMES_QUOTED: Partial<Record<Fact, number>> = {
+  "use credentials": 0,
+  "use secret": 0,
+  "change cloud": 2,
+  "change dependencies": 6,
+  "change global-packages": 6,
+};
+
 const HAPPENS_AT_TARGET = / (?:cloud|deployment|schema|database|containers)$/;
 /** A setting, a sign-in or a sentence, any of which may hold a password. */
 const NOT_A_NAME = /[=\s]|:.*@/;
@@ -61,8 +70,7 @@ export function quote(
   words = plainWords(call),
   deciding = call.path.length,
 ): string {
-  const isAboutPackages = fact === "change dependencies" || fact === "change global-packages";
-  const more = isAboutPackages ? 6 : fact === "use credentials" || fact === "use secret" ? 0 : 1;
+  const more = (fact && NAMES_QUOTED[fact]) ?? 1;
   const names = words.slice(0, deciding + more).filter((word) => !NOT_A_NAME.test(word));
   const flag = names.length === 0 ? call.options.find(({ value }) => !value)?.names.slice(0, 1) : undefined;
   return show([call.name, ...(flag ?? names)].join(" "));

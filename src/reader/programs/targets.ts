@@ -130,8 +130,7 @@ function describe(part: string, value: Value): string | undefined {
   const database = part === "database" ? describeDatabase(value) : undefined;
   if (database) return `database ${database}`;
   if (known(value) === undefined) return `${part} only known at run time`;
-  if (part === "database") return /^[\w.-]+$/.test(value.text) ? `database on ${value.text}` : undefined;
-  return PLAIN_NAME.test(value.text) ? `${part} ${value.text}` : undefined;
+  return part !== "database" && PLAIN_NAME.test(value.text) ? `${part} ${value.text}` : undefined;
 }
 
 /** "context shop-prod, namespace web"; undefined when the table names no target, or none is set. */

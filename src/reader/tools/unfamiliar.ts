@@ -1,15 +1,20 @@
-// An MCP or other tool that has no table: judged by the verbs in its name and by what its arguments hold.
+// An MCP or other tool that Vanta does not itself provide. Without a table, it is judged by
+// the verbs in its name and by what its arguments hold.
+import { verbsOf } from "../../catalog/verbs.ts";
 import type { Context } from "../context.ts";
 import { readSql } from "../inline/sql.ts";
 import { actOfVerb, guess } from "../programs/guess.ts";
+import { type Argument, applyToolTables } from "../programs/servers.ts";
 import { literal, show } from "../value.ts";
 import { fetchUrl, toolPath } from "./known.ts";
 
-const READS =
-  /^(?:get|list|ls|read|search|find|grep|glob|fetch|query|select|show|view|describe|status|count|check|lookup|inspect|stat|info|diff|log|tree|resolve|explain|think|thinking|sequentialthinking|retrieve|preview)$/;
-const CHANGES =
-  /^(?:and|or|then|create|add|write|edit|put|set|save|store|post|patch|insert|upsert|modify|change|replace|move|rename|copy|make|mark|merge|close|open|start|stop|restart|run|exec|execute|eval|evaluate|invoke|call|trigger|submit|approve|cancel|grant|assign|invite|pay|buy|enable|disable|clear|commit|checkout|click|type|fill|import|sync|generate|out|in)$/;
-const DELETES = /^(?:delete|remove|rm|unlink|drop|destroy|purge|wipe|erase|nuke|truncate)$/;
+const READS = verbsOf("looks", "reports", "toolLooks");
+const WRITES = verbsOf("writes");
+const CHANGES = verbsOf("writes", "changes", "toolChanges");
+const DELETES = verbsOf("destroys", "removes");
+const SENDS = verbsOf("sends");
+/** These join a second verb to the first, or make one of a reading verb: `get_or_create`, `check_out`. */
+const JOINS = /^(?:and|or|then|out|in)$/;
 const WHOLE_STORE =
   /^(?:database|db|schema|table|collection|repo|repository|project|namespace|bucket|cluster|all|everything)$/;
 const SECRET = /^(?:secrets?|passwords?|credentials?|tokens?|env|vault|keychain)$/;
@@ -20,18 +25,13 @@ const PATH_KEY =
 const SQL =
   /^\s*(?:--.*\n\s*|\/\*.*?\*\/\s*)?(?:select\s|with\s+\w+\s+as\b|insert\s+into|update\s+\S+\s+set\b|delete\s+from|(?:drop|create|alter)\s+\w+\s+\S|truncate\s)/i;
 
-interface Argument {
-  key: string;
-  text: string;
-}
-
-/** Every string in the input, with the nearest key above it. A list of words under `command` is one command. */
-function stringsIn(context: Context, input: unknown): Argument[] {
+/** Every string, number and switch in the input, with the nearest key above it. A list of words under `command` is one command. */
+function argumentsIn(context: Context, input: unknown): Argument[] {
   const found: Argument[] = [];
   const pending: [string, unknown][] = [["", input]];
   for (const [key, value] of pending) {
     context.analysis.spend(typeof value === "string" ? 1 + (value.length >> 6) : 1);
-    if (typeof value === "string") found.push({ key, text: value });
+    if (/^(?:string|number|boolean)$/.test(typeof value)) found.push({ key, text: String(value) });
     else if (Array.isArray(value)) for (const item of value) pending.push([key, item]);
     else if (typeof value === "object" && value !== null)
       for (const entry of Object.entries(value)) pending.push(entry);
@@ -44,9 +44,8 @@ function readPath(context: Context, { key, text }: Argument, words: string[], on
   const path = toolPath(context, text);
   if (onlyReads || /^cwd$/.test(key))
     context.touch(path, { kind: /^(list|ls|tree|stat|info)$/.test(words[0] ?? "") ? "list" : "read" });
-  else if (words.some((word) => DELETES.test(word))) context.delete(path, context.entry(path) === "folder");
-  else if (words.some((word) => /^(?:write|edit|create|save|move|rename|append|replace|patch)$/.test(word)))
-    context.write(path);
+  else if (words.some((word) => DELETES.has(word))) context.delete(path, context.entry(path) === "folder");
+  else if (words.some((word) => WRITES.has(word))) context.write(path);
   else guess(context, path);
   if (onlyReads && context.entry(path) === "folder" && /search|grep/.test(words.join())) context.read(path, true);
 }
@@ -59,23 +58,24 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
     .toLowerCase()
     .split(/[^a-z\d]+/);
   const name = show(tool);
-  const strings = stringsIn(context, input);
+  const strings = argumentsIn(context, input);
   const hasSql = strings.some(
     ({ key, text }) => /^sql$/i.test(key) || (/query|statement/i.test(key) && SQL.test(text)),
   );
-  const readAt = words.findIndex((word) => READS.test(word));
+  const readAt = words.findIndex((word) => READS.has(word));
   // After a reading verb, "run" and "commit" are nouns: get_workflow_run, list_commits.
-  const verbs = words.filter(
-    (word, at) => readAt < 0 || at < readAt || /^(and|or|then|out|in)$/.test(word) || DELETES.test(word),
-  );
+  const verbs = words.filter((word, at) => readAt < 0 || at < readAt || JOINS.test(word) || DELETES.has(word));
   const rule = verbs.map(actOfVerb).find(Boolean);
   const onlyReads =
-    !rule && (hasSql || (readAt >= 0 && !verbs.some((word) => CHANGES.test(word) || DELETES.test(word))));
+    !rule &&
+    (hasSql || (readAt >= 0 && !verbs.some((word) => CHANGES.has(word) || JOINS.test(word) || DELETES.has(word))));
 
-  if (DELETES.test(words.at(-2) ?? "") && WHOLE_STORE.test(words.at(-1) ?? ""))
+  // What a table lists is not guessed at.
+  const unlisted = applyToolTables(context, tool, strings);
+  if (!unlisted && DELETES.has(words.at(-2) ?? "") && WHOLE_STORE.test(words.at(-1) ?? ""))
     context.act("destroy database", `calls ${name}, which destroys a whole store`);
-  if (onlyReads && words.some((word) => SECRET.test(word))) context.reveals(`secrets through ${name}`);
-  for (const argument of strings) {
+  if (!unlisted && onlyReads && words.some((word) => SECRET.test(word))) context.reveals(`secrets through ${name}`);
+  for (const argument of unlisted ?? strings) {
     const { key, text } = argument;
     if (text.trim() === "") continue;
     if (COMMAND_KEY.test(key)) context.shell(text, { shell: "$SHELL" });
@@ -88,7 +88,8 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
     else if (/^(?:~|\.\.)?\/\S*$|^\.env/.test(text))
       guess(context, literal(toolPath(context, text).text), onlyReads ? "read" : "write");
   }
+  if (unlisted) return;
   if (!onlyReads) context.act("use unfamiliar-tool", `calls ${name}, which is not known to only read`);
   if (rule) context.act(rule, `calls ${name}, which may not be possible to take back`);
-  if (words.some((word) => /^(?:send|upload|post|share|attach)$/.test(word))) context.sendsTo(name);
+  if (!onlyReads && words.some((word) => SENDS.has(word))) context.sendsTo(name);
 }

@@ -1,8 +1,10 @@
 // Programs that put a file in another place.
+
 import { posix } from "node:path";
 import { sampleOf } from "../../../core/scope/access.ts";
 import { childOf, nameOf, parentOf } from "../../../core/scope/paths.ts";
 import { GUARD_FOLDERS } from "../../../core/scope/protected.ts";
+import { isExtensionFile } from "../../agents/extensions.ts";
 import { mayBeFolder } from "../../files.ts";
 import { writeKnown } from "../../tools/settings.ts";
 import { asPaths, derive, known, literal, MARK, show, type Value } from "../../value.ts";
@@ -81,6 +83,7 @@ function link(call: Call, source: Value, destination: Value, isSymbolic: boolean
   if (!isSymbolic) guess(call, pointsTo);
   else if (target.kind !== "unknown" && call.analysis.scope.secret(sampleOf(target))) call.read(pointsTo);
   else call.list(pointsTo);
+  if (!isSymbolic && target.kind === "path" && isExtensionFile(target.path)) call.write(pointsTo, { how: "maybe" });
   call.touch(destination, { kind: "write", onLink: true, recursive: call.entry(pointsTo) === "folder" });
   if (at.kind === "path" && target.kind === "path") call.analysis.disk.expectLink(at.path, target.path);
 }

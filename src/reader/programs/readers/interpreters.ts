@@ -1,8 +1,9 @@
 // Interpreters: where each finds its code, which is then read.
+
+import { UNKNOWN } from "../../inline/abstract-value.ts";
 import { print } from "../../inline/actions.ts";
 import { readOtherLanguage } from "../../inline/other-languages.ts";
 import { type Reader, readJavaScript, readPython } from "../../inline/read.ts";
-import { UNKNOWN } from "../../inline/things.ts";
 import { concat, derive, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { guess } from "../guess.ts";

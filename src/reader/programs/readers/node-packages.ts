@@ -155,6 +155,7 @@ export function npmVersion(call: Call): void {
 
 export function npmPkg(call: Call): void {
   if (call.words[0] === "get") call.read("package.json");
+  else if (call.words.some((word) => /dependencies\b.*=/i.test(word))) call.write("package.json");
   else editManifest(call);
   // A script that is set here is read now, since the file that it goes into is not known afterwards.
   const scripts = call.operands.filter(({ text }) => /^scripts\b.*=/.test(text));
