@@ -57,7 +57,10 @@ const service = v.strictObject({
   ),
 });
 
-const example = v.strictTuple([text, texts, v.optional(v.record(text, v.string()))]);
+const example = v.union(
+  [v.strictTuple([text, texts]), v.strictTuple([text, texts, v.record(text, v.string())])],
+  'expected a command and a list of its effects, such as ["tool a.txt", ["read a.txt"]]',
+);
 
 const tables: v.GenericSchema = v.record(
   names,

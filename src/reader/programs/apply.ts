@@ -35,7 +35,7 @@ export function applyTable(call: Call): void {
   const { chain, table } = call;
   const [first] = call.operands;
   const listing = commandsOf(call);
-  const takesWords = listing || table.does || table.reader || table.operands || table.act;
+  const takesWords = listing || table.does || table.reader || table.operands;
   const isUnknown = table === NO_TABLE || (table.subcommands !== undefined && first !== undefined && !takesWords);
 
   for (const { role, value } of call.options) if (role === "folder" && value) call.chdir(value);
@@ -57,7 +57,6 @@ export function applyTable(call: Call): void {
     return;
   }
   applyOperands(call, table.operands);
-  if (table.act) applyEffects(call, [{ does: table.act[0], says: table.act[1].replace("{}", "{operands}") }], 0);
   if (table.opaque) call.opaque(call.title);
   if (listing?.commands) applyCommands(call, listing.commands, listing.tasks === true);
   runReader(call, table.reader);

@@ -87,7 +87,7 @@ function readOption(parsed: Parsed, word: Value, next: Value | undefined, whole:
   // `--dry-run=false` and `--no-dry-run` undo an earlier `--dry-run`. A program that knows neither refuses to run.
   const undone = exact ? attached === "false" && exact : negated(chain, name);
   if (undone && undone[1] === "flag") {
-    parsed.options = options.filter((option) => option.names !== undone[0]);
+    parsed.options = options.filter((option) => option.spellings !== undone[2]);
     return false;
   }
   if (exact) return add(exact, attached);

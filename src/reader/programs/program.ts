@@ -9,7 +9,6 @@ export interface Program extends Omit<Table, "subcommands" | "examples"> {
   before?(call: Call): void;
   /** Runs last, and only for the chosen subcommand. */
   does?(call: Call): void;
-  act?: [NonNullable<NonNullable<Table["effects"]>[number]["does"]>, string];
   examples?: [command: string, outcome: string | string[], files?: Record<string, string>][];
 }
 

@@ -36,7 +36,7 @@ function worldHolding(files: Record<string, string>, real: World): World {
       [...new Set(paths.filter((path) => isBelow(path, folder)).map((path) => nameIn(folder, path)))].sort(),
     text: (path) => texts.get(path),
     changedAt: () => undefined,
-    git: { ...real.git, repositoryOf: () => undefined, isCommitted: () => false },
+    git: { ...real.git, repositoryOf: () => undefined },
   };
 }
 

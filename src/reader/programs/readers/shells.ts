@@ -20,12 +20,6 @@ export function shellOnInput(call: Call, args: Value[] = []): void {
   if (call.has("-i") || !isFed) call.absorb({ shell: "a shell" });
 }
 
-/** One operand is a line for a shell, and several are a command's words. */
-export function runOperands(call: Call): void {
-  const [line, ...rest] = call.operands;
-  call.print(line && rest.length === 0 ? call.shell(line) : call.run(call.operands));
-}
-
 /** zsh has some two hundred options, and many change what a command means. */
 function judgeZshOptions(call: Call): void {
   const given = call.options.map(({ names, value }) => value?.text ?? names[0] ?? "");

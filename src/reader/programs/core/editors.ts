@@ -1,1 +1,0 @@
-export { applyDiff } from "../readers/editors.ts";

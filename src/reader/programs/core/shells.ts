@@ -1,1 +1,0 @@
-export { runOperands } from "../readers/shells.ts";
