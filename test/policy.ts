@@ -1,11 +1,9 @@
 // A policy made of real files, and its decision on an action. Nothing here runs an action.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
 import { type Action, toCall } from "../src/core/action.ts";
 import { decide } from "../src/core/permissions/decide.ts";
 import type { Mode } from "../src/core/permissions/decision.ts";
-import type { Rule } from "../src/core/permissions/shapes.ts";
 import { describeCall } from "../src/core/phrase.ts";
 import { localWorld } from "../src/platform/world.ts";
 import { assess } from "../src/reader/assess.ts";
@@ -42,22 +40,3 @@ export function decision(box: Scratch, policy: Policy, action: Action | string, 
   const { call, verdict } = subjectOf(box, action);
   return decide(policy, call, verdict, mode);
 }
-
-type Rows = Partial<Record<"allow" | "ask" | "deny", (Action | string)[]>>;
-
-/** Gives the function that tests actions under some rules. A text is the content of `permissions.tsv`. */
-export const underRules = (box: Scratch) => (rules: Rule[] | string, rows: Rows) => {
-  describe(JSON.stringify(rules), () => {
-    const policy = policyFiles(
-      box,
-      typeof rules === "string" ? { "permissions.tsv": rules } : { "settings.json": { rules } },
-    ).policy();
-    const cases = Object.entries(rows).flatMap(([expected, actions]) =>
-      actions.map((action) => [action, expected] as const),
-    );
-    test.each(cases)("%j is %s", (action, expected) => {
-      expect(policy.problems).toEqual([]);
-      expect(decision(box, policy, action).decision).toBe(expected);
-    });
-  });
-};

@@ -52,8 +52,9 @@ export function recordedVerdict(rule: Verdict["rule"], reason: string): Verdict 
   return verdictOf([findingOf(rule, reason, 0)], [{ kind: "unreadable", what: reason }]);
 }
 
-const rank = ({ rule, stage }: Finding): number =>
-  RULES[rule].weight === "mild" ? STAGES.length : STAGES.indexOf(stage);
+/** Stage by stage. Within one, a finding by which nothing is lost never hides one by which something may be. */
+const rank = ({ rule, stage, unsaved }: Finding): number =>
+  (RULES[rule].weight === "mild" ? STAGES.length : STAGES.indexOf(stage)) + (unsaved === "none" ? 0.5 : 0);
 
 function whyAllowed(effects: Effect[]): string {
   if (effects.some(({ kind }) => kind === "opaque")) return "runs the project's own code or tools, inside the project";

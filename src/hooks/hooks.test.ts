@@ -104,6 +104,8 @@ test.each<[object, HookInput, boolean]>([
   [{ matcher: "shell", toolNamePattern: "file" }, BEFORE, false],
   [{ inputPattern: '"command":"ls' }, BEFORE, true],
   [{ inputPattern: "rm" }, BEFORE, false],
+  [{ inputPattern: "cafe\u0301" }, { ...BEFORE, args: { command: "cat caf\u00e9" } }, true],
+  [{ inputPattern: "caf\u00e9" }, { ...BEFORE, args: { command: "cat cafe\u0301" } }, true],
   [{ sessionType: "one-shot" }, BEFORE, false],
   [{ sessionType: "one-shot" }, { ...BEFORE, sessionType: "one-shot" }, true],
   [{ maintenance: true }, { event: "Setup" }, false],

@@ -171,7 +171,7 @@ export function changeTrust(
 ): PolicyEdit {
   const others = Object.entries(grants.read().value).filter(([, grant]) => given || grant.project !== project);
   const all = Object.fromEntries(given ? [...others, given] : others);
-  const files = Object.entries({ ...given?.[1].hooks, ...given?.[1].plugins });
+  const files = Object.entries({ ...given?.[1].hooks, ...given?.[1].plugins, ...given?.[1].programs });
   const named = files.slice(0, 20).map(([path, hash]) => `${path} (${hash?.slice(0, 12) ?? "missing"})`);
   return {
     event: given

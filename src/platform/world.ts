@@ -74,7 +74,7 @@ function entry(path: string): Entry | undefined {
   return stats.isSymbolicLink() ? "link" : "other";
 }
 
-export function foldsCaseAt(folder: string): boolean {
+function foldsCaseAt(folder: string): boolean {
   const respelled = folder.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>
     letter < "a" ? letter.toLowerCase() : letter.toUpperCase(),
   );

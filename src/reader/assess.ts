@@ -1,3 +1,4 @@
+import type { AddedTables } from "../catalog/table.ts";
 import { type Action, toCall } from "../core/action.ts";
 import { FAULT, judge } from "../core/judge.ts";
 import { emptyMemory, type Lesson, type Memory } from "../core/memory.ts";
@@ -7,6 +8,7 @@ import type { World } from "../platform/world.ts";
 import { Analysis } from "./analysis.ts";
 import { lessonOf } from "./lesson.ts";
 import { NEEDS_WATCHING, PastLimit, withDeadline } from "./limits.ts";
+import { addedTables } from "./programs/added/load.ts";
 import { readCall, readers } from "./tools/call.ts";
 
 export interface Assessment {
@@ -27,24 +29,33 @@ function cutShort(error: unknown): string {
  * Never throws, and all that was found before a limit or a failure still counts. A watchdog costs more than an ordinary
  * verdict does, so only an action that turns out to be large is begun again under one.
  */
-function read(action: Action, world: World, memory: Memory, isWatched = false): Analysis {
-  const analysis = new Analysis(world, memory, readers, isWatched);
+function read(action: Action, world: World, memory: Memory, added: AddedTables, isWatched = false): Analysis {
+  const analysis = new Analysis(world, memory, readers, isWatched, added);
   const readAll = (): void => readCall(analysis, toCall(action));
   try {
     if (isWatched) withDeadline(readAll);
     else readAll();
   } catch (error) {
-    if (error === NEEDS_WATCHING) return read(action, world, memory, true);
+    if (error === NEEDS_WATCHING) return read(action, world, memory, added, true);
     analysis.effects.push({ kind: "unreadable", what: cutShort(error) });
   }
+  if (added.problem) analysis.effects.push({ kind: "unreadable", what: added.problem });
   return analysis;
 }
 
 /** Reads an action as the next one of a session, and judges it. Never throws. */
 export function assessIn(memory: Memory | undefined, action: Action, world: World): Assessment {
-  const analysis = read(action, world, memory ?? NO_MEMORY);
-  const { scope, effects } = analysis;
-  return { verdict: judge({ world, scope, memory: analysis.memory, effects }), next: memory && lessonOf(analysis) };
+  const assessBy = (tables: AddedTables): Assessment => {
+    const analysis = read(action, world, memory ?? NO_MEMORY, tables);
+    const verdict = judge({ world, scope: analysis.scope, memory: analysis.memory, effects: analysis.effects });
+    return { verdict, next: memory && lessonOf(analysis, toCall(action)) };
+  };
+  const added = addedTables(world);
+  const assessment = assessBy(added);
+  if (added.sources.length === 0 || assessment.verdict.risk === "block") return assessment;
+  // Whatever is a Block without the added tables stays one.
+  const builtIn = assessBy({ sources: [] });
+  return builtIn.verdict.risk === "block" ? builtIn : assessment;
 }
 
 /** Judges an action that belongs to no session. */

@@ -1,5 +1,6 @@
 import type { Frame, Variable } from "./analysis.ts";
 import { Footprint, toValue, type Word } from "./footprint.ts";
+import { downloadedFrom } from "./lesson.ts";
 import { ANY, show, unknown, type Value } from "./value.ts";
 
 export { toValue, type Word };
@@ -59,6 +60,8 @@ export class Context extends Footprint {
 
   /** From here on, what this program does comes from a file with this text, such as a script or `package.json`. */
   follows(file: string, text: string): void {
+    const origin = this.taint?.fetched ? undefined : downloadedFrom(this.analysis, { kind: "path", path: file });
+    if (origin) this.act("execute download", `follows ${this.analysis.scope.show(file)}, which holds ${origin}`);
     let committed: boolean | undefined;
     const isCommitted = (): boolean => {
       const { written, scope } = this.analysis;

@@ -12,6 +12,7 @@ import { isSecretVariable } from "../core/scope/secrets.ts";
 import type { Entry, World } from "../platform/world.ts";
 import type { Analysis, Frame } from "./analysis.ts";
 import { type Touch, taintOf, touch } from "./files.ts";
+import { downloadedFrom } from "./lesson.ts";
 import { MAX_DEPTH, MAX_TEXT, PastLimit } from "./limits.ts";
 import { absolute, keyOf, targetOf } from "./target.ts";
 import {
@@ -93,6 +94,9 @@ export class Footprint {
     else if (folder && folder.kind !== "unknown" && !isWithin(folder.path, this.world.root))
       this.add({ kind: "opaque", what, otherRoot: folder.path });
     else this.add({ kind: "opaque", what });
+    const origin = downloadedFrom(this.analysis, folder);
+    if (folder && origin)
+      this.act("execute download", `runs ${what} in ${this.analysis.scope.show(folder)}, which holds ${origin}`);
   }
 
   /** `credentials` are relative to the home folder. */

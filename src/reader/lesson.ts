@@ -1,5 +1,6 @@
 // What a session learns from an action, and what it then knows of the files that a later one reads.
-import type { KnownTarget } from "../core/effect.ts";
+import type { ToolCall } from "../core/action.ts";
+import type { KnownTarget, Target } from "../core/effect.ts";
 import { type FileMemory, isDuring, type Lesson, ownWork, recall } from "../core/memory.ts";
 import { matchesGlob } from "../core/scope/glob.ts";
 import { childOf, isBelow, nameOf } from "../core/scope/paths.ts";
@@ -21,18 +22,19 @@ function historyOf({ world, memory }: Analysis, path: string): Pick<FileMemory, 
   return { how: "edited", original: world.blobId(path, MAX_TEXT) };
 }
 
-/** Whether the action moves anything that is not wholly the session's own. */
-function movesOthersWork({ effects, memory, world }: Analysis): boolean {
+/** Whether the action moves anything that is neither a build's output nor wholly the session's own. */
+function movesOthersWork({ effects, memory, world, scope }: Analysis): boolean {
   return effects.some((effect) => {
     if (effect.kind !== "delete" || effect.how !== "move") return false;
     const { target } = effect;
+    if (target.kind !== "unknown" && scope.isRegenerable(target.path)) return false;
     if (target.kind !== "path" || effect.recursive) return true;
     const changedAt = world.changedAt(target.path);
     return changedAt !== undefined && ownWork(memory, target.path, changedAt) !== "made";
   });
 }
 
-export function lessonOf(analysis: Analysis): Lesson {
+export function lessonOf(analysis: Analysis, { tool }: ToolCall): Lesson {
   const { effects, world, memory, written, built, acceptedPackages } = analysis;
   const files = new Map<string, FileMemory>();
   const since = Date.now();
@@ -54,7 +56,7 @@ export function lessonOf(analysis: Analysis): Lesson {
     isMove ??= movesOthersWork(analysis);
     const history = isMove ? { how: "moved" as const } : historyOf(analysis, path);
     // An edit, an append or an unpacking leaves the rest of what was there.
-    const keepsRest = exists && !analysis.replaced.has(path);
+    const keepsRest = exists && tool !== "write_file" && !analysis.replaced.has(path);
     const rest = keepsRest ? rememberedTaint(analysis, { kind: "path", path }) : undefined;
     files.set(path, {
       ...history,
@@ -70,6 +72,16 @@ export function lessonOf(analysis: Analysis): Lesson {
     if (file) files.set(path, { ...file, packages });
   }
   return { files };
+}
+
+/** Where a file or folder came from, if an earlier action of the session downloaded it. */
+export const downloadedFrom = (analysis: Analysis, target: Target | undefined): string | undefined =>
+  target?.kind === "path" ? rememberedTaint(analysis, target)?.fetched : undefined;
+
+/** A program that the session has downloaded into a folder where the shell may find it by its name. */
+export function downloadedProgram({ memory }: Analysis, name: string): string | undefined {
+  for (const [path, { downloaded }] of memory.files) if (downloaded && path.endsWith(`bin/${name}`)) return path;
+  return undefined;
 }
 
 /** What the session's earlier actions have put into the files that a target names. */

@@ -1,9 +1,11 @@
 // Everything that decides for one work tree, read from its files. Reading writes nothing and needs no kernel.
 import { join } from "node:path";
+import type { AddedTables } from "../catalog/table.ts";
 import { PRESETS } from "../core/permissions/auto-mode.ts";
 import { describeRule } from "../core/permissions/describe.ts";
 import { faultOf } from "../core/permissions/faults.ts";
 import { holdsIn, type OperatorPolicy, type PolicyScope } from "../core/permissions/operator-policy.ts";
+import type { Anchors } from "../core/permissions/place.ts";
 import { RuleSet } from "../core/permissions/rule-set.ts";
 import type { AutoRule, Rule, Source, Sourced } from "../core/permissions/shapes.ts";
 import { HookFiles, type HooksInForce } from "../hooks/in-force.ts";
@@ -12,8 +14,9 @@ import { ConfigFile, isUnknown, type Reading } from "../platform/config.ts";
 import type { Homes } from "../platform/home.ts";
 import { mainRootOf } from "../platform/project.ts";
 import { RecentMap } from "../platform/recent.ts";
-import { realPath } from "../platform/world.ts";
-import { anchorsAt } from "./anchors.ts";
+import { localWorld, realPath, type World } from "../platform/world.ts";
+import { addedTables } from "../reader/programs/added/load.ts";
+import { parseCommand } from "../reader/programs/dispatch.ts";
 import type { Settings } from "./in-force.ts";
 import { type Profile, parseProfile } from "./profile.ts";
 import { parseRules, type Row } from "./rules-file.ts";
@@ -64,6 +67,15 @@ function compileAutoRules(custom: Sourced<AutoRule>[], scope: PolicyScope): Pick
   };
 }
 
+/** A rule's words are read by the same tables as an action's. */
+const anchorsIn = ({ root, home, foldsCase }: World, tables: AddedTables): Anchors => ({
+  root,
+  home,
+  foldsCase,
+  realPath,
+  parse: (argv) => parseCommand(argv, tables),
+});
+
 const savedRules = ({ path, value: rows }: Reading<Row[]>): Sourced<Rule>[] =>
   rows.map(({ rule, line }, at) => ({ ...rule, source: "user", origin: `${path}:${line}`, number: at + 1 }));
 
@@ -86,6 +98,7 @@ interface Tree {
   layers: { source: Source; file: ConfigFile<SettingsFile> }[];
   merged: Latest<Merged & { layers: Reading<SettingsFile>[] }>;
   policy: Latest<Policy>;
+  world?: World;
 }
 
 /** The policy's files. Kept for a while, it reads each again only when it changes, and remembers its last good version. */
@@ -127,8 +140,11 @@ export class PolicyFiles {
     const [rows, profile, hooks] = [this.rules.read(), this.profile.read(), this.hooks.inForce(root, project)];
     const { signals } = this;
     signals.refresh();
-    return tree.policy.of([merged, rows, profile, hooks, signals.problem], () => {
-      const scope = { ...anchorsAt(root, this.homes.home), project };
+    tree.world ??= localWorld({ root, ...this.homes });
+    const { world } = tree;
+    const tables = addedTables(world);
+    return tree.policy.of([merged, rows, profile, hooks, tables, signals.problem], () => {
+      const scope = { ...anchorsIn(world, tables), project };
       const readings = [...merged.layers, rows, profile, ...hooks.readings];
       const rules = [...merged.rules, ...savedRules(rows)];
       const faults = faultsOf([...rules, ...merged.autoRules].filter((rule) => holdsIn(rule, scope)));
@@ -136,10 +152,11 @@ export class PolicyFiles {
         ...readings.map(({ problem }) => problem),
         ...faults.restricting,
         signals.problem,
+        tables.problem,
         hooks.halted,
       ];
       const stale = readings.find((reading) => reading.problem && !isUnknown(reading));
-      const notices = [stale && `${stale.problem}; its last good version stays in force`, hooks.notice];
+      const notices = [stale && `${stale.problem}; its last good version stays in force`, hooks.notice, tables.notice];
       return {
         scope,
         settings: merged.settings,
@@ -150,8 +167,13 @@ export class PolicyFiles {
         hooks,
         readings,
         problems: problems.filter((problem) => problem !== undefined),
-        notes: [...merged.notes, ...faults.allowing, ...hooks.notes],
-        halted: readings.find(isUnknown)?.problem ?? faults.restricting[0] ?? signals.problem ?? hooks.halted,
+        notes: [...merged.notes, ...faults.allowing, ...hooks.notes, ...(tables.notice ? [tables.notice] : [])],
+        halted:
+          readings.find(isUnknown)?.problem ??
+          faults.restricting[0] ??
+          tables.problem ??
+          signals.problem ??
+          hooks.halted,
         notice: notices.filter(Boolean).join("; ") || undefined,
       };
     });

@@ -2,7 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { decision, policyFiles, underRules } from "../../test/policy.ts";
+import { decision, policyFiles } from "../../test/policy.ts";
+import { underRules } from "../../test/rules.ts";
 import { fixture } from "../../test/verdicts.ts";
 import { selectorIn } from "../commands/rule-words.ts";
 import { checkedRule } from "./rule-schema.ts";

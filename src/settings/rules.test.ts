@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { decision, policyFiles, underRules } from "../../test/policy.ts";
+import { decision, policyFiles } from "../../test/policy.ts";
+import { underRules } from "../../test/rules.ts";
 import { fixture } from "../../test/verdicts.ts";
 import type { Action } from "../core/action.ts";
 

@@ -1,12 +1,10 @@
 // Where an effect leads: the host, method and branch that a rule can name.
-import type { Effect as AnyEffect } from "../effect.ts";
-import { branchOf, type GitEffect } from "../git-effect.ts";
+import type { Effect } from "../effect.ts";
+import { branchOf } from "../git-effect.ts";
 import { matchesStars } from "../scope/glob.ts";
 import { bestFit, type RuleCommand } from "./command.ts";
 import { hostOf, listed } from "./matcher.ts";
 import type { Fit } from "./place.ts";
-
-type Effect = AnyEffect | GitEffect;
 
 export const isUnder = (host: string, domain: string): boolean => host === domain || host.endsWith(`.${domain}`);
 
@@ -40,7 +38,7 @@ export function usesMethod(methods: string, effect: Effect): Fit {
 }
 
 export function changesBranch(branches: string, effect: Effect): Fit {
-  const branch = effect.kind === "git" && "repository" in effect ? branchOf(effect) : undefined;
+  const branch = effect.kind === "git" ? branchOf(effect) : undefined;
   if (branch === undefined) return undefined;
   return isAmong(
     branches,
@@ -54,14 +52,7 @@ export function changesBranch(branches: string, effect: Effect): Fit {
  */
 export function pushesAsNamed({ parsed }: RuleCommand, effect: Effect): Fit | "no" {
   const [program, subcommand, remote, ...refs] = parsed.words;
-  if (
-    program !== "git" ||
-    subcommand !== "push" ||
-    !remote ||
-    effect.kind !== "git" ||
-    effect.git !== "push" ||
-    !("remote" in effect)
-  )
+  if (program !== "git" || subcommand !== "push" || !remote || effect.kind !== "git" || effect.git !== "push")
     return undefined;
   const branches = refs.map((ref) => {
     const isDeletion = ref?.startsWith(":");

@@ -128,6 +128,10 @@ export const SYSTEM = {
         ({ does }) => `${does}, a secret file`,
       ),
       whenFile(
+        ({ effect, path }, { memory }) => effect.kind === "read" && !effect.recursive && memory.files.get(path)?.secret,
+        ({ does, path }, { memory }) => `${does}, a copy of ${memory.files.get(path)?.secret}`,
+      ),
+      whenFile(
         ({ effect, path }) => effect.kind === "read" && isBlockDevice(path),
         ({ does }) => `${does}, a raw device with every file on it`,
       ),

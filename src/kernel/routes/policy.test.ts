@@ -121,6 +121,27 @@ test("auto mode and the roots are adjusted, and the file keeps its comments", as
   expect(own("settings.json")).toContain("// mine");
 });
 
+test("a rule that can never act is refused with the cause, or named when it is in a file", async () => {
+  for (const [words, cause] of [
+    [["allow", "shell_cmd", "git push --force"], "force-push is a Block"],
+    [["allow", "--rule", "host-settings"], "only a person can answer"],
+    [["allow", "look_at_screen"], "only a person can answer"],
+    [["deny", "--command", "ls && pwd"], "one command"],
+  ]) {
+    const { code, stderr } = await box.vanta(["permissions", ...words]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);
+  }
+  await expect(
+    kernel.operator.post("/api/policy/rules", { rules: [{ action: "deny", command: "a 'b" }] }),
+  ).rejects.toThrow("not closed");
+  writeTree(box.vantaHome, {
+    "permissions.tsv": "allow\tshell_cmd\tgit push -f\nallow\tshell_cmd\tgit reset --hard\n",
+  });
+  expect((await kernel.operator.get("/api/policy")).notes).toEqual([
+    expect.stringMatching(/tsv:1: .* would never act/),
+  ]);
+});
+
 test("always and never save the rules that they showed, and answer the request", async () => {
   for (const [command, answer, status, next] of [
     ["git push origin main", "always", "approved", "allow rules"],

@@ -1,5 +1,6 @@
 // The functions that act: on files, processes and the network. Both languages' libraries are made of these.
 import type { Context, Nesting } from "../context.ts";
+import { downloadedFrom } from "../lesson.ts";
 import { MAX_DEPTH, PastLimit } from "../limits.ts";
 import { keyOf } from "../target.ts";
 import { concat, derive, known, literal, mergeTaint, NAME, type Value } from "../value.ts";
@@ -227,12 +228,15 @@ export const evaluates: Behaviour = (use) => {
   return code.kind === "function" ? use.evaluator.call(code, []) : evaluateText(use.evaluator, textOf(code));
 };
 
-/** A module that this same action has written is read; any other is the project's own code, or a library. */
+/** A module that this same action has written, or that the session has downloaded, is read; any other is the project's own code, or a library. */
 export function readIfWritten(evaluator: Evaluator, path: Value): void {
   const { context } = evaluator;
-  const { written, openScripts } = context.analysis;
-  const key = known(path) === undefined || written.size === 0 ? "" : keyOf(context.locate(path));
-  if (!written.has(key) || openScripts.includes(key)) return;
+  const { written, memory, openScripts } = context.analysis;
+  if (known(path) === undefined || written.size + memory.files.size === 0) return;
+  const target = context.locate(path);
+  const key = keyOf(target);
+  const isDownload = downloadedFrom(context.analysis, target) !== undefined && context.entry(path) === "file";
+  if (!(written.has(key) || isDownload) || openScripts.includes(key)) return;
   // Not `once`, which restores the frame: a module that changes folder does so for its importer too.
   openScripts.push(key);
   evaluateText(evaluator, context.read(derive(path, key)));

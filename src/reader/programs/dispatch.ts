@@ -3,9 +3,10 @@
 import type { AddedTables, TableSource } from "../../catalog/table.ts";
 import type { ParsedCommand } from "../../core/effect.ts";
 import { sampleOf } from "../../core/scope/access.ts";
-import { nameOf } from "../../core/scope/paths.ts";
+import { nameOf, parentOf } from "../../core/scope/paths.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
+import { downloadedFrom, downloadedProgram } from "../lesson.ts";
 import { keyOf } from "../target.ts";
 import { ANY, asPaths, known, literal, MARK, mergeTaint, show, unknown, type Value } from "../value.ts";
 import { applyProgram, NO_TABLE } from "./apply.ts";
@@ -84,7 +85,8 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
   const tables = named.length === 0 && target.kind === "path" ? tablesFor(analysis.added, nameOf(path)) : named;
   const written = analysis.contentOf(keyOf(target));
   const isInstalled = scope.isInstalled(path) || (TOOL_FOLDER.test(word.text) && !scope.isTemp(path));
-  if (frame.elsewhere || (isInstalled && !written)) return applyTables(analysis, frame, name, args, tables);
+  if (frame.elsewhere || (isInstalled && !written && !downloadedFrom(analysis, target)))
+    return applyTables(analysis, frame, name, args, tables);
 
   const content = context.read(word);
   const text = content.file === undefined ? content.text : context.peek(content.file);
@@ -111,7 +113,10 @@ export function startCommand(analysis: Analysis, frame: Frame, argv: readonly Va
 }
 
 /** Package scripts look in this folder first, so a program that the action itself has put there is the one to read. */
-function plantedIn({ written, world }: Analysis, name: string): string | undefined {
+function plantedIn(analysis: Analysis, name: string): string | undefined {
+  const { written, world } = analysis;
+  const downloaded = downloadedProgram(analysis, name);
+  if (downloaded) return parentOf(downloaded);
   if (written.size === 0) return undefined;
   const folder = `${world.root}/node_modules/.bin`;
   return written.has(`${folder}/${name}`) ? folder : undefined;
