@@ -14,8 +14,8 @@ import { exists, readSegment, segmentsAfter } from "../src/audit/segments.ts";
 import { connect } from "../src/client/client.ts";
 import type { ExportStatus } from "../src/export/exporter.ts";
 import { readAddress } from "../src/kernel/address.ts";
-import { placeOf } from "../src/kernel/project.ts";
-import { redact } from "../src/platform/redact.ts";
+import { placeOf } from "../src/platform/project-state.ts";
+import { redact } from "../src/secrets/redact.ts";
 import { scratch } from "../test/scratch.ts";
 import { interleave, quantile, report, time, traffic } from "./measure.ts";
 

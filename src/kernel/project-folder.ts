@@ -9,7 +9,7 @@ import { claimFolder, prepareProjectFolder } from "../ledgers/folder.ts";
 import { goalTable } from "../ledgers/goals.ts";
 import { codeOf } from "../platform/errors.ts";
 import { copyPrivately, writeAtomic } from "../platform/files.ts";
-import { SYSTEM_PATH } from "../platform/git-facts.ts";
+import { SYSTEM_PATH } from "../platform/git/run.ts";
 import type { Homes } from "../platform/home.ts";
 import { realFolder } from "../platform/project.ts";
 import { MOVED_IN, standInOf, stateDirOf } from "../platform/project-state.ts";

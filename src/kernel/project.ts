@@ -69,10 +69,6 @@ export class Project {
     );
   }
 
-  get ledgers(): Ledgers {
-    return this.openLedgers();
-  }
-
   /** Follows the project's `.vanta/` as it is taken away, turns read-only or comes back. */
   openLedgers(): Ledgers {
     this.#usedAt = Date.now();

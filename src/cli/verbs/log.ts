@@ -1,5 +1,5 @@
 import { connect } from "../../client/client.ts";
-import { redact } from "../../platform/redact.ts";
+import { redact } from "../../secrets/redact.ts";
 import { printJson } from "../output.ts";
 import { splitText, usageError } from "../verb.ts";
 
