@@ -25,6 +25,7 @@ const VERBS: Record<string, Record<string, string>> = {
     preferences: "the operator profile, declared and inferred",
     hooks: "list and test shell hooks",
     trust: "let this project's hooks and plugins run",
+    sandbox: "what the sandbox lets through, and its switch",
     project: "say whether this is a project that was moved",
   },
   "Keep records": {
