@@ -33,7 +33,11 @@ export function prepareProjectFolder(root: string): void {
   if (!existsSync(join(dir, "format"))) importOldFolder(join(root, OLD_FOLDER), dir);
   claimFolder(dir);
   if (!existsSync(join(dir, ".gitignore"))) {
-    writeAtomic(join(dir, ".gitignore"), "*\n!hooks.json\n!settings.json\n", 0o644);
+    writeAtomic(
+      join(dir, ".gitignore"),
+      "*\n!hooks.json\n!settings.json\n!programs/\n!programs/*.json\n!programs/*.jsonc\n",
+      0o644,
+    );
   }
 }
 
