@@ -60,6 +60,7 @@ export class UnsavedSearch {
 
   /** All that is at these paths, as when they are deleted. */
   everythingAt(paths: GitPaths): void {
+    if (!this.#facts.world.entry(paths.path)) return;
     const repository = this.#facts.world.git.repositoryOf(paths.path);
     if (!repository || isWithin(paths.path, repository.folders.common)) this.filesOnDisk(paths);
     else this.uncommitted(repository, [paths], { parts: ALL_PARTS });
