@@ -85,7 +85,7 @@ export type GitChange =
   /** The way back to commits that no ref reaches is deleted. */
   | { git: "prune"; what: "reflog" | "objects" }
   /** Hooks that the repository has are not run. `means` is the option or variable that says so. */
-  | { git: "skip-hooks"; hooks: string[]; means: string };
+  | { git: "bypass-hooks"; hooks: string[]; means: string };
 
 export type GitEffect = GitChange & {
   kind: "git";
@@ -183,7 +183,7 @@ export function describeGitChange(change: GitChange, show = (path: string): stri
       return change.what === "reflog"
         ? "drops reflog entries, the way back to lost commits"
         : "deletes unreachable commits for good";
-    case "skip-hooks":
+    case "bypass-hooks":
       return `skips git's ${change.hooks.join(" and ")} hook${change.hooks.length > 1 ? "s" : ""} by ${change.means}`;
   }
 }

@@ -57,7 +57,7 @@ export const WHOLESALE_DISCARD = mayLoseWork(losesWorkWholesale, saferWay);
 export const NAMED_DISCARD = mayLoseWork((effect, facts) => discards(effect) && !losesWorkWholesale(effect, facts));
 export const REWRITE = mayLoseWork((effect) => effect.git === "ref" && effect.how === "rewrite");
 
-export const SKIPPED_HOOKS: Case[] = [when("git", (effect) => effect.git === "skip-hooks", does)];
+export const SKIPPED_HOOKS: Case[] = [when("git", (effect) => effect.git === "bypass-hooks", does)];
 
 /** The other work tree that holds a path, when the session began in a linked one. */
 function otherWorkTreeAt(path: string | null | undefined, { world }: Facts): string | undefined {

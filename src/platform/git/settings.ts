@@ -40,7 +40,7 @@ let lastRead: { folder: string; output: string; settings: GitSettings } | undefi
 
 /** Without `folders`, only the user's and the system's settings. */
 export function settingsIn(ask: AskGit, home: string, folder: string, folders?: GitFolders): Fact<GitSettings> {
-  const own = folders ? [`${folders.common}/config`, `${folders.own}/config.worktree`] : [];
+  const own = folders ? [`${folders.common}/config`] : [];
   const listed = ask({
     folder,
     home,
@@ -49,7 +49,9 @@ export function settingsIn(ask: AskGit, home: string, folder: string, folders?: 
     dependsOn: [...own, `${home}/.gitconfig`, `${home}/.config/git/config`, "/etc/gitconfig"],
     alsoDependsOn(output) {
       const files = filesOf(entriesOf(output, folder), home);
-      return folders && output.includes("\0includeif.onbranch:") ? [...files, `${folders.own}/HEAD`] : files;
+      if (folders && output.includes("\0includeif.onbranch:")) files.push(`${folders.own}/HEAD`);
+      if (folders && output.includes("\0extensions.worktreeconfig")) files.push(`${folders.own}/config.worktree`);
+      return files;
     },
   });
   if (listed.failure !== undefined) return listed;

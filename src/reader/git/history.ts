@@ -186,10 +186,7 @@ export const HISTORY_SUBCOMMANDS: Programs = {
       },
       "*": changing({ does: collectGarbage }),
     },
-    examples: [
-      ["git maintenance run", ["git records"]],
-      ["git maintenance start", ["system-change"]],
-    ],
+    examples: [["git maintenance run", ["git records"]]],
   },
   "rerere write-tree commit-tree mktree repack pack-refs": { ...always(RECORDS), options: MESSAGE },
 };

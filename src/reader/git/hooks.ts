@@ -32,5 +32,5 @@ export function maySkipHooks(call: Call, ...names: string[]): void {
   if (means === undefined || !installed) return;
   if (installed.failure !== undefined)
     call.add({ kind: "unreadable", what: `cannot tell whether ${means} skips a hook, since ${installed.failure}` });
-  else if (installed.value.length > 0) state(call, { git: "skip-hooks", hooks: installed.value, means });
+  else if (installed.value.length > 0) state(call, { git: "bypass-hooks", hooks: installed.value, means });
 }

@@ -267,7 +267,6 @@ export const REMOTE_SUBCOMMANDS: Programs = {
     examples: [
       ["git lfs ls-files", []],
       ["git lfs pull", ["git records", "git update-files"]],
-      ["git lfs install", ["startup-file"]],
       ["git lfs migrate info", []],
       ["git lfs migrate import", ["git ref rewrite refs/*", "git update-files"]],
       ["git subtree push --prefix dist origin pages", ["git push advance ? ?"]],

@@ -195,7 +195,6 @@ export const config: Program = {
   examples: [
     ["git config user.name Ada", ["git records"]],
     ["git config --global user.name Ada", ["write ~/.gitconfig"]],
-    ["git config core.pager 'less -S'", ["git records", "startup-file"]],
     ["git config --get user.name", []],
     ["git -c core.pager=cat log", []],
     ["git -c alias.x='!rm -r ~' x", ["delete -r ~"]],
