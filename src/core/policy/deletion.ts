@@ -90,7 +90,10 @@ export const BULK_DELETION: Case[] = [
         facts.scope.rootOf(file.target?.path ?? "") !== undefined &&
         !ruinOf(file, facts) &&
         !isBuildOutput(file, facts),
-      ({ does, effect }, facts) => `${does}, which cannot be built again; ${describeLoss(lossOf(effect, facts))}`,
+      ({ does, effect, path }, facts) => {
+        const why = facts.scope.isRegenerable(path) ? "may hold more than a build's output" : "cannot be built again";
+        return `${does}, which ${why}; ${describeLoss(lossOf(effect, facts))}`;
+      },
     ),
     unsaved: ({ effect }: FileAccess, facts) => lossOf(effect, facts).goes,
   },
