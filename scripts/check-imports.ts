@@ -12,9 +12,9 @@ const FLOORS: string[][] = [
   ["sandbox", "client", "export"],
   ["kernel"],
   ["hosts", "settings"],
-  ["hooks", "audit", "undo", "ledgers", "secrets"],
+  ["hooks", "audit", "undo", "ledgers"],
   ["reader"],
-  ["catalog"],
+  ["catalog", "secrets"],
   ["core"],
   ["platform"],
 ];

@@ -5,7 +5,7 @@ import type { ModelMessage } from "ai";
 import { VantaError } from "../platform/errors.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import { sha256 } from "../platform/hash.ts";
-import { redact } from "../platform/redact.ts";
+import { redact } from "../secrets/redact.ts";
 import { mapOutputs, withoutImages } from "./history.ts";
 
 const KEPT_SESSIONS = 100;

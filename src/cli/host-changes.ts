@@ -3,8 +3,8 @@ import { confirm } from "@clack/prompts";
 import { structuredPatch } from "diff";
 import { changesAnything, type HostEdit } from "../hosts/setup/plan.ts";
 import { VantaError } from "../platform/errors.ts";
-import { redact } from "../platform/redact.ts";
 import { visible } from "../platform/visible.ts";
+import { redact } from "../secrets/redact.ts";
 import { paint, paintDiffLine, print } from "./output.ts";
 
 export const CHANGE_FLAGS = { yes: { type: "boolean", short: "y" }, "dry-run": { type: "boolean" } } as const;

@@ -17,8 +17,6 @@ export interface GateTerms {
   queue?: boolean;
   /** The caller has no sandbox to run it in, so code that the kernel cannot read is an Ask. */
   unsandboxed?: boolean;
-  /** The host shows its own prompt for an Ask, so the action may run without coming back here. */
-  hostPrompts?: boolean;
 }
 
 /** A request in the approval queue. */
@@ -44,6 +42,8 @@ export interface WayBack {
 export interface Attempt<Approval extends Queued, Answer> {
   subject: Subject;
   policy: OperatorPolicy;
+  /** The host shows its own prompt for an Ask, so the action may run without coming back here. */
+  hostPrompts: boolean;
   /** Each uses up a person's answer to this very action, if there is one. */
   takeGrant(): Approval | undefined;
   takeDenial(): Approval | undefined;
@@ -89,7 +89,7 @@ async function decideAndLog<Approval extends Queued, Answer>(
   terms: GateTerms,
 ): Promise<[GateOutcome<Approval>, Answer]> {
   const mayRun = ({ decision }: Decision): boolean =>
-    decision === "allow" || (decision === "ask" && terms.hostPrompts === true);
+    decision === "allow" || (decision === "ask" && attempt.hostPrompts);
   let outcome = orAnswered(attempt, permission(attempt, terms));
   const refusal = mayRun(outcome) ? await attempt.runHooks() : undefined;
   if (refusal !== undefined) outcome = { decision: "deny", layer: "hook", reason: refusal };
@@ -98,7 +98,7 @@ async function decideAndLog<Approval extends Queued, Answer>(
   let next: Parameters<WayBack["settle"]>[0] = "stopped";
   try {
     if (wayBack) outcome = withWayBack(attempt, outcome, wayBack);
-    if (outcome.decision === "ask" && !terms.hostPrompts && terms.queue !== false) {
+    if (outcome.decision === "ask" && !attempt.hostPrompts && terms.queue !== false) {
       outcome = { ...outcome, approval: attempt.enqueue(outcome) };
     }
     if (mayRun(outcome)) attempt.expect();

@@ -4,6 +4,7 @@ import { type Attempt, type GateTerms, passGate } from "../core/gate.ts";
 import { decideOn } from "../core/permissions/decide.ts";
 import type { Decision } from "../core/permissions/decision.ts";
 import { impliedCall } from "../core/permissions/subject.ts";
+import type { Verdict } from "../core/verdict.ts";
 import type { Approval } from "../ledgers/approvals.ts";
 import { VantaError } from "../platform/errors.ts";
 import type { Policy } from "../settings/policy.ts";
@@ -30,6 +31,9 @@ export interface GateParts {
 
 export interface GateRequest extends GateOptions, GateTerms {
   action: Action;
+  hostPrompts?: boolean;
+  /** False where the host would not show its prompt after all. The Ask then waits in the queue. */
+  promptHolds?: (verdict: Verdict) => boolean;
   /** The session of a host agent, whose hook has already found it. */
   hostSession?: Session;
   /** Called when an Ask starts to wait in the queue. */
@@ -71,7 +75,8 @@ export async function propose(parts: GateParts, checkout: Checkout, request: Gat
   throw new VantaError("conflict", `this needs no approval: ${decision.reason}`);
 }
 
-function attemptOf(parts: GateParts, judged: Judged, request: GateRequest): Attempt<Answered, GateAnswer> {
+function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attempt<Answered, GateAnswer> {
+  const request = given.promptHolds?.(judged.verdict) === false ? { ...given, hostPrompts: false } : given;
   const { queue, permissions, undo, containment } = parts;
   const { project, root, call, text, verdict } = judged;
   const { agent, session, callId, mode, unsandboxed } = request;
@@ -82,6 +87,7 @@ function attemptOf(parts: GateParts, judged: Judged, request: GateRequest): Atte
   return {
     subject: subjectOf(judged),
     policy,
+    hostPrompts: request.hostPrompts === true,
     takeGrant: () => queue.takeGrant(project, fingerprint()),
     takeDenial: () => queue.takeDenial(project, fingerprint(), session),
     enqueue({ reason, layer }) {

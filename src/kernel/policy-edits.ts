@@ -10,7 +10,7 @@ import type { Grant } from "../hooks/in-force.ts";
 import { type ConfigFile, editJsonc } from "../platform/config.ts";
 import { VantaError } from "../platform/errors.ts";
 import { realFolder } from "../platform/project.ts";
-import { redact } from "../platform/redact.ts";
+import { redact } from "../secrets/redact.ts";
 import type { PolicyFiles } from "../settings/policy.ts";
 import { DEFAULT_SCALES } from "../settings/profile.ts";
 import { refuseFaulty } from "../settings/rule-schema.ts";

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AuditEvent } from "../audit/event.ts";
 import type { Approval } from "../ledgers/approvals.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import { redact, redactorFor } from "../platform/redact.ts";
+import { redact, redactorFor } from "../secrets/redact.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Checkout, Project } from "./project.ts";
 import type { ApprovalRequest, StreamEvent } from "./protocol.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { TOLD_BY_TEXT } from "../core/phrase.ts";
 import { messageOf } from "../platform/errors.ts";
 import { makePrivateFolder, readText, writeAtomic } from "../platform/files.ts";
-import { redactorFor } from "../platform/redact.ts";
+import { redactorFor } from "../secrets/redact.ts";
 import type { ApprovalRequest } from "./protocol.ts";
 
 /** The kernel's own record of a request. Only this, never a row in the project's folder, releases an action. */

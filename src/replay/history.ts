@@ -5,7 +5,7 @@ import type { Decision, Mode } from "../core/permissions/decision.ts";
 import { describeCall } from "../core/phrase.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { Homes } from "../platform/home.ts";
-import { redact } from "../platform/redact.ts";
+import { redact } from "../secrets/redact.ts";
 import { type HistoryFile, piecesOf } from "./files.ts";
 import { type Decisions, type Site, Sites } from "./judge.ts";
 import { Stops } from "./stops.ts";

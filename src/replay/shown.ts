@@ -1,7 +1,7 @@
 // Which past actions a report names, and how much of each.
 import { fitForLog } from "../audit/contents.ts";
 import { describeCall } from "../core/phrase.ts";
-import { redactorFor } from "../platform/redact.ts";
+import { redactorFor } from "../secrets/redact.ts";
 import type { History } from "./history.ts";
 import type { Stop } from "./stops.ts";
 import { groupBy, type Outcome, timesOf } from "./trial.ts";

@@ -7,8 +7,8 @@ import { type Subject, toolOf } from "../core/permissions/subject.ts";
 import type { Finding } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
 import { appendDurably, stampOf } from "../platform/files.ts";
-import { redactorFor } from "../platform/redact.ts";
 import { realPath } from "../platform/world.ts";
+import { redactorFor } from "../secrets/redact.ts";
 import { signalIn } from "./signal.ts";
 import { RISKY_TOOLS, Tally, toolTopic } from "./tally.ts";
 

@@ -5,7 +5,7 @@ import type { Action } from "../core/action.ts";
 import { unvouchedCode, withRules } from "../core/permissions/decide.ts";
 import { describeNarrowing } from "../core/permissions/describe.ts";
 import { suggest as suggestWith } from "../core/permissions/suggest.ts";
-import { redact } from "../platform/redact.ts";
+import { redact } from "../secrets/redact.ts";
 import { appendRules } from "./rules-file.ts";
 
 const suggest = (policy, subject) => suggestWith(policy, subject, redact);

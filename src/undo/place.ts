@@ -1,6 +1,6 @@
 import type { Scope } from "../core/scope/scope.ts";
-import { redact } from "../platform/redact.ts";
 import type { World } from "../platform/world.ts";
+import { redact } from "../secrets/redact.ts";
 import type { History, Step } from "./history.ts";
 import type { Change } from "./state.ts";
 import type { Limits, Store } from "./store.ts";

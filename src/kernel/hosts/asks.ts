@@ -1,7 +1,7 @@
 // Asks that go to a host's own prompt. A host reports no answer, so the outcome is told from what it does next.
 import type { ToolCall } from "../../core/action.ts";
 import { describeCall } from "../../core/phrase.ts";
-import { redactedStart } from "../../platform/redact.ts";
+import { redactedStart } from "../../secrets/redact.ts";
 import type { PromptedAsk } from "../session.ts";
 import { actorOf, type HookCall, keyOf } from "./call.ts";
 

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { redactedStart } from "../../platform/redact.ts";
 import { visibleLine } from "../../platform/visible.ts";
+import { redactedStart } from "../../secrets/redact.ts";
 
 const MAX_SHOWN = 200;
 

@@ -9,7 +9,7 @@ import type { HookOutcome, TrustView } from "../../hooks/shapes.ts";
 import { reviewTrust } from "../../hooks/trust.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
 import { VantaError } from "../../platform/errors.ts";
-import { redact } from "../../platform/redact.ts";
+import { redact } from "../../secrets/redact.ts";
 import type { PolicyFiles } from "../../settings/policy.ts";
 import { preferenceSchema, scalesSchema } from "../../settings/profile.ts";
 import { autoRuleSchema, refuseFaulty, ruleSchema, toolSchema } from "../../settings/rule-schema.ts";
