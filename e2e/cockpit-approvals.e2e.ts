@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { writeTree } from "../test/scratch.ts";
 import { cockpits, eventually, press, textOf } from "./cockpit.ts";
 
 const start = cockpits();
@@ -19,51 +20,11 @@ test("a waiting gate call is released by one click and refused by another, in an
 
   await press(second.card, "Deny");
   expect(await second.answer).toMatchObject({ decision: "deny", layer: "person" });
-  await second.card.waitFor({ state: "detached" });
+  await second.card.getByText("Denied by the operator").waitFor();
   await press(first.card, "Approve");
   expect(await first.answer).toMatchObject({ decision: "allow", layer: "person" });
   await page.getByText("Nothing is waiting").waitFor();
   expect(await page.title()).toBe("Vanta");
-});
-
-test("keys alone move, approve, deny, and send a note", async () => {
-  const { page, ask } = await start();
-  const [one, two, three] = [
-    await ask("git push origin one"),
-    await ask("git push origin two"),
-    await ask("git push origin three"),
-  ];
-  await page.keyboard.press("j");
-  await page.keyboard.press("n");
-  await page.getByLabel("Note for the agent").waitFor();
-  await page.keyboard.type("add a changelog and ask again");
-  await page.keyboard.press("Enter");
-  expect((await two.answer).reason).toBe("denied by the operator: add a changelog and ask again");
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-  await page.keyboard.press("a");
-  expect((await three.answer).decision).toBe("allow");
-  await three.card.waitFor({ state: "detached" });
-  await page.keyboard.press("d");
-  expect((await one.answer).decision).toBe("deny");
-});
-
-test("a held key or a double click answers one request only", async () => {
-  const { page, kernel, ask } = await start();
-  const [one, two] = [await ask("git push origin one"), await ask("git push origin two")];
-  await ask("git push origin three");
-  await page.keyboard.down("a");
-  await one.card.waitFor({ state: "detached" });
-  await page.keyboard.down("a");
-  await page.keyboard.up("a");
-  await press(two.card, "Approve");
-  await two.card.waitFor({ state: "detached" });
-  await page.mouse.down({ clickCount: 2 });
-  await page.mouse.up({ clickCount: 2 });
-  await ask("git push origin four");
-  expect((await kernel.operator.pending()).map(({ text }) => text)).toEqual([
-    "git push origin three",
-    "git push origin four",
-  ]);
 });
 
 test("nothing moves the request under the cursor: no arrival, and no answer from elsewhere", async () => {
@@ -80,25 +41,74 @@ test("nothing moves the request under the cursor: no arrival, and no answer from
   await page.waitForTimeout(1500);
   expect(await button.boundingBox()).toEqual(before);
 
-  // The key was meant for the settled one, and must not fall to its neighbour.
-  await page.keyboard.press("a");
   await page.mouse.move(0, 0);
   await above.card.waitFor({ state: "detached" });
   expect(await kernel.operator.pending()).toHaveLength(2);
 });
 
 test.each([
-  ["Always…", "Save and approve", "allow"],
-  ["Never…", "Save and deny", "deny"],
-])("%s shows the rule, then saves it and answers", async (choice, confirm, decision) => {
+  ["Always…", "Save the rule and approve", "allow", "Allowed by a new rule"],
+  ["Never…", "Save the rule and deny", "deny", "Refused by a change of the policy"],
+])("%s shows the rule, then saves it and answers all that it covers", async (choice, confirm, decision, ending) => {
   const { page, kernel, ask } = await start();
-  const { card, answer } = await ask("git push origin main");
+  const [{ card, answer }, same] = [await ask("git push origin main"), await ask("git push origin next")];
+  await ask("npm publish");
   await press(card, choice);
   await textOf(page.getByRole("list", { name: "Rules to save" })).toContain("git push");
   expect((await kernel.http("/api/policy")).body.rules).toEqual([]);
   await press(page, confirm);
-  expect((await answer).decision).toBe(decision);
+  await card.hover();
+  expect([(await answer).decision, (await same.answer).decision]).toEqual([decision, decision]);
+  await textOf(same.card).toContain(ending);
+  expect(await kernel.operator.pending()).toMatchObject([{ text: "npm publish" }]);
   expect(await kernel.agent.gate({ command: "git push origin main" })).toMatchObject({ decision, layer: "rules" });
+});
+
+test("a request that a rule now refuses is not called approved", async () => {
+  const { page, box, ask } = await start();
+  const { card, answer } = await ask("git push origin main");
+  writeTree(box.vantaHome, { "permissions.tsv": "deny\tshell_cmd\tgit push\n" });
+  await press(card, "Approve");
+  await textOf(page.locator(".toast")).toMatch(/^Could not approve request 1 in project: .*denied by the rule/);
+  expect((await answer).decision).toBe("deny");
+});
+
+test("Always saves no rule that has not been on the screen, and no lone key saves one", async () => {
+  const { page, kernel, card } = await start(undefined, { viewport: { width: 1000, height: 380 } });
+  const hosts = ["a", "b", "c", "d"].map((name) => `curl https://${name}.example.com`);
+  await kernel.agent.gate({ command: [...Array(60).fill("echo step"), ...hosts, "npm publish"].join("\n") });
+  await press(card("npm publish"), "Always…");
+  const rules = page.getByRole("list", { name: "Rules to save" }).getByRole("listitem");
+  const save = page.getByRole("button", { name: "Save 5 rules and approve" });
+  await eventually(() => rules.count()).toBe(5);
+  expect(await save.isDisabled()).toBe(true);
+  await page.keyboard.press("Control+Enter");
+  await rules.last().evaluate((rule) => rule.scrollIntoView({ block: "center" }));
+  await eventually(() => save.isEnabled()).toBe(true);
+  for (const key of ["Enter", "Space"]) await page.keyboard.press(key);
+  expect(await page.getByText("not sent yet").count()).toBe(0);
+  await page.keyboard.press("Control+Enter");
+  await eventually(async () => (await kernel.http("/api/policy")).body.rules).toHaveLength(5);
+});
+
+test("a card shows the line of a script that decides", async () => {
+  const { ask } = await start({ "release.sh": "echo building\nnpm publish --tag next\n" });
+  const { card } = await ask("sh release.sh");
+  expect(await card.innerText()).toContain("sh release.sh runs npm publish --tag next");
+});
+
+test("the page is not live while the kernel is suspended", async () => {
+  const { page, kernel, ask } = await start();
+  const { card } = await ask("git push origin main");
+  process.kill(kernel.address.pid, "SIGSTOP");
+  try {
+    await textOf(page.getByRole("alert")).toContain("The kernel has stopped answering");
+    expect(await page.getByText("Live", { exact: true }).count()).toBe(0);
+    expect(await card.getByRole("button", { name: "Approve" }).isDisabled()).toBe(true);
+  } finally {
+    process.kill(kernel.address.pid, "SIGCONT");
+  }
+  await page.getByText("Live", { exact: true }).waitFor();
 });
 
 test("a command cannot hide a part of itself", async () => {
@@ -139,7 +149,7 @@ test("a notification comes only once it was asked for, and leaves the command ou
   await page.getByRole("button", { name: "Notifications" }).click();
   await page.getByRole("button", { name: "Notifications", pressed: true }).waitFor();
   const { card } = await ask("git push origin two");
-  expect(await page.evaluate("shown")).toEqual(["claude is waiting in project. It needs your approval: push."]);
-  await press(card, "Approve");
+  expect(await page.evaluate("shown")).toEqual(["claude is waiting in project. Pushing to a remote"]);
+  await press(card, "Deny");
   await eventually(() => page.evaluate("shown")).toEqual([]);
 });

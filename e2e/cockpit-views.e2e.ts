@@ -45,7 +45,7 @@ test("Activity is live, searches, filters, pages and explains", async () => {
   await page.keyboard.type("FORCE git");
   await eventually(() => rows.count()).toBe(1);
   await rows.getByRole("button").click();
-  await textOf(rows).toMatch(/Decided by\s+The kernel.*force-push \(Block floor\)/s);
+  await textOf(rows).toMatch(/Decided by\s+The kernel.*whatever the remote holds \(force-push, Block floor\)/s);
 });
 
 test("Activity names who answered, and a broken chain", async () => {
@@ -230,6 +230,7 @@ test.each([
       expect(tooWide, sign).toBe(0);
     }
     await check("Pushes main");
+    await page.keyboard.press("j");
     await page.keyboard.press("Shift+A");
     await check("This is saved");
     await page.keyboard.press("Escape");

@@ -5,6 +5,16 @@ import { build } from "vite";
 const result = await build({
   configFile: false,
   logLevel: "warn",
+  plugins: [
+    {
+      // Vite would only warn, and the page would then be blank.
+      name: "refuse-node-modules",
+      enforce: "pre",
+      resolveId(source, importer) {
+        if (source.startsWith("node:")) throw new Error(`${importer} needs ${source}, so the cockpit cannot import it`);
+      },
+    },
+  ],
   build: {
     write: false,
     target: "es2023",

@@ -8,11 +8,12 @@ import { followLink, navigate, path } from "./navigation.ts";
 import { lastingStorage, remembered, useStore } from "./store.ts";
 import { Dialog } from "./ui/controls.tsx";
 import { Icon, type IconName, Logo } from "./ui/icon.tsx";
-import { useKeys } from "./ui/keys.ts";
+import { CHORD, keyLabel, useKeys } from "./ui/keys.ts";
 import { Contained, Placeholder, Problem, ProjectPage } from "./ui/layout.tsx";
 import { Toast } from "./ui/toast.tsx";
 import { Activity } from "./views/activity/activity.tsx";
 import { Approvals } from "./views/approvals/approvals.tsx";
+import { HeldApprovals } from "./views/approvals/held-approvals.tsx";
 import { Goals } from "./views/goals.tsx";
 import { Loops } from "./views/loops.tsx";
 import { Policy } from "./views/policy/policy.tsx";
@@ -31,16 +32,17 @@ const VIEWS: { path: string; name: string; icon: IconName; page: VNode }[] = [
 
 const SHORTCUTS: [keys: string, does: string][] = [
   ["J K", "Next or previous request or entry"],
-  ["A", "Approve"],
-  ["D", "Deny"],
-  ["N", "Deny with a note"],
+  [keyLabel(CHORD), "Approve the selected request"],
+  ["Esc", "Take an approval back; leave a field or a dialog"],
+  ["D N", "Deny, with a note if you like"],
   ["⇧A", "Always allow, after showing the rule"],
   ["⇧N", "Never allow, after showing the rule"],
   [`1–${VIEWS.length}`, "Go to a view"],
   ["/", "Search the log"],
-  ["Esc", "Leave a field or a dialog"],
   ["?", "Show these keys"],
 ];
+
+const STATES: Partial<Record<Connection, string>> = { live: "Live", connecting: "Connecting", stalled: "No answer" };
 
 const theme = remembered(lastingStorage, "theme", "system");
 
@@ -76,9 +78,7 @@ function Frame({ state }: { state: Connection }): VNode {
     <div class={`frame ${state}`}>
       <header class="brand">
         <Logo /> Vanta
-        <span class={`state ${state === "live" ? "allow" : "plain"}`}>
-          {state === "live" ? "Live" : state === "connecting" ? "Connecting" : "Offline"}
-        </span>
+        <span class={`state ${state === "live" ? "allow" : "plain"}`}>{STATES[state] ?? "Offline"}</span>
       </header>
       <nav aria-label="Views">
         {VIEWS.map((each) => (
@@ -99,7 +99,7 @@ function Frame({ state }: { state: Connection }): VNode {
           <Contained>{view?.page}</Contained>
         )}
       </main>
-      {(state === "down" || state === "stranger") && <Offline isStranger={state === "stranger"} />}
+      <Offline state={state} />
       {showsKeys && (
         <Dialog title="Keyboard shortcuts" onClose={() => setShowsKeys(false)}>
           <dl class="keys">
@@ -116,7 +116,10 @@ function Frame({ state }: { state: Connection }): VNode {
           </dl>
         </Dialog>
       )}
-      <Toast />
+      <div class="floating">
+        <Toast />
+        <HeldApprovals />
+      </div>
     </div>
   );
 }
@@ -149,22 +152,34 @@ function Preferences({ onKeys }: { onKeys(): void }): VNode {
   );
 }
 
-const Offline = ({ isStranger }: { isStranger: boolean }): VNode => (
-  <div class="offline ask" role="alert">
-    <Icon name="ask" />
-    {isStranger ? (
-      <p>
-        <strong>Another program has the kernel's port.</strong> Close this tab without reloading it, and run{" "}
-        <code>vanta cockpit</code>.
-      </p>
-    ) : (
-      <p>
-        <strong>The kernel does not answer.</strong> This page reconnects by itself once it is back;{" "}
-        <code>vanta status</code> starts it.
-      </p>
-    )}
-  </div>
-);
+const WHY_OFFLINE: Partial<Record<Connection, VNode>> = {
+  stranger: (
+    <p>
+      <strong>Another program has the kernel's port.</strong> Close this tab without reloading it, and run{" "}
+      <code>vanta cockpit</code>.
+    </p>
+  ),
+  down: (
+    <p>
+      <strong>The kernel does not answer.</strong> This page reconnects by itself once it is back;{" "}
+      <code>vanta status</code> starts it.
+    </p>
+  ),
+  stalled: (
+    <p>
+      <strong>The kernel has stopped answering.</strong> It may be suspended, and what this page shows may be out of
+      date.
+    </p>
+  ),
+};
+
+const Offline = ({ state }: { state: Connection }): VNode | null =>
+  WHY_OFFLINE[state] ? (
+    <div class="offline ask" role="alert">
+      <Icon name="ask" />
+      {WHY_OFFLINE[state]}
+    </div>
+  ) : null;
 
 const SignedOut = ({ isDeadLink }: { isDeadLink: boolean }): VNode => (
   <main class="signed-out">

@@ -2,7 +2,8 @@
 import { visibleLine } from "../platform/visible.ts";
 import { projectName } from "./format.ts";
 import { connection, projects } from "./kernel/connection.ts";
-import { isWaiting, latestArrival, queue } from "./kernel/queue.ts";
+import { summaryOf } from "./kernel/policy-rules.ts";
+import { isWaiting, newlyQueued, type Queued, queue } from "./kernel/queue.ts";
 import { navigate } from "./navigation.ts";
 import { lastingStorage, remembered } from "./store.ts";
 import { toast } from "./ui/toast.tsx";
@@ -21,7 +22,7 @@ export async function toggleNotifications(): Promise<void> {
 function showCount(): void {
   const count = queue.value.filter(isWaiting).length;
   const state = connection.value;
-  if (state === "down" || state === "stranger") document.title = "Offline · Vanta";
+  if (state === "down" || state === "stalled" || state === "stranger") document.title = "Offline · Vanta";
   else document.title = state === "live" && count > 0 ? `(${count}) Vanta` : "Vanta";
 }
 
@@ -34,21 +35,23 @@ export function drawAttention(): void {
     const waiting = new Set(requests.filter(isWaiting).map((request) => request.key));
     for (const [key, notification] of shown) if (!waiting.has(key) && shown.delete(key)) notification.close();
   });
-  latestArrival.subscribe((request) => {
-    if (!request || notifications.value === "off" || document.hasFocus()) return;
-    const who = visibleLine(request.agent ?? "An agent");
-    // The command stays off the lock screen: it may hold a secret.
-    const notification = new Notification(`${who} is waiting in ${projectName(request.project, projects.value)}`, {
-      body:
-        request.verdict.rule === "allowed"
-          ? "It needs your approval."
-          : `It needs your approval: ${request.verdict.rule}.`,
-      tag: request.key,
-    });
-    notification.onclick = () => {
-      window.focus();
-      navigate("/");
-    };
-    shown.set(request.key, notification);
+  newlyQueued.subscribe((requests) => {
+    if (notifications.value === "off" || document.hasFocus()) return;
+    for (const request of requests) shown.set(request.key, notify(request));
   });
+}
+
+function notify({ agent, project, verdict, key }: Queued): Notification {
+  // The command stays off the lock screen: it may hold a secret.
+  const cause = summaryOf(verdict.findings[0]?.rule);
+  const title = `${visibleLine(agent ?? "An agent")} is waiting in ${projectName(project, projects.value)}`;
+  const notification = new Notification(title, {
+    body: cause ?? "It needs your approval.",
+    tag: key,
+  });
+  notification.onclick = () => {
+    window.focus();
+    navigate("/");
+  };
+  return notification;
 }

@@ -26,7 +26,7 @@ export const formatAgo = (ms: number): string =>
 export const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 export const HOUR = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
 export const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
-export const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+export const DATE_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 const LONGEST_LINE = 400;
 

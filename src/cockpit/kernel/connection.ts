@@ -1,14 +1,18 @@
 // Keeps the page signed in and listening, through restarts of the kernel.
 import { eventParser } from "../../client/event-stream.ts";
+import type { RuleWords } from "../../kernel/cockpit/protocol.ts";
 import type { ApprovalRequest, StreamEvent } from "../../kernel/protocol.ts";
 import { Store } from "../store.ts";
 import { get, sendSignedIn, storedToken, token } from "./api.ts";
+import { policyRules } from "./policy-rules.ts";
 import { hearOf, replaceQueue } from "./queue.ts";
 import { chosenProject, redeem, resume, takePass } from "./session.ts";
 
 const RETRY_MS = 1000;
+const PING_EVERY_MS = 1500;
+const PING_PATIENCE_MS = 2500;
 
-export type Connection = "connecting" | "live" | "down" | "stranger" | "resting" | "signed-out";
+export type Connection = "connecting" | "live" | "stalled" | "down" | "stranger" | "resting" | "signed-out";
 
 export const connection = new Store<Connection>("connecting");
 export const latestEvent = new Store<StreamEvent | undefined>(undefined);
@@ -50,28 +54,50 @@ async function listen(signal: AbortSignal): Promise<"down" | "stranger"> {
   if (!token.value && !(await resume())) return "stranger";
   // The stream is opened first and read last, so that nothing falls between it and the lists.
   const stream = await sendSignedIn("/api/events", { signal });
-  const [waiting, roots] = await Promise.all([
+  const [waiting, roots, rules] = await Promise.all([
     get<ApprovalRequest[]>("/api/approvals/pending"),
     get<string[]>("/api/projects"),
+    get<RuleWords[]>("/api/cockpit/rules"),
   ]);
+  policyRules.value = rules;
   replaceQueue(waiting);
   projects.value = roots;
   if (!roots.includes(chosenProject.value)) chosenProject.value = roots[0] ?? "";
   connection.value = "live";
   if (!document.hidden) tabs.postMessage("listening");
 
-  await readEvents(stream, (event) => {
-    if (!projects.value.includes(event.project)) projects.value = [...projects.value, event.project].sort();
-    if (event.type === "approval") hearOf(event.approval);
-    latestEvent.value = event;
+  void keepPinging(signal);
+  await readEvents(stream, (events) => {
+    const unknown = events.filter((event) => !projects.value.includes(event.project)).map((event) => event.project);
+    if (unknown.length > 0) projects.value = [...new Set([...projects.value, ...unknown])].sort();
+    hearOf(events.flatMap((event) => (event.type === "approval" ? event.approval : [])));
+    for (const event of events) latestEvent.value = event;
   });
   return "down";
 }
 
+/** A kernel that is suspended or stuck keeps its stream open, so silence there says nothing. */
+async function keepPinging(signal: AbortSignal): Promise<void> {
+  const become = (state: Connection): void => {
+    if (!signal.aborted && connection.value !== state) connection.value = state;
+  };
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, PING_EVERY_MS));
+    if (signal.aborted) return;
+    const patience = setTimeout(() => become("stalled"), PING_PATIENCE_MS);
+    const state = await get("/api/cockpit/ping", signal).then(
+      () => "live" as const,
+      () => "stalled" as const,
+    );
+    clearTimeout(patience);
+    become(state);
+  }
+}
+
 /** All events of a chunk are heard in one go, so that a burst costs one render. */
-async function readEvents({ body }: Response, hear: (event: StreamEvent) => void): Promise<void> {
+async function readEvents({ body }: Response, hear: (events: StreamEvent[]) => void): Promise<void> {
   if (!body) return;
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   const parse = eventParser();
-  for (let read = await reader.read(); !read.done; read = await reader.read()) parse(read.value).forEach(hear);
+  for (let read = await reader.read(); !read.done; read = await reader.read()) hear(parse(read.value));
 }

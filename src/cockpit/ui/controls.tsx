@@ -1,6 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../platform/errors.ts";
+import { capitalised } from "../format.ts";
 import { Icon, type IconName } from "./icon.tsx";
+import { CHORD, isChord, keyLabel } from "./keys.ts";
+import { Text } from "./text.tsx";
+import { showFailuresWith } from "./toast.tsx";
 
 interface ButtonProps {
   children: ComponentChildren;
@@ -29,7 +34,7 @@ export const Button = ({ children, onClick, look, icon, shortcut, label, disable
     {children}
     {shortcut && (
       <span class="shortcut" aria-hidden="true">
-        <kbd>{shortcut.replace("Shift+", "⇧")}</kbd>
+        <kbd>{keyLabel(shortcut)}</kbd>
       </span>
     )}
   </button>
@@ -85,38 +90,73 @@ interface DialogProps {
   onClose(): void;
   confirm?: { text: string; look?: "danger"; disabled?: boolean; run(): unknown };
   wide?: boolean;
+  /** Its button never takes the focus by itself, so that a stray Enter or Space cannot press it. The chord does. */
+  isDeliberate?: boolean;
 }
 
-/** Open for as long as it is rendered. */
-export function Dialog({ title, children, onClose, confirm, wide }: DialogProps): VNode {
+/** Open for as long as it is rendered. What fails meanwhile is shown in it, as a toast would be dimmed behind it. */
+export function Dialog({ title, children, onClose, confirm, wide, isDeliberate }: DialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const [failure, setFailure] = useState<string>();
+  useLayoutEffect(() => showFailuresWith(setFailure), []);
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
+    element?.focus();
+    element?.scrollTo(0, 0);
     // Closing, unlike removal, gives the focus back to where it was.
     return () => element?.close();
   }, []);
   const canConfirm = confirm && !confirm.disabled;
   useLayoutEffect(() => {
+    if (isDeliberate || document.activeElement !== dialog.current) return;
     dialog.current?.querySelector<HTMLElement>("input, [type=submit]:enabled")?.focus({ preventScroll: true });
-  }, [canConfirm]);
+  }, [canConfirm, isDeliberate]);
+
+  async function submit(): Promise<void> {
+    if (!canConfirm) return;
+    setFailure(undefined);
+    try {
+      await confirm.run();
+    } catch (error) {
+      setFailure(messageOf(error));
+    }
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    // The Enter that opened it must not, by being held, confirm it too.
+    if (event.key === "Enter" && (event.repeat || isChord(event))) event.preventDefault();
+    if (isChord(event) && !event.repeat) void submit();
+  }
+
   return (
     <dialog
       ref={dialog}
       class={wide ? "wide" : ""}
       aria-labelledby={titleId}
+      tabIndex={-1}
       onCancel={onClose}
-      // The Enter that opened it must not, by being held, confirm it too.
-      onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
+      onKeyDown={onKeyDown}
+      onInput={() => setFailure(undefined)}
     >
-      <Form onSubmit={() => confirm?.run()}>
+      <Form onSubmit={submit}>
         <h2 id={titleId}>{title}</h2>
         {children}
         <footer>
+          {failure && (
+            <p class="problem block" role="alert">
+              <Icon name="ask" />
+              <Text>{capitalised(failure)}</Text>
+            </p>
+          )}
           <Button onClick={onClose}>{confirm ? "Cancel" : "Close"}</Button>
           {confirm && (
-            <Button look={confirm.look ?? "primary"} disabled={confirm.disabled}>
+            <Button
+              look={confirm.look ?? "primary"}
+              shortcut={isDeliberate ? CHORD : undefined}
+              disabled={confirm.disabled}
+            >
               {confirm.text}
             </Button>
           )}

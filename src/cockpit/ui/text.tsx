@@ -6,6 +6,7 @@ import { plural } from "../../commands/wording.ts";
 import type { Span } from "../../core/effect.ts";
 import { escapeCharacter, HIDDEN } from "../../platform/visible.ts";
 import { excerptsOf } from "./excerpt.ts";
+import { passFocusUp } from "./keys.ts";
 
 const HIDDEN_RUN = new RegExp(`((?:${HIDDEN.source})+)`, "u");
 
@@ -51,7 +52,15 @@ export function Command({ text, marks, tone }: { text: string; marks: Span[]; to
     <pre class={`command ${tone ?? ""}`}>
       {parts.map((part) =>
         part.folded ? (
-          <button key={part.start} type="button" class="fold" onClick={() => setUnfolded(text)}>
+          <button
+            key={part.start}
+            type="button"
+            class="fold"
+            onClick={(event) => {
+              passFocusUp(event);
+              setUnfolded(text);
+            }}
+          >
             Show {plural(part.end - part.start, "more character")}
           </button>
         ) : (

@@ -8,9 +8,11 @@ import type { Effect } from "../../core/effect.ts";
 import type { Layer } from "../../core/permissions/decision.ts";
 import type { Finding, Verdict } from "../../core/verdict.ts";
 import { capitalised, clipped } from "../format.ts";
+import { summaryOf } from "../kernel/policy-rules.ts";
 import { byVariety, MOST_FINDINGS } from "./excerpt.ts";
 import { Icon } from "./icon.tsx";
-import { Text } from "./text.tsx";
+import { passFocusUp } from "./keys.ts";
+import { Code, Text } from "./text.tsx";
 
 export const LAYERS: Record<Layer, string> = {
   kernel: "The kernel",
@@ -45,8 +47,30 @@ function clausesOf({ effects, findings }: Verdict, root: string): [clause: strin
   return [...clauses];
 }
 
+/** The line behind a finding, where it stands in a script or an alias, and so not in the action's own text. */
+function scriptLineOf(
+  verdict: Verdict,
+  { effect, span }: Finding,
+  text: string,
+): [script: string, line: string] | undefined {
+  const lines: string[] = [];
+  for (let each = verdict.effects[effect]; each; each = verdict.effects[each.by ?? -1]) {
+    if (each.kind === "run") lines.push(each.argv.map((word) => word ?? "…").join(" "));
+  }
+  const [line = "", script] = [lines[0], lines.slice(1).at(-1)];
+  return script === undefined || text.slice(span?.start, span?.end).includes(line) ? undefined : [script, line];
+}
+
+interface EffectsProps {
+  verdict: Verdict;
+  /** The action's. */
+  text: string;
+  root: string;
+  limit: number;
+}
+
 /** `limit` is stretched for the effects that trip a rule. */
-export function Effects({ verdict, root, limit }: { verdict: Verdict; root: string; limit: number }): VNode | null {
+export function Effects({ verdict, text, root, limit }: EffectsProps): VNode | null {
   const [showsAll, setShowsAll] = useState(false);
   const clauses = clausesOf(verdict, root);
   const tripping = Math.min(MOST_FINDINGS, clauses.filter(([, finding]) => finding).length);
@@ -57,14 +81,28 @@ export function Effects({ verdict, root, limit }: { verdict: Verdict; root: stri
       {shown.map(([clause, finding]) => (
         <li key={clause} class={finding?.risk}>
           <Icon name={finding?.risk ?? "dot"} />
-          <Text>{capitalised(clipped(clause))}</Text>
-          {finding && <code class="tag">{finding.rule}</code>}
+          <span>
+            <Text>{capitalised(clipped(clause))}</Text>
+            {finding && <ScriptLine found={scriptLineOf(verdict, finding, text)} />}
+          </span>
+          {finding && (
+            <code class="tag" title={summaryOf(finding.rule)}>
+              {finding.rule}
+            </code>
+          )}
         </li>
       ))}
       {shown.length < clauses.length && (
         <li>
           <Icon name="dot" />
-          <button type="button" class="link" onClick={() => setShowsAll(true)}>
+          <button
+            type="button"
+            class="link"
+            onClick={(event) => {
+              passFocusUp(event);
+              setShowsAll(true);
+            }}
+          >
             Show {plural(clauses.length - shown.length, "more effect")}
           </button>
         </li>
@@ -72,3 +110,10 @@ export function Effects({ verdict, root, limit }: { verdict: Verdict; root: stri
     </ul>
   );
 }
+
+const ScriptLine = ({ found }: { found?: [script: string, line: string] }): VNode | null =>
+  found ? (
+    <small class="script-line">
+      <Code>{clipped(found[0])}</Code> runs <Code mark={{ start: 0, end: Infinity }}>{clipped(found[1])}</Code>
+    </small>
+  ) : null;

@@ -113,7 +113,7 @@ function Result({ explanation, root }: { explanation: Explanation; root: string 
         </p>
       </div>
       <Command text={text} marks={marksOf(explanation)} tone={risk} />
-      <Effects verdict={explanation} root={root} limit={12} />
+      <Effects verdict={explanation} text={text} root={root} limit={12} />
       <Facts
         facts={{
           "At the gate": AT_THE_GATE[decision],

@@ -1,4 +1,6 @@
-// What the cockpit's sign-in sends and receives. Types only, so that the page can import it.
+// What the cockpit's own routes send and receive. Types only, so that the page can import it.
+import type { RuleId } from "../../core/policy/index.ts";
+import type { PolicyRule, Stage } from "../../core/policy/rule.ts";
 
 export interface Session {
   /** The operator's rights, for as long as this kernel runs and so holds its port. */
@@ -18,4 +20,10 @@ export interface Greeting {
   challenge: string;
   /** The pass's signature of "kernel NONCE". The page answers with its signature of "page CHALLENGE". */
   proof: string;
+}
+
+/** What the page says of a row of the policy table. */
+export interface RuleWords extends Pick<PolicyRule, "summary" | "answeredBy" | "autoMode"> {
+  id: RuleId;
+  stage: Stage;
 }

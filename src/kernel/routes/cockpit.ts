@@ -1,7 +1,9 @@
 import * as v from "valibot";
+import { RULE_IDS, RULES, type RuleId } from "../../core/policy/index.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { loadPage, type Page } from "../cockpit/page.ts";
 import { isAnotherUser, isPortShared } from "../cockpit/peer.ts";
+import type { RuleWords } from "../cockpit/protocol.ts";
 import { SignIn, type SignInParts } from "../cockpit/sign-in.ts";
 import type { ApiRequest, Route } from "../route.ts";
 import { newSecret } from "../tokens.ts";
@@ -67,6 +69,11 @@ const step = <Fields extends v.ObjectEntries>(
   },
 });
 
+function wordsOf(id: RuleId): RuleWords {
+  const { stage, summary, answeredBy, autoMode } = RULES[id];
+  return { id, stage, summary, answeredBy, autoMode };
+}
+
 export const cockpitRoutes: Route<SignInParts>[] = [
   {
     method: "POST",
@@ -80,6 +87,7 @@ export const cockpitRoutes: Route<SignInParts>[] = [
   { method: "POST", path: "/api/cockpit/pass", access: "operator", handle: (call) => signInOf(call).pass() },
   // The stream of a suspended kernel stays open, so the page asks whether anybody is there.
   { method: "GET", path: "/api/cockpit/ping", access: "operator", handle: () => ({}) },
+  { method: "GET", path: "/api/cockpit/rules", access: "operator", handle: () => RULE_IDS.map(wordsOf) },
   step("redeem", { ticket: v.string() }, (signIn, { ticket }) => signIn.redeem(ticket)),
   step("greet", { id: v.string(), nonce: v.string() }, (signIn, { id, nonce }) => signIn.greet(id, nonce)),
   step("resume", { id: v.string(), proof: v.string() }, (signIn, { id, proof }) => signIn.resume(id, proof)),

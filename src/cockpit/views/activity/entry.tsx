@@ -2,10 +2,9 @@
 
 import type { VNode } from "preact";
 import type { ProjectEntry } from "../../../audit/query.ts";
-import { STAGE_NAMES } from "../../../commands/wording.ts";
 import type { Layer } from "../../../core/permissions/decision.ts";
-import { isRuleId, RULES } from "../../../core/policy/index.ts";
-import { CLOCK, capitalised, clipped, DAY, HOUR, MOMENT } from "../../format.ts";
+import { CLOCK, capitalised, clipped, DATE_AND_TIME, DAY, HOUR } from "../../format.ts";
+import { describePolicyRule } from "../../kernel/policy-rules.ts";
 import { chosenProject } from "../../kernel/session.ts";
 import { navigate } from "../../navigation.ts";
 import { Button } from "../../ui/controls.tsx";
@@ -49,7 +48,6 @@ export function Entry({ entry, isOpen, onToggle }: { entry: ProjectEntry; isOpen
 
 function Explanation({ entry }: { entry: ProjectEntry }): VNode {
   const { event, risk, rule, layer, by, kind, project } = entry;
-  const stage = isRuleId(rule) ? STAGE_NAMES[RULES[rule].stage] : undefined;
   const decider = by ? capitalised(by) : (LAYERS[layer as Layer] ?? layer ?? (risk && LAYERS.kernel));
   const tryAgain = (): void => {
     draft.value = event;
@@ -64,13 +62,13 @@ function Explanation({ entry }: { entry: ProjectEntry }): VNode {
           Why: entry.reason && capitalised(entry.reason),
           [risk ? "Decided by" : "By"]: decider,
           Verdict: risk && `${capitalised(risk)}${kind === "assess" ? " (only assessed, not gated)" : ""}`,
-          Rule: stage && `${rule} (${stage})`,
+          Rule: describePolicyRule(rule),
           Request: entry.approval && String(entry.approval),
           Agent: entry.agent,
           Session: entry.session,
           Tool: entry.tool,
           Folder: entry.cwd ?? project,
-          Time: MOMENT.format(entry.ts * 1000),
+          Time: DATE_AND_TIME.format(entry.ts * 1000),
           Entry: `${entry.seq}, link ${entry.h.slice(0, 12)}${entry.inherited ? ", imported from an older log" : ""}`,
         }}
       />

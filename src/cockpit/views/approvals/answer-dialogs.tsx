@@ -1,72 +1,109 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { plural } from "../../../commands/wording.ts";
 import type { Suggestion } from "../../../core/permissions/shapes.ts";
 import { capitalised } from "../../format.ts";
-import { withQuery } from "../../kernel/api.ts";
-import type { Queued } from "../../kernel/queue.ts";
+import { approveShortly, deny, rulesPathOf } from "../../kernel/answers.ts";
+import { isWaiting, type Queued } from "../../kernel/queue.ts";
 import { useKernel } from "../../kernel/use-kernel.ts";
 import { Dialog } from "../../ui/controls.tsx";
 import { Placeholder, Problem } from "../../ui/layout.tsx";
-import { RuleRow } from "../policy/rules.tsx";
-import { RequestCommand } from "./request-card.tsx";
+import { RuleRow } from "../policy/rule-row.tsx";
+import { RequestAction, RequestOrigin } from "./request-action.tsx";
+import { endingOf } from "./request-card.tsx";
 
 interface Props {
   request: Queued;
   onClose(): void;
 }
 
-export function NoteDialog({ request, onClose, onDeny }: Props & { onDeny(note: string): unknown }): VNode {
+const Ended = ({ request }: { request: Queued }): VNode | null =>
+  isWaiting(request) ? null : <Problem tone="ask">{`This can no longer be answered. ${endingOf(request)}.`}</Problem>;
+
+export function NoteDialog({ request, onClose }: Props): VNode {
   const [note, setNote] = useState("");
+  const run = (): Promise<void> => deny(request, { note }).then(onClose);
   return (
-    <Dialog title="Deny with a note" onClose={onClose} confirm={{ text: "Deny", run: () => onDeny(note) }}>
-      <RequestCommand request={request} />
+    <Dialog title="Deny this?" onClose={onClose} confirm={{ text: "Deny", disabled: !isWaiting(request), run }}>
+      <Ended request={request} />
       <label class="field">
         Note for the agent
         <input
           value={note}
-          placeholder="What should it do instead?"
+          placeholder="What should it do instead? You can leave this empty."
           onInput={(event) => setNote(event.currentTarget.value)}
         />
       </label>
+      <RequestOrigin request={request} />
+      <RequestAction request={request} />
     </Dialog>
   );
 }
 
-export const rulesPathOf = ({ id, project }: Queued): string =>
-  withQuery(`/api/approvals/${id}/rules`, { root: project });
+/** Whether each item of a list has been wholly in sight at some time. */
+function useAllSeen(list: { current: HTMLElement | null }, count: number): boolean {
+  const [seenCount, setSeenCount] = useState(0);
+  useLayoutEffect(() => {
+    const seen = new Set<Element>();
+    const items = [...(list.current?.children ?? [])];
+    const look = (): void => {
+      const edge = list.current?.closest("dialog")?.querySelector("footer")?.getBoundingClientRect().top ?? 0;
+      for (const item of items) if (item.getBoundingClientRect().bottom <= edge + 1) seen.add(item);
+      setSeenCount(seen.size);
+    };
+    const frame = requestAnimationFrame(look);
+    const over = new AbortController();
+    for (const change of ["scroll", "resize"]) addEventListener(change, look, { capture: true, signal: over.signal });
+    return () => {
+      cancelAnimationFrame(frame);
+      over.abort();
+    };
+  }, [list, count]);
+  return count > 0 && seenCount === count;
+}
 
-/** Nothing can be saved before the rule has been shown. */
-export function RuleDialog({
-  request,
-  answer,
-  onClose,
-  onSave,
-}: Props & { answer: "always" | "never"; onSave(): unknown }): VNode {
+/** The rules come first, and nothing can be saved before each of them has been on the screen. */
+export function RuleDialog({ request, answer, onClose }: Props & { answer: "always" | "never" }): VNode {
   const { data: suggestion, error } = useKernel<Suggestion>(rulesPathOf(request), Infinity);
   const rules = suggestion?.[answer] ?? [];
-  const text = answer === "always" ? "Save and approve" : "Save and deny";
+  const list = useRef<HTMLUListElement>(null);
+  const disabled = !useAllSeen(list, rules.length) || !isWaiting(request);
   const why = answer === "always" && suggestion?.whyNotAlways;
+  const what = rules.length > 1 ? plural(rules.length, "rule") : "the rule";
+  const approve = (): void => {
+    approveShortly(request, rules);
+    onClose();
+  };
   return (
     <Dialog
       title={`${capitalised(answer)} allow this?`}
       onClose={onClose}
-      confirm={{ text, disabled: rules.length === 0, run: onSave }}
+      confirm={
+        answer === "always"
+          ? { text: `Save ${what} and approve`, disabled, run: approve }
+          : { text: `Save ${what} and deny`, disabled, run: () => deny(request, { rules }).then(onClose) }
+      }
+      isDeliberate
     >
-      <RequestCommand request={request} />
-      {!suggestion && <Placeholder error={error} />}
+      <Ended request={request} />
+      {!suggestion && isWaiting(request) && <Placeholder error={error} />}
       {suggestion && rules.length === 0 && (
         <Problem>{why ? capitalised(why) : "No rule can be made from this request."}</Problem>
       )}
       {rules.length > 0 && (
         <>
-          <p class="muted">This is saved, and holds until you remove it in Policy:</p>
-          <ul class="card rows" aria-label="Rules to save">
+          <p class="muted">
+            This is saved, and holds until you remove it in Policy. It also answers the waiting requests that it covers.
+          </p>
+          <ul ref={list} class="card rows" aria-label="Rules to save">
             {rules.map((rule) => (
               <RuleRow key={JSON.stringify(rule)} rule={rule} />
             ))}
           </ul>
         </>
       )}
+      <RequestOrigin request={request} />
+      <RequestAction request={request} />
     </Dialog>
   );
 }

@@ -1,19 +1,36 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { plural } from "../../../commands/wording.ts";
-import { withQuery } from "../../kernel/api.ts";
+import { formatCount, plural } from "../../../commands/wording.ts";
+import { messageOf } from "../../../platform/errors.ts";
+import { approveShortly, deny, heldApprovals, takeBack } from "../../kernel/answers.ts";
 import { dropFromQueue, isWaiting, type Queued, queue } from "../../kernel/queue.ts";
-import { act, useIsLive } from "../../kernel/use-kernel.ts";
-import { useStore } from "../../store.ts";
-import { useKeys } from "../../ui/keys.ts";
+import { useIsLive } from "../../kernel/use-kernel.ts";
+import { lastingStorage, remembered, useStore } from "../../store.ts";
+import { Segments } from "../../ui/controls.tsx";
+import { CHORD, keyLabel, useKeys } from "../../ui/keys.ts";
 import { Empty, Page } from "../../ui/layout.tsx";
 import { toast } from "../../ui/toast.tsx";
-import { NoteDialog, RuleDialog, rulesPathOf } from "./answer-dialogs.tsx";
+import { NoteDialog, RuleDialog } from "./answer-dialogs.tsx";
 import { Recent } from "./recent.tsx";
 import { type Choice, RequestCard } from "./request-card.tsx";
+import { bringIntoView, cardOf, isInView, useSelection } from "./selection.ts";
 
 const MOST_SHOWN = 50;
-const LINGER_MS = 4000;
+const LINGER_MS = 2000;
+/** A second press within this is a bounce of the first, and no decision. */
+const BOUNCE_MS = 700;
+
+const layout = remembered(lastingStorage, "requests", "cards");
+const LAYOUTS = [
+  ["cards", "Cards"],
+  ["compact", "Compact"],
+] as const;
+
+/** The oldest that wait, and those among them that are settled but keep their place. */
+function shownOf(all: Queued[]): Queued[] {
+  let [waiting, settled] = [0, 0];
+  return all.filter((request) => (isWaiting(request) ? waiting++ : Math.max(waiting, settled++)) < MOST_SHOWN);
+}
 
 /** Clears away settled requests, but never while that could move another under a pointer or a finger. */
 function useSweep(list: { current: HTMLElement | null }): void {
@@ -21,116 +38,108 @@ function useSweep(list: { current: HTMLElement | null }): void {
   useEffect(() => {
     const timer = setInterval(() => {
       const isAimedAt = list.current?.matches(":hover") || matchMedia("(pointer: coarse)").matches;
-      if (isAimedAt && queue.value.some(isWaiting)) return;
-      dropFromQueue(({ settledAt = Infinity }) => Date.now() - settledAt > LINGER_MS);
+      const keepsShown = isAimedAt && queue.value.some(isWaiting);
+      const shown = new Set(keepsShown ? shownOf(queue.value) : []);
+      dropFromQueue((request) => !shown.has(request) && Date.now() - (request.settledAt ?? Infinity) > LINGER_MS);
     }, 500);
     return () => clearInterval(timer);
   }, [list]);
 }
 
-/** The request that keys act on. It is held by identity, and passes to its neighbour only when it leaves the list. */
-function useCursor(requests: Queued[]): [current: Queued | undefined, moveTo: (request: Queued) => void] {
-  const cursor = useRef({ key: "", index: 0 });
-  const [, redraw] = useState({});
-  const found = requests.findIndex((request) => request.key === cursor.current.key);
-  const index = found >= 0 ? found : Math.max(0, Math.min(cursor.current.index, requests.length - 1));
-  cursor.current = { key: requests[index]?.key ?? "", index };
-  return [
-    requests[index],
-    ({ key }) => {
-      cursor.current.key = key;
-      redraw({});
-    },
-  ];
-}
-
 export function Approvals(): VNode {
   const all = useStore(queue);
-  const requests = all.slice(0, MOST_SHOWN);
+  const held = useStore(heldApprovals);
+  const isCompact = useStore(layout) === "compact";
+  const requests = shownOf(all);
   const list = useRef<HTMLDivElement>(null);
-  const [current, moveTo] = useCursor(requests);
+  const { selected, select, step } = useSelection(requests);
   const [open, setOpen] = useState<{ choice: Choice; request: Queued }>();
+  const broughtBackAt = useRef(0);
   const isLive = useIsLive();
   useSweep(list);
 
-  async function settle(request: Queued, done: string, path: string, body: object): Promise<void> {
-    if (!(await act(path, body))) return;
-    toast(done);
-    setOpen((now) => (now?.request.key === request.key ? undefined : now));
-    dropFromQueue((each) => each.key === request.key);
+  /** A key never approves a request that is out of sight: it brings it back, to be read. */
+  function approveByKey(request: Queued): void {
+    if (!isInView(request)) {
+      bringIntoView(request);
+      broughtBackAt.current = Date.now();
+      toast("Nothing was approved, as the request was out of sight. Here it is.", "hint");
+    } else if (Date.now() - broughtBackAt.current < BOUNCE_MS) broughtBackAt.current = Date.now();
+    else approveShortly(request);
   }
 
-  function answer(request: Queued, decision: "approve" | "deny", note?: string): Promise<void> {
-    const path = withQuery("/api/approvals", { root: request.project });
-    const done = `${decision === "approve" ? "Approved" : "Denied"} request ${request.id}`;
-    return settle(request, done, path, { id: request.id, decision, note });
-  }
-
-  function saveRule(request: Queued, answer: Choice): Promise<void> {
-    const done = `Saved the rule and ${answer === "always" ? "approved" : "denied"} request ${request.id}`;
-    return settle(request, done, rulesPathOf(request), { answer });
-  }
-
-  function choose(request: Queued | undefined, choice: Choice): void {
-    if (!request || !isWaiting(request)) return;
-    if (choice === "approve" || choice === "deny") void answer(request, choice);
+  function choose(request: Queued, choice: Choice): void {
+    const isByKey = document.activeElement?.matches("button:focus-visible");
+    // No button keeps the focus, where a later Space or Enter would press it.
+    cardOf(request)?.focus({ preventScroll: true });
+    if (choice === "take-back") takeBack(request.key);
+    else if (choice === "approve") (isByKey ? approveByKey : approveShortly)(request);
+    else if (choice === "deny") deny(request, {}).catch((error) => toast(messageOf(error), "failure"));
     else setOpen({ choice, request });
   }
 
-  function step(by: number): void {
-    const index = current ? requests.indexOf(current) + by : 0;
-    const card = list.current?.querySelectorAll("article")[index];
-    card?.focus({ preventScroll: true });
-    card?.scrollIntoView({ block: "nearest" });
-  }
-
-  /** A key never answers a request that has been scrolled out of sight: it brings it back. */
-  function chooseByKey(choice: Choice): void {
-    const { top = 0, bottom = 0 } =
-      list.current?.querySelector("[aria-current] .command")?.getBoundingClientRect() ?? {};
-    const frame = list.current?.closest(".scroller")?.getBoundingClientRect();
-    if (frame && bottom > frame.top && top < frame.bottom) choose(current, choice);
-    else step(0);
-  }
+  /** A dialog opens for a request that is out of sight or has just ended too, so that it takes what is typed next. */
+  const opening = (choice: Choice) => (): boolean => {
+    if (!selected) return hint("Select a request first, with J or a click.");
+    takeBack(selected.key);
+    setOpen({ choice, request: selected });
+    return true;
+  };
 
   useKeys({
     j: () => step(1),
     k: () => step(-1),
     ArrowDown: () => step(1),
     ArrowUp: () => step(-1),
-    a: () => chooseByKey("approve"),
-    d: () => chooseByKey("deny"),
-    n: () => chooseByKey("note"),
-    "Shift+a": () => chooseByKey("always"),
-    "Shift+n": () => chooseByKey("never"),
+    [CHORD]: () =>
+      selected && isWaiting(selected)
+        ? isLive && approveByKey(selected)
+        : hint("Select a waiting request first, with J or a click."),
+    a: () => hint(`No letter approves. Select a request and press ${keyLabel(CHORD)}.`),
+    d: opening("note"),
+    n: opening("note"),
+    "Shift+a": opening("always"),
+    "Shift+n": opening("never"),
   });
 
   const waiting = all.filter(isWaiting).length;
+  const behind = waiting - requests.filter(isWaiting).length;
   const close = (): void => setOpen(undefined);
+  const asked = open && (all.find(({ key }) => key === open.request.key) ?? { ...open.request, settledAt: 0 });
   return (
     <Page
       title="Approvals"
       tools={
-        <span class="muted" role="status">
-          {waiting > 0 && `${waiting} waiting`}
-        </span>
+        <>
+          <span class="muted" role="status">
+            {waiting > 0 && `${formatCount(waiting)} waiting`}
+          </span>
+          <Segments
+            label="Layout"
+            value={layout.value}
+            options={LAYOUTS}
+            onChange={(chosen) => {
+              layout.value = chosen;
+            }}
+          />
+        </>
       }
     >
       <div class="approvals">
-        <div ref={list} class="requests">
+        <div ref={list} class={`requests ${layout.value}`}>
           {requests.map((request) => (
             <RequestCard
               key={request.key}
               request={request}
-              isCurrent={request === current}
+              held={held.get(request.key)}
+              isSelected={request === selected}
+              isFolded={isCompact && request !== selected}
               disabled={!isLive}
-              onFocus={() => moveTo(request)}
+              onFocus={() => select(request)}
               onChoose={(choice) => choose(request, choice)}
             />
           ))}
-          {all.length > MOST_SHOWN && (
-            <p class="more">{plural(all.length - MOST_SHOWN, "more request")} behind these</p>
-          )}
+          {behind > 0 && <p class="more">{plural(behind, "more request")} behind these</p>}
           {all.length === 0 && !isLive && (
             <Empty icon="clock" title="Waiting for the kernel">
               Requests that it holds will appear as soon as it is back.
@@ -144,17 +153,16 @@ export function Approvals(): VNode {
         </div>
         <Recent />
       </div>
-      {open?.choice === "note" && (
-        <NoteDialog request={open.request} onClose={close} onDeny={(note) => answer(open.request, "deny", note)} />
-      )}
-      {(open?.choice === "always" || open?.choice === "never") && (
-        <RuleDialog
-          request={open.request}
-          answer={open.choice}
-          onClose={close}
-          onSave={() => saveRule(open.request, open.choice)}
-        />
+      {asked && open.choice === "note" && <NoteDialog request={asked} onClose={close} />}
+      {asked && (open.choice === "always" || open.choice === "never") && (
+        <RuleDialog request={asked} answer={open.choice} onClose={close} />
       )}
     </Page>
   );
+}
+
+/** For a key that did nothing. */
+function hint(text: string): false {
+  toast(text, "hint");
+  return false;
 }

@@ -1,76 +1,95 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { capitalised, clipped, formatDuration } from "../../format.ts";
+import { type HeldApproval, nameOf } from "../../kernel/answers.ts";
 import { isWaiting, type Queued } from "../../kernel/queue.ts";
 import { useNow } from "../../kernel/use-kernel.ts";
 import { Button } from "../../ui/controls.tsx";
-import { marksOf } from "../../ui/excerpt.ts";
 import { Icon } from "../../ui/icon.tsx";
-import { ProjectName } from "../../ui/layout.tsx";
-import { Code, Command, Text } from "../../ui/text.tsx";
+import { CHORD } from "../../ui/keys.ts";
+import { Code, Text } from "../../ui/text.tsx";
 import { Effects } from "../../ui/verdict.tsx";
+import { Countdown } from "./held-approvals.tsx";
+import { RequestAction, RequestOrigin } from "./request-action.tsx";
+import { cardIdOf } from "./selection.ts";
 
-export type Choice = "approve" | "deny" | "note" | "always" | "never";
+export type Choice = "approve" | "take-back" | "deny" | "note" | "always" | "never";
 
 interface Props {
   request: Queued;
-  isCurrent: boolean;
+  held?: HeldApproval;
+  isSelected: boolean;
+  /** One line, which offers no answer, as it does not show all that would be approved. */
+  isFolded: boolean;
   disabled: boolean;
   onFocus(): void;
   onChoose(choice: Choice): void;
 }
 
-export const RequestCommand = ({ request }: { request: Queued }): VNode => (
-  <Command text={request.text} marks={marksOf(request.verdict)} tone="ask" />
-);
-
-/** Drawn again only when it changes, not with each arrival. So its callbacks must hold no state of their own render. */
+/** Drawn again only when it changes, not with each new request. So its callbacks must hold no state of their own render. */
 export const RequestCard = (props: Props): VNode =>
-  useMemo(() => <Card {...props} />, [props.request, props.isCurrent, props.disabled]);
+  useMemo(() => <Card {...props} />, [props.request, props.held, props.isSelected, props.isFolded, props.disabled]);
 
-function Card({ request, isCurrent, disabled, onFocus, onChoose }: Props): VNode {
-  const { id, agent = "An agent", project, cwd, reason, verdict } = request;
-  const button = (choice: Choice, text: string, shortcut: string, look?: "primary" | "quiet"): VNode => (
-    <Button look={look} shortcut={shortcut} disabled={disabled || !isWaiting(request)} onClick={() => onChoose(choice)}>
+function Card(props: Props): VNode {
+  const { request, held, isSelected, isFolded, onFocus } = props;
+  const { reason, verdict } = request;
+  return (
+    <article
+      id={cardIdOf(request)}
+      class={`request ${isWaiting(request) ? "" : "settled"} ${isFolded ? "folded" : ""}`}
+      aria-label={capitalised(nameOf(request))}
+      aria-current={isSelected || undefined}
+      tabIndex={isFolded ? 0 : -1}
+      onFocusIn={onFocus}
+    >
+      <header>
+        <RequestOrigin request={request} />
+        {isFolded && <Code>{clipped(request.text)}</Code>}
+        {isFolded && !isWaiting(request) && <Ending request={request} />}
+        {isWaiting(request) && (isFolded && held ? <Countdown held={held} /> : <TimeLeft until={request.expiresAt} />)}
+      </header>
+      {!isFolded && (
+        <>
+          <RequestAction request={request} />
+          {reason !== verdict.findings[0]?.reason && (
+            <p>
+              <Text>{capitalised(clipped(reason))}</Text>
+            </p>
+          )}
+          <Effects verdict={verdict} root={request.root} text={request.text} limit={3} />
+          <Answers {...props} />
+        </>
+      )}
+    </article>
+  );
+}
+
+/** The buttons keep their room when they are gone, so that an answer moves no other card. */
+function Answers({ request, held, isSelected, disabled, onChoose }: Props): VNode {
+  const isOpen = isWaiting(request) && !held;
+  const button = (choice: Choice, text: string, shortcut?: string, look?: "primary" | "quiet"): VNode => (
+    <Button look={look} shortcut={shortcut} disabled={disabled || !isOpen} onClick={() => onChoose(choice)}>
       {text}
     </Button>
   );
   return (
-    <article
-      class={`request ${isWaiting(request) ? "" : "settled"}`}
-      aria-label={`Request ${id}`}
-      aria-current={isCurrent || undefined}
-      tabIndex={-1}
-      onFocusIn={onFocus}
-    >
-      <header>
-        <strong>
-          <Text>{agent}</Text>
-        </strong>
-        <span class="muted">in</span>
-        <ProjectName root={project} />
-        <span class="folder muted">
-          {cwd !== project && <Code>{cwd.startsWith(`${project}/`) ? cwd.slice(project.length) : cwd}</Code>}
-        </span>
-        {isWaiting(request) && <TimeLeft until={request.expiresAt} />}
-      </header>
-      <RequestCommand request={request} />
-      {reason !== verdict.findings[0]?.reason && (
-        <p>
-          <Text>{capitalised(clipped(reason))}</Text>
-        </p>
+    <footer class={isOpen ? "" : "answered"}>
+      {button("approve", "Approve", CHORD, isSelected ? "primary" : undefined)}
+      {button("deny", "Deny")}
+      {button("note", "Deny with a note…", "D", "quiet")}
+      {button("always", "Always…", "Shift+A", "quiet")}
+      {button("never", "Never…", "Shift+N", "quiet")}
+      {!isOpen && (
+        <div class="instead">
+          {held && isWaiting(request) ? <Countdown held={held} /> : <Ending request={request} />}
+          {held?.timer !== undefined && isWaiting(request) && (
+            <Button shortcut="Escape" onClick={() => onChoose("take-back")}>
+              Take back
+            </Button>
+          )}
+        </div>
       )}
-      {request.detail && <Command text={request.detail.fields.map((field) => field.value).join("\n")} marks={[]} />}
-      <Effects verdict={verdict} root={request.root} limit={3} />
-      <footer>
-        {button("approve", "Approve", "A", isCurrent ? "primary" : undefined)}
-        {button("deny", "Deny", "D")}
-        {button("note", "Deny with a note…", "N", "quiet")}
-        {button("always", "Always…", "Shift+A", "quiet")}
-        {button("never", "Never…", "Shift+N", "quiet")}
-        {!isWaiting(request) && <Outcome request={request} />}
-      </footer>
-    </article>
+    </footer>
   );
 }
 
@@ -84,12 +103,18 @@ function TimeLeft({ until }: { until: number }): VNode {
   );
 }
 
-function Outcome({ request: { status, answer } }: { request: Queued }): VNode {
-  const tone = status === "approved" ? "allow" : status === "denied" ? "block" : "plain";
+export function endingOf({ status, answer }: Queued): string {
+  if (answer?.byPolicy) return status === "approved" ? "Allowed by a new rule" : "Refused by a change of the policy";
+  if (answer) return `${capitalised(status)} by the ${answer.by}`;
+  return status === "expired" ? "Expired" : "No longer waiting";
+}
+
+function Ending({ request }: { request: Queued }): VNode {
+  const tone = request.status === "approved" ? "allow" : request.status === "denied" ? "block" : "plain";
   return (
     <p class={`outcome ${tone}`}>
       <Icon name={tone === "plain" ? "clock" : tone} />
-      {answer ? `${capitalised(status)} by the ${answer.by}` : status === "expired" ? "Expired" : "No longer waiting"}
+      {endingOf(request)}
     </p>
   );
 }

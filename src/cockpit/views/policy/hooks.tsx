@@ -5,7 +5,7 @@ import type { PolicyView } from "../../../settings/view.ts";
 import { Button, Dialog } from "../../ui/controls.tsx";
 import { Badge, Section, type Tone } from "../../ui/layout.tsx";
 import { Code, Text } from "../../ui/text.tsx";
-import type { Change } from "./change.ts";
+import type { PostPolicy } from "./post-policy.ts";
 
 const STATES: Record<TrustState, [word: string, tone: Tone]> = {
   none: ["None", "plain"],
@@ -37,7 +37,7 @@ function HookRow({ hook, state }: { hook: Hook; state?: TrustState }): VNode {
   );
 }
 
-export function Hooks({ policy, change }: { policy: PolicyView; change: Change }): VNode {
+export function Hooks({ policy, change }: { policy: PolicyView; change: PostPolicy }): VNode {
   // What is trusted is what the dialog opened with, even if the files change while it is read.
   const [reviewed, setReviewed] = useState<PolicyView>();
   const { hooks, plugins } = policy.trust;
@@ -83,6 +83,7 @@ export function Hooks({ policy, change }: { policy: PolicyView; change: Change }
           title="Trust this project?"
           onClose={() => setReviewed(undefined)}
           confirm={{ text: "Trust", run: trust }}
+          isDeliberate
         >
           <p class="muted">These will run with your rights, until one of the files changes.</p>
           <ul class="card rows">

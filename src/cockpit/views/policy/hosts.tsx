@@ -1,11 +1,22 @@
 import type { VNode } from "preact";
 import type { HostStatus } from "../../../hosts/status.ts";
-import { formatAgo } from "../../format.ts";
+import { capitalised, formatAgo } from "../../format.ts";
+import { withQuery } from "../../kernel/api.ts";
 import { useKernel } from "../../kernel/use-kernel.ts";
-import { Badge, Placeholder, Section } from "../../ui/layout.tsx";
+import { Badge, Placeholder, Section, type Tone } from "../../ui/layout.tsx";
+import { Text } from "../../ui/text.tsx";
 
-export function Hosts(): VNode {
-  const { data: hosts, error } = useKernel<HostStatus[]>("/api/hosts");
+const STATES: Record<HostStatus["state"], [word: string, tone: Tone]> = {
+  absent: ["Not found", "plain"],
+  unguarded: ["Not guarded", "ask"],
+  waiting: ["Not live yet", "ask"],
+  live: ["Live", "allow"],
+  broken: ["Not guarded", "block"],
+};
+
+/** What `vanta doctor` says of each host, in this project. */
+export function Hosts({ root }: { root: string }): VNode {
+  const { data: hosts, error } = useKernel<HostStatus[]>(withQuery("/api/hosts", { root }));
   return (
     <Section title="Hosts" hint="The agents on this machine that bring their actions to the gate.">
       {hosts ? (
@@ -21,32 +32,23 @@ export function Hosts(): VNode {
   );
 }
 
-function HostRow({ host: { name, title, installedIn, live, lastHeard } }: { host: HostStatus }): VNode {
+function HostRow({ host: { title, state, detail, remedy, lastHeard } }: { host: HostStatus }): VNode {
+  const [word, tone] = STATES[state];
   return (
     <li>
       <span class="grow">
         {title}
         <small>
-          {lastHeard === null ? "Has never called" : `Last called ${formatAgo(lastHeard)}`}
-          {!installedIn && (
-            <>
-              {" "}
-              · <code>vanta install {name}</code>
-            </>
-          )}
-          {installedIn && !live && (
-            <>
-              {" "}
-              · <code>vanta doctor</code> says what it still needs
-            </>
-          )}
+          <Text>{capitalised(detail)}</Text>
+          {lastHeard !== null && ` · last called ${formatAgo(lastHeard)}`}
         </small>
+        {remedy && (
+          <small>
+            What to do: <Text>{remedy}</Text>
+          </small>
+        )}
       </span>
-      {installedIn ? (
-        <Badge tone={live ? "allow" : "ask"}>{live ? "Live" : "Installed"}</Badge>
-      ) : (
-        <Badge tone="plain">Not installed</Badge>
-      )}
+      <Badge tone={tone}>{word}</Badge>
     </li>
   );
 }

@@ -5,9 +5,9 @@ import { withQuery } from "../../kernel/api.ts";
 import { act, useKernel } from "../../kernel/use-kernel.ts";
 import { Segments } from "../../ui/controls.tsx";
 import { Placeholder, Problem, Section, Setting } from "../../ui/layout.tsx";
-import type { Change } from "./change.ts";
 import { Hooks } from "./hooks.tsx";
 import { Hosts } from "./hosts.tsx";
+import type { PostPolicy } from "./post-policy.ts";
 import { Profile } from "./profile.tsx";
 import { Rules } from "./rules.tsx";
 
@@ -22,7 +22,7 @@ const SWITCH = [
 
 export function Policy({ root }: { root: string }): VNode {
   const { data: policy, error, reload } = useKernel<PolicyView>(withQuery("/api/policy", { root }));
-  const change: Change = (route, body = {}) => act(withQuery(`/api/${route}`, { root }), body).finally(reload);
+  const change: PostPolicy = (route, body = {}) => act(withQuery(`/api/${route}`, { root }), body).finally(reload);
   if (!policy) return <Placeholder error={error} />;
   return (
     <>
@@ -37,13 +37,13 @@ export function Policy({ root }: { root: string }): VNode {
       <ModeSettings policy={policy} change={change} />
       <Rules policy={policy} root={root} change={change} />
       <Hooks policy={policy} change={change} />
-      <Hosts />
+      <Hosts root={root} />
       <Profile profile={policy.profile} change={change} />
     </>
   );
 }
 
-function ModeSettings({ policy, change }: { policy: PolicyView; change: Change }): VNode {
+function ModeSettings({ policy, change }: { policy: PolicyView; change: PostPolicy }): VNode {
   const { enabled, softDeny, forbiddenBy } = policy.settings.autoMode;
   const presets = policy.autoRules
     .filter((rule) => rule.action === "soft_deny")

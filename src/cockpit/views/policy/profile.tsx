@@ -5,7 +5,7 @@ import type { ApprovalPreference, ProfileView, Scales } from "../../../core/perm
 import { capitalised } from "../../format.ts";
 import { Button, Dialog, Select } from "../../ui/controls.tsx";
 import { Badge, Section, Setting } from "../../ui/layout.tsx";
-import type { Change } from "./change.ts";
+import type { PostPolicy } from "./post-policy.ts";
 
 const SCALES: { [Scale in keyof Scales]: [name: string, ...steps: Scales[Scale][]] } = {
   autonomyLevel: ["Autonomy", "low", "medium", "high"],
@@ -20,7 +20,7 @@ const PREFERENCES: [ApprovalPreference, string][] = [
   ["never_ask", "Add no prompts"],
 ];
 
-export function Profile({ profile, change }: { profile: ProfileView; change: Change }): VNode {
+export function Profile({ profile, change }: { profile: ProfileView; change: PostPolicy }): VNode {
   const { declared, inferred, evidence, habits, approvalPreferences, signals } = profile;
   const [isResetting, setIsResetting] = useState(false);
   const reset = (): unknown => change("policy/profile/reset").then(() => setIsResetting(false));

@@ -1,55 +1,16 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { describeNarrowing, describeRule } from "../../../core/permissions/describe.ts";
-import type { AutoRule, Rule, Source } from "../../../core/permissions/shapes.ts";
-import { RULES, type RuleId } from "../../../core/policy/index.ts";
+import { describeRule } from "../../../core/permissions/describe.ts";
+import type { Rule } from "../../../core/permissions/shapes.ts";
 import type { PolicyView } from "../../../settings/view.ts";
-import { Button, Dialog, Segments, Select } from "../../ui/controls.tsx";
-import { Badge, ProjectName, Rows, Section, type Tone } from "../../ui/layout.tsx";
-import { Code, Text } from "../../ui/text.tsx";
-import type { Change } from "./change.ts";
+import { Button } from "../../ui/controls.tsx";
+import { Rows, Section } from "../../ui/layout.tsx";
+import { Code } from "../../ui/text.tsx";
+import { NewRule } from "./new-rule.tsx";
+import type { PostPolicy } from "./post-policy.ts";
+import { RuleRow } from "./rule-row.tsx";
 
-const ACTIONS: Record<(Rule | AutoRule)["action"], [word: string, tone: Tone]> = {
-  allow: ["Allow", "allow"],
-  ask: ["Ask", "ask"],
-  deny: ["Deny", "block"],
-  soft_deny: ["Refuse", "block"],
-};
-
-export function RuleRow({
-  rule,
-  children,
-}: {
-  rule: (Rule | AutoRule) & { source?: Source; origin?: string };
-  children?: ComponentChildren;
-}): VNode {
-  const [word, tone] = ACTIONS[rule.action];
-  return (
-    <li class="rule">
-      <Badge tone={tone}>{word}</Badge>
-      <span class="grow">
-        <Code>{describeNarrowing(rule) || "everything"}</Code>
-        <small>
-          <Text>{rule.tool && rule.tool !== "*" ? rule.tool : "Any tool"}</Text>
-          {" · "}
-          {rule.project ? (
-            <>
-              only in <ProjectName root={rule.project} />
-            </>
-          ) : rule.source === "project" ? (
-            "this project"
-          ) : (
-            "all projects"
-          )}
-          {rule.origin && rule.source !== "user" && <Text>{` · from ${rule.origin}`}</Text>}
-        </small>
-      </span>
-      {children}
-    </li>
-  );
-}
-
-export function Rules({ policy, root, change }: { policy: PolicyView; root: string; change: Change }): VNode {
+export function Rules({ policy, root, change }: { policy: PolicyView; root: string; change: PostPolicy }): VNode {
   const [isAdding, setIsAdding] = useState(false);
   const add = async (rule: Rule): Promise<void> => {
     if (await change("policy/rules", { rules: [rule] })) setIsAdding(false);
@@ -116,74 +77,5 @@ export function Rules({ policy, root, change }: { policy: PolicyView; root: stri
       )}
       {isAdding && <NewRule root={root} onClose={() => setIsAdding(false)} onSave={add} />}
     </>
-  );
-}
-
-const KINDS = [
-  ["command", "A command"],
-  ["path", "A path"],
-  ["host", "A host"],
-  ["rule", "A kernel rule"],
-] as const;
-const HINTS = { command: "git push", path: "~/notes/**", host: "api.example.com" };
-const ASKING_RULES = Object.entries(RULES).flatMap(([id, { stage }]) =>
-  stage === "block-floor" ? [] : [[id, id] as const],
-);
-
-function NewRule({ root, onClose, onSave }: { root: string; onClose(): void; onSave(rule: Rule): unknown }): VNode {
-  const [action, setAction] = useState<Rule["action"]>("allow");
-  const [kind, setKind] = useState<(typeof KINDS)[number][0]>("command");
-  const [typed, setTyped] = useState("");
-  const [id, setId] = useState<string>("outside-read" satisfies RuleId);
-  const [project, setProject] = useState(root);
-  const value = kind === "rule" ? id : typed.trim();
-  const rule: Rule = {
-    action,
-    tool: kind === "command" ? "shell_cmd" : undefined,
-    [kind]: value,
-    project: project || undefined,
-  };
-  return (
-    <Dialog
-      title="Add a rule"
-      onClose={onClose}
-      confirm={{ text: "Save the rule", disabled: !value, run: () => onSave(rule) }}
-    >
-      <div class="heading">
-        <Segments
-          label="Answer"
-          value={action}
-          options={[
-            ["allow", "Allow"],
-            ["ask", "Ask"],
-            ["deny", "Deny"],
-          ]}
-          onChange={setAction}
-        />
-        <Segments
-          label="Where"
-          value={project}
-          options={[
-            [root, "This project"],
-            ["", "All projects"],
-          ]}
-          onChange={setProject}
-        />
-      </div>
-      <div class="inline-form">
-        <Select label="Applies to" value={kind} options={KINDS} onChange={setKind} />
-        {kind === "rule" ? (
-          <Select label="Kernel rule" value={id} options={ASKING_RULES} onChange={setId} />
-        ) : (
-          <input
-            aria-label={`The ${kind}`}
-            placeholder={HINTS[kind]}
-            spellcheck={false}
-            value={typed}
-            onInput={(event) => setTyped(event.currentTarget.value)}
-          />
-        )}
-      </div>
-    </Dialog>
   );
 }

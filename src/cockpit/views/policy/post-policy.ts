@@ -1,2 +1,2 @@
 /** Posts to a route below `/api/` for the project on show. Resolves to nothing when the kernel refuses. */
-export type Change = (route: string, body?: object) => Promise<object | undefined>;
+export type PostPolicy = (route: string, body?: object) => Promise<object | undefined>;

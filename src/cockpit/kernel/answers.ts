@@ -1,0 +1,90 @@
+// Sends the person's answers. An approval stays in the page for a moment first: the kernel has not heard of it, so
+// taking it back cannot fail or come too late, and a tab that is closed meanwhile approves nothing.
+import { plural } from "../../commands/wording.ts";
+import type { Rule, Suggestion } from "../../core/permissions/shapes.ts";
+import { messageOf } from "../../platform/errors.ts";
+import { visibleLine } from "../../platform/visible.ts";
+import { projectName } from "../format.ts";
+import { Store } from "../store.ts";
+import { toast } from "../ui/toast.tsx";
+import { get, post, withQuery } from "./api.ts";
+import { connection, projects } from "./connection.ts";
+import { isWaiting, type Queued, queue } from "./queue.ts";
+
+export const TAKE_BACK_MS = 3000;
+
+export interface HeldApproval {
+  request: Queued;
+  sendsAt: number;
+  /** With "Always". They are saved only when the approval is sent. */
+  rules?: Rule[];
+  /** Absent once it is on its way, and can no longer be taken back. */
+  timer?: number;
+}
+
+/** By the request's key. */
+export const heldApprovals = new Store<ReadonlyMap<string, HeldApproval>>(new Map());
+
+export const rulesPathOf = ({ id, project }: Queued): string =>
+  withQuery(`/api/approvals/${id}/rules`, { root: project });
+
+/** Ids count within a project, so the id alone would not say which. */
+export const nameOf = ({ id, project }: Queued): string => `request ${id} in ${projectName(project, projects.value)}`;
+
+const postAnswer = ({ id, project }: Queued, decision: "approve" | "deny", note?: string): Promise<unknown> =>
+  post(withQuery("/api/approvals", { root: project }), { id, decision, note });
+
+/** The kernel works the rules out afresh, and a change of the policy could have made them others. */
+async function postRules(request: Queued, answer: "always" | "never", shown: Rule[]): Promise<void> {
+  const offered = (await get<Suggestion>(rulesPathOf(request)))[answer];
+  if (JSON.stringify(offered) !== JSON.stringify(shown)) throw new Error("its rules have changed; look at them again");
+  await post(rulesPathOf(request), { answer });
+}
+
+/** With `rules`, it is a "Never". Rejects with the kernel's reason. */
+export async function deny(request: Queued, { note, rules }: { note?: string; rules?: Rule[] }): Promise<void> {
+  await (rules ? postRules(request, "never", rules) : postAnswer(request, "deny", note));
+  toast(`${rules ? "Saved the rule and denied" : "Denied"} ${nameOf(request)}`);
+}
+
+/** With `rules`, it is an "Always". */
+export function approveShortly(request: Queued, rules?: Rule[]): void {
+  if (heldApprovals.value.has(request.key)) return;
+  const held = { request, rules, sendsAt: Date.now() + TAKE_BACK_MS };
+  setHeld(request.key, { ...held, timer: window.setTimeout(() => send(held), TAKE_BACK_MS) });
+}
+
+/** Of one request, or of all. */
+export function takeBack(key?: string): void {
+  const taken = [...heldApprovals.value.values()].filter(
+    ({ request, timer }) => timer !== undefined && (key ?? request.key) === request.key,
+  );
+  for (const { request } of taken) setHeld(request.key);
+  if (taken.length > 0) toast(`Took back ${plural(taken.length, "approval")}`);
+}
+
+async function send(held: HeldApproval): Promise<void> {
+  const { request, rules } = held;
+  setHeld(request.key, held);
+  try {
+    if (connection.value !== "live") throw new Error("the kernel does not answer");
+    if (!queue.value.some((each) => each.key === request.key && isWaiting(each))) throw new Error("it no longer waits");
+    await (rules ? postRules(request, "always", rules) : postAnswer(request, "approve"));
+    toast(`${rules ? "Saved the rule and approved" : "Approved"} ${nameOf(request)}`);
+  } catch (error) {
+    toast(`Could not approve ${nameOf(request)}: ${visibleLine(messageOf(error))}`, "failure");
+  }
+  setHeld(request.key);
+}
+
+const askBeforeLeaving = (event: Event): void => event.preventDefault();
+
+function setHeld(key: string, held?: HeldApproval): void {
+  const all = new Map(heldApprovals.value);
+  clearTimeout(all.get(key)?.timer);
+  if (held) all.set(key, held);
+  else all.delete(key);
+  heldApprovals.value = all;
+  if (all.size > 0) addEventListener("beforeunload", askBeforeLeaving);
+  else removeEventListener("beforeunload", askBeforeLeaving);
+}

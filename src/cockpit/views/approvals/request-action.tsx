@@ -1,0 +1,51 @@
+// Who asks, and for what.
+import type { VNode } from "preact";
+import { DETAIL_LOST, describeCut, describeOmitted } from "../../../commands/request-words.ts";
+import type { Detail } from "../../../kernel/protocol.ts";
+import type { Queued } from "../../kernel/queue.ts";
+import { marksOf } from "../../ui/excerpt.ts";
+import { Problem, ProjectName } from "../../ui/layout.tsx";
+import { Code, Command, Text } from "../../ui/text.tsx";
+
+export function RequestOrigin({ request: { agent = "An agent", project, cwd } }: { request: Queued }): VNode {
+  return (
+    <p class="origin">
+      <strong>
+        <Text>{agent}</Text>
+      </strong>
+      <span class="muted">in</span>
+      <ProjectName root={project} />
+      <span class="folder muted">
+        {cwd !== project && <Code>{cwd.startsWith(`${project}/`) ? cwd.slice(project.length) : cwd}</Code>}
+      </span>
+    </p>
+  );
+}
+
+export const RequestAction = ({ request }: { request: Queued }): VNode => (
+  <>
+    <Command text={request.text} marks={marksOf(request.verdict)} tone="ask" />
+    {request.detail && <Inputs detail={request.detail} />}
+    {request.isDetailLost && <Problem tone="ask">{DETAIL_LOST}</Problem>}
+  </>
+);
+
+/** Each field is folded by itself, so that a long one cannot hide the next. */
+const Inputs = ({ detail: { fields, omitted } }: { detail: Detail }): VNode => (
+  <>
+    <dl class="inputs" aria-label="Input">
+      {fields.map(({ name, value, cut }, index) => (
+        <div key={index}>
+          <dt>
+            <Code>{name}</Code>
+          </dt>
+          <dd>
+            <Command text={value} marks={[]} />
+            {cut > 0 && <Problem tone="ask">{describeCut(cut)}</Problem>}
+          </dd>
+        </div>
+      ))}
+    </dl>
+    {omitted > 0 && <Problem tone="ask">{describeOmitted(omitted)}</Problem>}
+  </>
+);
