@@ -1,8 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { connect } from "../src/client/client.ts";
 import { writeTree } from "../test/scratch.ts";
-import { cockpits, eventually, press, textOf } from "./cockpit.ts";
+import { cockpits, eventually, press, serveAgain, textOf } from "./cockpit.ts";
 
 const start = cockpits();
 
@@ -91,6 +92,22 @@ test("Always saves no rule that has not been on the screen, and no lone key save
   await eventually(async () => (await kernel.http("/api/policy")).body.rules).toHaveLength(5);
 });
 
+test("a card shows where an upload goes, however long its content, and says when a restart has lost that", async () => {
+  const { page, box, kernel, card } = await start();
+  const upload = { tool: "mcp__drive__upload", input: { content: "line\n".repeat(9000), path: "/Public" } };
+  await kernel.agent.gate(upload);
+  await textOf(card("drive")).toMatch(/28,\d+ more characters cannot be shown.*path\s+\/Public/s);
+
+  await kernel.kill();
+  await serveAgain(box, kernel.address.port);
+  await textOf(card("drive")).toContain("Its content cannot be shown: the kernel has restarted");
+  const agent = await connect({ root: box.root, env: box.env });
+  await agent.gate(upload);
+  agent.close();
+  await textOf(card("drive")).toContain("/Public");
+  expect(await page.getByText("cannot be shown: the kernel").count()).toBe(0);
+});
+
 test("a card shows the line of a script that decides", async () => {
   const { ask } = await start({ "release.sh": "echo building\nnpm publish --tag next\n" });
   const { card } = await ask("sh release.sh");
@@ -98,13 +115,13 @@ test("a card shows the line of a script that decides", async () => {
 });
 
 test("the page is not live while the kernel is suspended", async () => {
-  const { page, kernel, ask } = await start();
-  const { card } = await ask("git push origin main");
+  const { page, kernel, card } = await start();
+  await kernel.agent.gate({ command: "git push origin main" });
   process.kill(kernel.address.pid, "SIGSTOP");
   try {
     await textOf(page.getByRole("alert")).toContain("The kernel has stopped answering");
     expect(await page.getByText("Live", { exact: true }).count()).toBe(0);
-    expect(await card.getByRole("button", { name: "Approve" }).isDisabled()).toBe(true);
+    expect(await card("git push").getByRole("button", { name: "Approve" }).isDisabled()).toBe(true);
   } finally {
     process.kill(kernel.address.pid, "SIGCONT");
   }

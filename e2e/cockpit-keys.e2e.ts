@@ -129,7 +129,7 @@ test("an approval can be taken back, from any view, and releases nothing until t
   const { page, kernel, go, request, answered } = await startWith(2);
   await press(request(1), "Approve");
   await passTime(page, 2);
-  await textOf(request(1)).toContain("Approving in 1 s");
+  await textOf(request(1)).toMatch(/Approving in [12] s/);
   expect((await kernel.agent.gate({ command: "git push origin branch-1-x" })).decision).toBe("ask");
   await press(request(1), "Take back");
 

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { type AddressInfo, createServer as createTcpServer, type Socket } from "node:net";
@@ -6,8 +5,7 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { signInLink } from "../test/browser.ts";
 import { serve } from "../test/kernel.ts";
-import { cli, type Scratch } from "../test/scratch.ts";
-import { cockpits, eventually, press, textOf } from "./cockpit.ts";
+import { cockpits, eventually, press, serveAgain, textOf } from "./cockpit.ts";
 
 const start = cockpits();
 const SECRETS = /[0-9a-f]{64}/g;
@@ -31,11 +29,6 @@ async function stranger(
 
 const html = (response: ServerResponse, body: string) =>
   response.writeHead(200, { "content-type": "text/html" }).end(body);
-
-async function serveAgain(box: Scratch, port: number) {
-  const child = spawn(process.execPath, [cli, "serve", String(port)], { cwd: box.root, env: box.env });
-  await once(child.stdout, "data");
-}
 
 test("a link signs in one tab, once; the sign-in outlives a reload", async () => {
   const { browser, context, box, kernel } = await start();

@@ -1,9 +1,8 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import axe from "axe-core";
 import { expect, test } from "vitest";
 import { signInLink } from "../test/browser.ts";
-import { run } from "../test/scratch.ts";
 import { cockpits, eventually, loopFiles, press, textOf } from "./cockpit.ts";
 
 const start = cockpits();
@@ -102,7 +101,7 @@ test("goals are added and completed; loops are cleared, paused, resumed and kill
   }
 });
 
-test("Policy changes the mode, the rules, the profile and trust, and lists the hosts", async () => {
+test("Policy changes the mode, the rules, the profile and trust", async () => {
   const { page, go, box, kernel } = await start();
   const layerOf = (command: string) =>
     eventually(async () => (await kernel.agent.gate({ command }, { queue: false })).layer);
@@ -132,21 +131,6 @@ test("Policy changes the mode, the rules, the profile and trust, and lists the h
   await layerOf("ls").toBe("hook");
   await press(page, "Revoke trust");
   await layerOf("ls").toBe("kernel");
-
-  await textOf(page.getByRole("region", { name: "Hosts" })).toMatch(/Claude Code\s+Has never called.*Not installed/s);
-  await box.vanta(["install", "claude", "--yes"]);
-  await textOf(page.getByRole("region", { name: "Hosts" })).toMatch(/Claude Code\s+Has never called[^\n]*\s+Installed/);
-  const [{ command }] = JSON.parse(readFileSync(join(box.home, ".claude/settings.json"), "utf8")).hooks.PreToolUse[0]
-    .hooks;
-  const call = {
-    hook_event_name: "PreToolUse",
-    session_id: "s",
-    cwd: box.root,
-    tool_name: "Bash",
-    tool_input: { command: "ls" },
-  };
-  await run("sh", ["-c", command], { cwd: box.root, env: box.env, input: JSON.stringify(call) });
-  await textOf(page.getByRole("region", { name: "Hosts" })).toMatch(/Claude Code\s+Last called [^\n]+\s+Live/);
 });
 
 test("trust is given only to what the dialog showed", async () => {

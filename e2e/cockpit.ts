@@ -1,9 +1,11 @@
 // Gives each test of the cockpit its own home, kernel and signed-in page.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import type { Browser, BrowserContextOptions, Locator } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { launchChromium, openCockpit } from "../test/browser.ts";
 import { serve } from "../test/kernel.ts";
-import { scratch } from "../test/scratch.ts";
+import { cli, type Scratch, scratch } from "../test/scratch.ts";
 
 const PATIENCE = { timeout: 30_000 };
 
@@ -39,6 +41,11 @@ export function cockpits() {
     }
     return { ...cockpit, browser, box, kernel, card, ask };
   };
+}
+
+export async function serveAgain(box: Scratch, port: number) {
+  const child = spawn(process.execPath, [cli, "serve", String(port)], { cwd: box.root, env: box.env });
+  await once(child.stdout, "data");
 }
 
 export const press = (within: Pick<Locator, "getByRole">, name: string) =>

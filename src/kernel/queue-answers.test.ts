@@ -25,12 +25,31 @@ test.each([
   const other = kernel.agent.gate(push("two"), { wait: true });
   await waiting().toHaveLength(3);
   await kernel.operator.post("/api/approvals/1/rules", { answer });
-  expect((await other).decision).toBe(decision);
+  expect(await other).toMatchObject({ decision, layer: "rules" });
   await waiting().toEqual(["npm publish"]);
   expect(await kernel.operator.waitFor(3, 0)).toMatchObject({ answer: { by: "policy" } });
   expect((await kernel.http("/api/policy")).body.profile.signals).toMatchObject(
     answer === "always" ? { approved: 1, denied: 0 } : { approved: 0, denied: 1 },
   );
+});
+
+test("a denial that is given after the wait has ended reaches the retry with its note, once", async () => {
+  const retry = (session: string) => kernel.agent.gate(push("main"), { session });
+  await retry("asker");
+  await kernel.operator.answer(1, "deny", "open a pull request");
+  await kernel.kill();
+  kernel = await serve(box);
+  const denied = { decision: "deny", layer: "person", reason: "denied by the operator: open a pull request" };
+  expect(await retry("other")).toMatchObject(denied);
+  expect(await retry("asker")).toMatchObject(denied);
+  expect(await retry("asker")).toMatchObject({ decision: "ask", approval: { id: 2 } });
+});
+
+test("the note of a Never reaches the retry, and then the rule speaks", async () => {
+  await kernel.agent.gate(push("main"));
+  await kernel.operator.post("/api/approvals/1/rules", { answer: "never", note: "CI pushes" });
+  expect((await kernel.agent.gate(push("main"))).reason).toContain("CI pushes");
+  expect(await kernel.agent.gate(push("main"))).toMatchObject({ decision: "deny", layer: "rules" });
 });
 
 test("a request that a rule released leaves no approval behind when the rule goes", async () => {

@@ -13,6 +13,7 @@ import { type Held, keyOf, RequestFiles } from "./request-files.ts";
 const MAX_PENDING = 10_000;
 /** How many requests are ended in one turn of the event loop. The gate answers between two turns. */
 const BATCH = 200;
+const LONGEST_ROW_TEXT = 8192;
 
 type Question = Omit<ApprovalRequest, "id" | "needs_human" | "status" | "project" | "createdAt" | "expiresAt">;
 
@@ -39,7 +40,10 @@ export const rowOf = ({ id, text, risk, needs_human, status, reason }: Approval)
 
 type Words = Pick<Approval, "text" | "reason">;
 
-const masked = ({ text, reason }: Words): Words => ({ text: redact(text), reason: redactorFor(text)(reason) });
+const masked = ({ text, reason }: Words): Words => ({
+  text: redact(text).slice(0, LONGEST_ROW_TEXT),
+  reason: redactorFor(text)(reason),
+});
 
 const ledgerRowOf = (request: Approval): Approval => ({ ...rowOf(request), ...masked(request) });
 
@@ -118,22 +122,13 @@ export class Queue {
   /** The request that waits for this very action, which is queued if there is none. */
   ask(project: Project, question: Question, fingerprint: string, lifetime: number): ApprovalRequest {
     const waiting = this.#matching(fingerprint, "pending");
-    if (!waiting) return this.add(project, question, fingerprint, lifetime);
+    if (!waiting) return this.#add(project, question, fingerprint, lifetime);
     if (!waiting.request.isDetailLost) return waiting.request;
     const { text, detail, verdict } = question;
     return this.#keep({ ...waiting, request: { ...waiting.request, text, detail, verdict, isDetailLost: false } });
   }
 
-  matching(fingerprint: string, status: "pending"): ApprovalRequest | undefined {
-    return this.#matching(fingerprint, status)?.request;
-  }
-
-  add(
-    project: Project,
-    question: Omit<Question, "detail"> & { detail?: Question["detail"] | string },
-    fingerprint: string,
-    lifetime: number,
-  ): ApprovalRequest {
+  #add(project: Project, question: Question, fingerprint: string, lifetime: number): ApprovalRequest {
     if (this.#index.pendingCount >= MAX_PENDING) this.expireOverdue();
     if (this.#index.pendingCount >= MAX_PENDING) {
       throw new VantaError("unavailable", `${MAX_PENDING} requests are already waiting; answer some first`);
@@ -146,10 +141,6 @@ export class Queue {
     const request: ApprovalRequest = {
       id,
       ...question,
-      detail:
-        typeof question.detail === "string"
-          ? { fields: [{ name: "input", value: question.detail, cut: 0 }], omitted: 0 }
-          : question.detail,
       needs_human: true,
       status: "pending",
       project: project.root,

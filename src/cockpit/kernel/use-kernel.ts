@@ -59,7 +59,8 @@ export async function act<T = object>(path: string, body?: unknown): Promise<T |
   try {
     return await post<T>(path, body);
   } catch (error) {
-    toast(messageOf(error), "failure");
+    // The kernel starts with the field's place in the body, as in "rules.0.host: ", which the person never saw.
+    toast(messageOf(error).replace(/^\w+(?:\.\w+)+: /, ""), "failure");
     return undefined;
   } finally {
     underWay.delete(key);

@@ -18,6 +18,12 @@ const KINDS = [
 ] as const;
 const EXAMPLES = { command: "git push", path: "~/notes/**", host: "api.example.com" };
 
+/** What a rule of each kind can be narrowed by. */
+const NARROWING: Partial<Record<Kind, { field: "branch" | "method"; label: string; example: string }>> = {
+  command: { field: "branch", label: "Only on these branches", example: "Any. For example feature/*, or !main" },
+  host: { field: "method", label: "Only with these methods", example: "Any. For example GET,HEAD" },
+};
+
 type Kind = (typeof KINDS)[number][0];
 
 interface Props {
@@ -33,11 +39,14 @@ export function NewRule({ root, onClose, onSave }: Props): VNode {
   const causes = policyRules.value.filter(({ answeredBy }) => answeredBy !== "nobody");
   const [cause, setCause] = useState<string>(causes[0]?.id ?? "");
   const [project, setProject] = useState(root);
+  const [narrowed, setNarrowed] = useState({ branch: "", method: "" });
+  const narrowing = NARROWING[kind];
   const value = kind === "rule" ? cause : typed.trim();
   const rule: Rule = {
     action,
     tool: kind === "command" ? "shell_cmd" : undefined,
     [kind]: value,
+    ...(narrowing && { [narrowing.field]: narrowed[narrowing.field].trim() || undefined }),
     project: project || undefined,
   };
   return (
@@ -77,6 +86,17 @@ export function NewRule({ root, onClose, onSave }: Props): VNode {
           />
         )}
       </div>
+      {narrowing && (
+        <label class="field">
+          {narrowing.label}
+          <input
+            placeholder={narrowing.example}
+            spellcheck={false}
+            value={narrowed[narrowing.field]}
+            onInput={(event) => setNarrowed({ ...narrowed, [narrowing.field]: event.currentTarget.value })}
+          />
+        </label>
+      )}
       {value && (
         <ul class="card rows" aria-label="Rule to save">
           <RuleRow rule={rule} />

@@ -30,11 +30,21 @@ const TOOLS: Record<string, string> = {
 export const describeTool = (tool = "*"): string => (Object.hasOwn(TOOLS, tool) && TOOLS[tool]) || `The tool ${tool}`;
 
 /** Each condition as some words and the value that follows them. */
-function conditionsOf({ command, pattern, host, path, exact }: Selector): [words: string, value: string][] {
+function conditionsOf({
+  command,
+  pattern,
+  host,
+  method,
+  branch,
+  path,
+  exact,
+}: Selector): [words: string, value: string][] {
   const conditions: [string, string | undefined][] = [
     [exact ? "exactly the command" : "commands that start with", command],
     [exact ? "exactly the text" : "any text that holds", pattern],
     ["contacting", host],
+    [method?.startsWith("!") ? "with any method but" : "with the method", method?.replace(/^!/, "")],
+    [branch?.startsWith("!") ? "on any branch but" : "on the branch", branch?.replace(/^!/, "")],
     ["files at or below", path],
   ];
   return conditions.flatMap(([words, value]) => (value === undefined ? [] : [[words, value] as [string, string]]));

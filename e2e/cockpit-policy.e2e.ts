@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { claude, sessionOf } from "../test/hosts.ts";
+import { cockpits, eventually, press, textOf } from "./cockpit.ts";
+
+const start = cockpits();
+
+test("a host reads as it does in doctor, also when a project switches its hook off", async () => {
+  const { page, go, box } = await start();
+  const row = page.getByRole("region", { name: "Hosts" }).getByRole("listitem").filter({ hasText: "Claude Code" });
+  await box.vanta(["install", "claude", "--yes"]);
+  await go("Policy");
+  await textOf(row).toMatch(/Not live yet$/);
+  await sessionOf(box, claude).send("tool", claude.shell("ls"));
+  await textOf(row).toMatch(/last called .*Live$/s);
+
+  box.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' });
+  await textOf(row).toMatch(/disableAllHooks.*What to do: .*Not guarded$/s);
+  const [cause = "none"] = /disableAllHooks[^·\n]*\w/.exec(await row.innerText()) ?? [];
+  expect((await box.vanta(["doctor"])).stdout).toContain(cause);
+});
+
+test("a rule that is refused says why, in its dialog, and one for some branches is saved", async () => {
+  const { page, go, kernel } = await start();
+  const dialog = page.getByRole("dialog");
+  await go("Policy");
+  await press(page, "Add a rule…");
+  for (const [command, cause] of [
+    ["npm test && npm publish", /^[A-Z].*a rule names one command/i],
+    ["git push --force", /Block, which no rule can lift/],
+  ] as const) {
+    await page.getByLabel("The command").fill(command);
+    await page.keyboard.press("Enter");
+    await textOf(dialog.getByRole("alert")).toMatch(cause);
+    expect(await dialog.getByRole("alert").innerText()).not.toMatch(/rules\.0/i);
+  }
+
+  await page.getByLabel("The command").fill("git push");
+  await page.getByLabel("Only on these branches").pressSequentially("!main");
+  await press(page, "Save the rule");
+  await textOf(page.getByRole("region", { name: "Rules" })).toContain("git push, on any branch but main");
+  const decisionOn = (branch: string) =>
+    eventually(async () => (await kernel.agent.explain(`git push origin ${branch}`)).decision);
+  await decisionOn("topic").toBe("allow");
+  await decisionOn("main").toBe("ask");
+});
