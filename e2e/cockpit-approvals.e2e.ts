@@ -117,6 +117,7 @@ test("a card shows the line of a script that decides", async () => {
 test("the page is not live while the kernel is suspended", async () => {
   const { page, kernel, card } = await start();
   await kernel.agent.gate({ command: "git push origin main" });
+  await card("git push").waitFor();
   process.kill(kernel.address.pid, "SIGSTOP");
   try {
     await textOf(page.getByRole("alert")).toContain("The kernel has stopped answering");

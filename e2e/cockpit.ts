@@ -34,8 +34,11 @@ export function cockpits() {
 
     /** Puts a command before the gate, which never runs it. `answer` settles when the gate stops waiting. */
     async function ask(command: string, agent = "claude", client = kernel.agent) {
-      const answer = client.gate({ command }, { agent, wait: true });
-      answer.catch(() => {}); // A test may end with the request still waiting.
+      // A test may end with the request still waiting, and its caller would then start another kernel.
+      const over = new AbortController();
+      onTestFinished(() => over.abort());
+      const answer = client.gate({ command }, { agent, wait: true }, over.signal);
+      answer.catch(() => {});
       await card(command).waitFor();
       return { answer, card: card(command) };
     }

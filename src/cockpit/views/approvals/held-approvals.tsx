@@ -24,7 +24,7 @@ export function HeldApprovals(): VNode {
   const count = [...useStore(heldApprovals).values()].filter(({ timer }) => timer !== undefined).length;
   useKeys({ Escape: () => takeBack() });
   return (
-    <div class="held" role="status">
+    <div class="unsent" role="status">
       {count > 0 && (
         <p>
           {plural(count, "approval")} not sent yet

@@ -22,9 +22,13 @@ export function RequestOrigin({ request: { agent = "An agent", project, cwd } }:
   );
 }
 
+/** An MCP call's text ends with the start of its input as JSON, which the fields show whole. */
+const headingOf = ({ text, tool, detail }: Queued): string =>
+  detail && tool.startsWith("mcp__") ? tool.replace(/^mcp__(.+?)__/, "mcp $1 ") : text;
+
 export const RequestAction = ({ request }: { request: Queued }): VNode => (
   <>
-    <Command text={request.text} marks={marksOf(request.verdict)} tone="ask" />
+    <Command text={headingOf(request)} marks={marksOf(request.verdict)} tone="ask" />
     {request.detail && <Inputs detail={request.detail} />}
     {request.isDetailLost && <Problem tone="ask">{DETAIL_LOST}</Problem>}
   </>
