@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { AuditEvent } from "../audit/event.ts";
 import type { Approval } from "../ledgers/approvals.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import { redact, redactorFor } from "../secrets/redact.ts";
+import { redactedStart, redactorFor } from "../secrets/redact.ts";
 import type { Policy } from "../settings/policy.ts";
 import type { Checkout, Project } from "./project.ts";
 import type { ApprovalRequest, StreamEvent } from "./protocol.ts";
@@ -41,7 +41,7 @@ export const rowOf = ({ id, text, risk, needs_human, status, reason }: Approval)
 type Words = Pick<Approval, "text" | "reason">;
 
 const masked = ({ text, reason }: Words): Words => ({
-  text: redact(text).slice(0, LONGEST_ROW_TEXT),
+  text: redactedStart(text, LONGEST_ROW_TEXT),
   reason: redactorFor(text)(reason),
 });
 
