@@ -35,7 +35,7 @@ export function movedInto(paths: GitPaths, { memory, world }: Facts): string[] {
   return moved;
 }
 
-export type Sought = Pick<Discard, "parts" | "source" | "sparesFolders" | "spares">;
+export type Sought = Pick<Discard, "parts" | "source" | "sparesFolders" | "spares" | "stashed">;
 
 export const ALL_PARTS: WorkPart[] = ["edits", "staged", "untracked", "ignored", "repositories", "submodules"];
 
@@ -82,16 +82,18 @@ export class UnsavedSearch {
   }
 
   uncommitted(repository: Repository, paths: GitPaths[], sought: Sought): void {
-    const { parts, source, sparesFolders } = sought;
+    const { source, sparesFolders, stashed } = sought;
+    const parts = sought.parts.filter((part) => !stashed?.includes(part));
     const takesUntracked = parts.includes("untracked") || parts.includes("ignored");
     const untracked = takesUntracked ? (sparesFolders ? "normal" : "all") : "no";
     for (const file of this.answer(repository.changedFiles(paths, untracked)) ?? []) {
       if (!this.#mayLook()) return;
-      if (file.state === "untracked" || file.state === "ignored") this.#untracked(file, paths, sought);
+      if (file.state === "untracked" || file.state === "ignored") this.#untracked(file, paths, { ...sought, parts });
       else this.#tracked(repository, file, parts);
     }
-    if (parts.includes("edits")) this.#hiddenFromStatus(repository, paths, parts);
-    if (typeof source !== "string" || takesUntracked) return;
+    // What git does not see, it does not stash either.
+    if (sought.parts.includes("edits")) this.#hiddenFromStatus(repository, paths, sought.parts);
+    if (typeof source !== "string" || takesUntracked || stashed?.includes("untracked")) return;
     // What is on disk under a name that HEAD lacks is not committed.
     for (const path of this.answer(repository.filesAddedBy(source)) ?? []) {
       if (paths.some((each) => isAmong(path, each))) this.filesOnDisk({ path });

@@ -3,6 +3,7 @@ import type { Repository } from "../platform/git/repository.ts";
 import { type Effect, type FileEffect, isChange, type KnownTarget, runsUnreadCode } from "./effect.ts";
 import {
   BRANCHES,
+  branchOf,
   type Discard,
   describeRef,
   type GitEffect,
@@ -123,17 +124,11 @@ function searchDiscard(search: UnsavedSearch, effect: GitEffect & Discard, facts
   if (paths === null) return;
   // `git add` makes an untracked file a staged one, and `git reset` does the reverse.
   const isRestaged = effectsBefore(effect, facts).some((earlier) => earlier.kind === "git" && earlier.git === "index");
-  const reached: WorkPart[] = isRestaged ? [...effect.parts, "edits", "staged", "untracked"] : effect.parts;
-  const parts = reached.filter((part) => !stashed?.includes(part));
+  const parts: WorkPart[] = isRestaged ? [...effect.parts, "edits", "staged", "untracked"] : effect.parts;
   const repository = repositoryOf(effect, facts);
-  if (!repository) for (const each of paths) search.filesOnDisk(each);
-  else
-    search.uncommitted(repository, paths, {
-      ...effect,
-      parts,
-      source: stashed?.includes("untracked") ? undefined : source,
-    });
-  if (reached.every((part) => stashed?.includes(part))) return;
+  if (repository) search.uncommitted(repository, paths, { ...effect, parts });
+  else for (const each of paths) search.filesOnDisk(each);
+  if (parts.every((part) => stashed?.includes(part))) return;
   search.doubt ??=
     workBroughtEarlier(effect, paths, facts) ?? (effect.wholesale && workMadeEarlier(effect, paths, facts));
 }
@@ -170,23 +165,29 @@ function workMadeEarlier(effect: Effect, paths: GitPaths[], facts: Facts): strin
   return undefined;
 }
 
-function searchRef(search: UnsavedSearch, effect: GitEffect & RefChange, facts: Facts): void {
+function searchRef(search: UnsavedSearch, effect: Effect & GitEffect & RefChange, facts: Facts): void {
   const { ref, to, keepsChanges } = effect;
   if (keepsChanges) return;
   if (ref === null) {
     search.doubt = "the branch is only known at run time";
     return;
   }
-  const changes = [
-    ...effectsBefore(effect, facts),
-    ...facts.effects.filter(({ by }) => by === (effect as Effect).by),
-  ].flatMap((each) => (each.kind === "git" && each.git === "ref" && each !== effect ? each : []));
+  const changes = [...effectsBefore(effect, facts), ...facts.effects.filter(({ by }) => by === effect.by)].flatMap(
+    (each) => (each.kind === "git" && each.git === "ref" && each !== effect ? each : []),
+  );
   if (changes.some((each) => each.how === "advance" && (each.ref === null || each.ref === ref)))
     search.doubt = `the same command first adds commits to ${describeRef(ref)}`;
+  const isMadeEarlier = changes.some((each) => each.ref === ref && each.how !== "delete");
+  if (isMadeEarlier && changes.some((each) => each.ref !== ref && each.how === "delete"))
+    search.doubt = `the same command first puts ${describeRef(ref)} in place of another`;
   // Two branches that hold the same commits do not save each other when both go.
   const dropped = changes.flatMap((each) =>
     each.ref && each.how !== "create" && each.how !== "advance" ? each.ref : [],
   );
+  for (const each of facts.effects) {
+    if (each.kind === "git" && each.git === "push" && each.how === "delete")
+      dropped.push(`refs/remotes/${each.remote ?? "*"}/${branchOf(each) ?? "*"}`);
+  }
   // An earlier command may have switched, so HEAD is the ref that moves, whatever is checked out now.
   const name = ref.replace(BRANCHES, "");
   const kept = to?.replace(/^(?:HEAD|@)(?=$|[~^])|^(?:HEAD)?(?=@\{)/, () => name);

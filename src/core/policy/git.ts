@@ -114,9 +114,11 @@ function stashesAtRunTime(
   for (const earlier of effectsBefore(effect, facts)) {
     if (earlier.kind !== "git" || earlier.git !== "stash") continue;
     if (earlier.how === "pop" || earlier.how === "drop") list.splice(earlier.entry ?? 0, 1);
+    if (earlier.how !== "push") continue;
     // With nothing to stash git makes no entry, and a pop after it takes whatever is on top.
-    const changes = earlier.how === "push" ? (repositoryOf(earlier, facts) ?? repository) : undefined;
-    if (changes?.changedFiles([{ path: changes.root }], "no").value?.length) list.unshift(undefined);
+    const tree = repositoryOf(earlier, facts) ?? repository;
+    const changed = tree.changedFiles([{ path: tree.root }], earlier.takes?.includes("untracked") ? "normal" : "no");
+    if (changed.value?.some(({ state }) => state !== "ignored")) list.unshift(undefined);
   }
   return list;
 }

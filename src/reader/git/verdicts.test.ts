@@ -90,6 +90,13 @@ describe("reset --hard and clean -f", () =>
     ["", "git submodule foreach 'git clean -fd'", BLOCK, "cannot be looked into"],
     ["", "git submodule foreach git pull", "allowed"],
     [EDIT, "git stash && git switch main && git pull && git reset --hard", ASK, NONE],
+    [
+      `${SUBMODULE}; echo x >> lib/build/make.sh`,
+      "git stash && git reset --hard --recurse-submodules",
+      BLOCK,
+      "make.sh",
+    ],
+    ["commit one", "git branch -m other && git reset --hard HEAD~", BLOCK, "in place of another"],
     ["", "ssh host git reset --hard", BLOCK, "cannot be looked into"],
   ]));
 
@@ -118,6 +125,14 @@ describe("a reason names what goes", () =>
     ["mkdir .vanta", "git stash --all", "tampering", ".vanta"],
     ["git config gc.pruneExpire now", "git gc", ASK, "unreachable commits"],
   ]));
+
+test("a remote's branch saves nothing when the same command deletes it too", () => {
+  const { judge } = project("git switch -qc b; commit one; git update-ref refs/remotes/origin/b b; git switch -q main");
+  expect(judge("git branch -D b").findings[0].unsaved).toBe("none");
+  expect(judge("git branch -D b; git push origin :b").findings).toContainEqual(
+    expect.objectContaining({ unsaved: "some" }),
+  );
+});
 
 describe("deleting a folder", () =>
   verdicts([
@@ -244,6 +259,8 @@ describe("a session that began in a linked work tree", () =>
       [`${LINKED}; ${EDIT}; git stash -q`, "git stash && git pull && git stash pop", OTHER],
       [`${LINKED}; ${EDIT}; git stash -q; cd trees/a; ${EDIT}`, "git stash && git pull && git stash pop", "allowed"],
       [`${LINKED}; cd trees/a; ${EDIT}; git stash -q; git switch -qc later`, "git stash pop", "allowed"],
+      [`${LINKED}; ${EDIT}; git stash -q; echo x > trees/a/notes`, "git stash -u && git stash pop", "allowed"],
+      [LINKED, "cd ../../../b && npm test", OTHER],
     ],
     "trees/a",
   ));
