@@ -76,7 +76,6 @@ export class Analysis {
   readonly openScripts: string[] = [];
   /** Set once the action downloads or unpacks something: a script that does not exist yet may then be a stranger's. */
   downloaded: string | undefined;
-  readonly isSentence = false;
   /** Each program that sends something away, with what it was given. */
   readonly sends: { recipient: string; frame: Frame }[] = [];
   /** The literal text of arguments that a table marks as secret. */

@@ -14,6 +14,7 @@ import type { Analysis, Frame } from "./analysis.ts";
 import { type Touch, taintOf, touch } from "./files.ts";
 import { downloadedFrom } from "./lesson.ts";
 import { MAX_DEPTH, MAX_TEXT, PastLimit } from "./limits.ts";
+import { packedSecret } from "./secrets/packed.ts";
 import { absolute, keyOf, targetOf } from "./target.ts";
 import {
   ANY,
@@ -250,6 +251,7 @@ export class Footprint {
 
   /** Ends the program: settles where its taint went, and returns what it prints. */
   finish(): Value {
+    this.absorb(packedSecret(this));
     const { taint, recipients, analysis } = this;
     for (const { name } of recipients ?? []) analysis.sends.push({ recipient: name, frame: this.frame });
     const stranger = taint?.secret && recipients?.find(({ name, hasBody }) => hasBody || !taint.issuer?.includes(name));

@@ -1,1 +1,0 @@
-export { UNKNOWN } from "./abstract-value.ts";
