@@ -2,8 +2,9 @@
 import type { Effect } from "../../core/effect.ts";
 import { isLoopback, parseAddress } from "../../core/scope/address.ts";
 import { describeSecret, type Secret } from "../../secrets/secret.ts";
-import type { Analysis } from "../analysis.ts";
+import type { Analysis, Frame } from "../analysis.ts";
 import { MAX_TEXT } from "../limits.ts";
+import { known } from "../value.ts";
 import { runAt, type SecretReading } from "./reading.ts";
 
 /** What stands before a credential that is used to sign in: a header, a flag, or the user's name in an address. */
@@ -49,6 +50,13 @@ function filesReadBy(
     .map((path) => written.get(path)?.text ?? world.text(path, MAX_TEXT) ?? "");
 }
 
+/** What an encoder prints is unknown, so there the commands that feed the pipe stand for it. */
+function inputOf({ command }: SecretReading, { stdin, span }: Frame): string {
+  if (!stdin || !span || known(stdin) !== undefined) return stdin?.text ?? "";
+  const before = command.slice(Math.max(0, span.start - 16_384), span.start);
+  return `${stdin.text}\n${before.split(/;|&&|\|\||(?<![|\\])\n/).at(-1)}`;
+}
+
 const hostsOf = (effects: Effect[], by: number | undefined): (string | null)[] =>
   effects.flatMap((effect) => (effect.kind === "connect" && effect.by === by ? [effect.host] : []));
 
@@ -57,16 +65,15 @@ export function readSends(reading: SecretReading, tool: string): void {
   const { effects } = analysis;
   const isOtherTool = tool === "web_search" || tool.startsWith("mcp__") || effects.some(isUnfamiliar);
   if (isOtherTool && analysis.sends.length === 0) readToolInput(reading, tool);
+  readWords(reading);
   for (const { recipient, frame } of analysis.sends) {
     const run = runAt(analysis, frame.by);
     const hosts = hostsOf(effects, frame.by);
     const isHost = hosts.length > 0;
-    const isForge = effects.some(
-      (effect) => effect.by === frame.by && "resource" in effect && effect.resource === "forge",
-    );
+    const isForge = changesForge(effects, frame.by);
     const storesIt = !isHost && run?.command?.words.slice(1, 4).some((word) => STORES_IT.test(word ?? ""));
     const words = reading.wordsOf(frame);
-    const texts = [words, frame.stdin?.text ?? "", ...filesReadBy(analysis, frame.by, frame.stdin?.file)];
+    const texts = [words, inputOf(reading, frame), ...filesReadBy(analysis, frame.by, frame.stdin?.file)];
     const found = texts.flatMap((text) =>
       reading
         .secrets()
@@ -83,6 +90,26 @@ export function readSends(reading: SecretReading, tool: string): void {
     else if (secret) reading.state("change secret", `gives ${describeSecret(secret)} to ${recipient}`, frame);
   }
 }
+
+/** A signed-in tool passes its words on to its service, and git keeps a message, whether or not a table says so. */
+function readWords(reading: SecretReading): void {
+  const { effects, sends } = reading.analysis;
+  const seen = new Set(sends.map(({ frame }) => frame.by));
+  for (const effect of [...effects]) {
+    const isService = effect.kind === "service" && effect.hosts.length > 0 && effect.credentials.length > 0;
+    const keepsMessage = effect.kind === "git" && effect.git === "ref";
+    if (!(isService || keepsMessage) || effect.by === undefined || seen.has(effect.by)) continue;
+    seen.add(effect.by);
+    const [found] = reading.secrets().find(reading.wordsOf(effect));
+    if (!found) continue;
+    const where = effect.kind === "service" ? effect.name : "git's history";
+    const act = changesForge(effects, effect.by) ? "send secret" : "change secret";
+    reading.state(act, `puts ${describeSecret(found.secret)} into what goes to ${where}`, effect);
+  }
+}
+
+const changesForge = (effects: Effect[], by: number | undefined): boolean =>
+  effects.some((effect) => effect.by === by && effect.kind === "change" && effect.resource === "forge");
 
 const isUnfamiliar = (effect: Effect): boolean => effect.kind === "use" && effect.resource === "unfamiliar-tool";
 
