@@ -10,23 +10,28 @@ const sources = (folder: string): string[] =>
     .filter((name) => name.endsWith(".ts") && !name.endsWith(".test.ts"))
     .map((name) => join(folder, name));
 
-/** The tests check the built-in tables' examples, so no process needs to load them. */
-const tablesWithoutExamples: Plugin = {
-  name: "tables without examples",
+/** The tests check the built-in tables' examples, so no process loads them. */
+const withoutExamples = (key: string, value: unknown): unknown =>
+  (key === "examples" && Array.isArray(value)) || (key === "note" && typeof value === "string") ? undefined : value;
+
+/** A process uses few of the tables, so each becomes a getter, which costs nothing until it is called. */
+const lazyTables: Plugin = {
+  name: "lazy tables",
   setup({ onLoad }) {
     onLoad({ filter: /src\/catalog\/tables\/.*\.json$/ }, ({ path }) => {
-      const tables = JSON.parse(readFileSync(path, "utf8"), (key, value) =>
-        (key === "examples" && Array.isArray(value)) || (key === "note" && typeof value === "string")
-          ? undefined
-          : value,
+      const file: Record<string, object> = JSON.parse(readFileSync(path, "utf8"), withoutExamples);
+      const getter = ([key, table]: [string, unknown]): string =>
+        `get ${JSON.stringify(key)}() { return ${JSON.stringify(table)}; }`;
+      const sections = Object.entries(file).map(
+        ([name, tables]) => `${name}: { ${Object.entries(tables).map(getter).join()} }`,
       );
-      return { contents: JSON.stringify(tables), loader: "json" };
+      return { contents: `export default { ${sections.join()} };`, loader: "js" };
     });
   },
 };
 
 const shared = {
-  plugins: [tablesWithoutExamples],
+  plugins: [lazyTables],
   bundle: true,
   platform: "node",
   target: "node20.19",

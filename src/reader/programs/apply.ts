@@ -5,14 +5,11 @@ import { Call } from "./call.ts";
 import { applyCommands, applyEffects, runReader } from "./clauses.ts";
 import { onlyAsksForHelp } from "./conventions.ts";
 import { guess, judgeVerb, unknownProgram } from "./guess.ts";
-import type { Found } from "./library.ts";
+import { type Found, NO_TABLE } from "./library.ts";
 import { commandOf, parseArguments } from "./options.ts";
 import type { Program } from "./program.ts";
 import { applyOperands, ROLES } from "./roles.ts";
 import { reachService } from "./settings-files.ts";
-
-/** Stands in for the table of a program that has none, and for one in the project, which is not judged by its name. */
-export const NO_TABLE: Program = {};
 
 /** The options that the command's variables add, as `TAR_OPTIONS` does. They come first, so the command's own win. */
 function takeOptionsFromVariables(call: Call, program: Program): void {
@@ -47,7 +44,7 @@ export function applyTable(call: Call): void {
     if (role !== undefined) ROLES[role](call, value);
     else if (isUnknown || table.opaque) guess(call, value);
   }
-  for (const [depth, { effects }] of chain.entries()) if (effects) applyEffects(call, effects, depth);
+  for (const level of chain) if (level.effects) applyEffects(call, level.effects, chain.indexOf(level));
   const choseByWord = table.subcommands !== undefined || chain.at(-2)?.subcommands?.["*"] === table;
   if (choseByWord && first && MARK.test(first.text) && !table.operands) {
     call.unreadable(`runs ${call.title} with a subcommand that is only known at run time: ${show(first)}`);
@@ -78,7 +75,7 @@ export function applyProgram(
   const run = analysis.effects[frame.by ?? -1];
   if (run?.kind === "run") run.command ??= commandOf(call.program, parsed);
   if (found && onlyAsksForHelp(call)) return call.finish();
-  takeOptionsFromVariables(call, program);
+  if (program.optionsFrom) takeOptionsFromVariables(call, program);
   applyTable(call);
   // An installed program's name can be its verb: `aws-nuke`.
   if (!found) judgeVerb(call, name, name);

@@ -2,7 +2,7 @@
 import type { Clause } from "../../catalog/table.ts";
 import { derive, MARK, NAME, type Value } from "../value.ts";
 import type { Call } from "./call.ts";
-import { lineOf, match, wordsToVerb } from "./conditions.ts";
+import { Matcher, wordsToVerb } from "./conditions.ts";
 import { asksForHelp, hasOnlyHelpLetter, isDryRun } from "./conventions.ts";
 import { guess, unknownProgram } from "./guess.ts";
 import { reportAddedPackages } from "./installs.ts";
@@ -27,12 +27,6 @@ export const isPlaceholder = (word: string): boolean => Object.hasOwn(ARGUMENTS,
 const argumentsFor = (call: Call, word: string): readonly (Value | string)[] =>
   isPlaceholder(word) ? (ARGUMENTS[word]?.(call) ?? call.values(word.slice(1, -1))) : [word];
 
-/** How many words make the clause hold; undefined when it does not. */
-function holds(call: Call, { when, unless }: Clause, line: string): number | undefined {
-  if (unless !== undefined && match(call, unless, line) !== undefined) return undefined;
-  return when === undefined ? 0 : match(call, when, line);
-}
-
 export function runReader(call: Call, name: string | undefined): void {
   if (name !== undefined) (READERS[name] as (call: Call) => void)(call);
 }
@@ -50,7 +44,7 @@ function applyClause(call: Call, clause: Clause, command: () => string, isRehear
   if (clause.decodes) call.absorb({ fetched: `what ${call.name} decodes` });
   if (clause.selects) select(call, clause.selects);
   if (clause.installs && !isDryRun(call)) reportAddedPackages(call, clause.installs);
-  for (const [option, role] of Object.entries(clause.values ?? {}))
+  for (const [option, role] of clause.values ? Object.entries(clause.values) : [])
     for (const value of call.values(...option.split(" "))) ROLES[role](call, value);
   applyOperands(call, clause.operands);
   if (run) call.print(call.run(run.flatMap((word) => argumentsFor(call, word))));
@@ -61,12 +55,12 @@ function applyClause(call: Call, clause: Clause, command: () => string, isRehear
 
 /** `depth` is how many subcommands lead to the table that holds the clauses. Its patterns start after those. */
 export function applyEffects(call: Call, clauses: readonly Clause[], depth: number): void {
-  const line = lineOf([...call.path.slice(depth), ...call.words]);
+  const matcher = new Matcher(call, () => [...call.path.slice(depth), ...call.words]);
   let anyHeld = false;
   for (const clause of clauses) {
-    if ((clause.otherwise && anyHeld) || holds(call, clause, line) === undefined) continue;
+    if ((clause.otherwise && anyHeld) || matcher.holds(clause) === undefined) continue;
     anyHeld = true;
-    applyClause(call, clause, () => quote(call, clause.does), hasOnlyHelpLetter(call));
+    applyClause(call, clause, () => quote(call, clause.does), clause.does !== undefined && hasOnlyHelpLetter(call));
   }
 }
 
@@ -79,9 +73,9 @@ interface Choice {
 }
 
 function choose(call: Call, clauses: readonly Clause[], words: string[]): Choice {
-  const line = lineOf(words);
+  const matcher = new Matcher(call, () => words);
   for (const clause of clauses) {
-    const count = holds(call, clause, line);
+    const count = matcher.holds(clause);
     if (count !== undefined) return { clause, words, deciding: clause.when ? count : wordsToVerb(words) || 1 };
   }
   return { clause: undefined, words, deciding: 1 };

@@ -1,5 +1,5 @@
 // The patterns of a table's `when` and `unless`: words, options and variables that a command must have.
-import type { Patterns } from "../../catalog/table.ts";
+import type { Clause, Patterns } from "../../catalog/table.ts";
 import { verbsOf } from "../../catalog/verbs.ts";
 import { matchesGlob } from "../../core/scope/glob.ts";
 import { MARK, type Value } from "../value.ts";
@@ -12,8 +12,8 @@ interface Setting {
 }
 
 interface Pattern {
-  /** Undefined for `@looks`. */
-  words: RegExp | undefined;
+  /** Undefined when it says nothing of the words. */
+  words: RegExp | "@looks" | undefined;
   settings: { isNegated: boolean; alternatives: Setting[] }[];
 }
 
@@ -46,29 +46,29 @@ function compile(text: string): Pattern {
           return { name, value: value?.toLowerCase() };
         }),
     }));
-  const pattern = {
-    words: words[0] === "@looks" ? undefined : new RegExp(`^${words.map(wordExpression).join("")}`, "i"),
-    settings,
-  };
+  const expression = words.length > 0 ? new RegExp(`^${words.map(wordExpression).join("")}`, "i") : undefined;
+  const pattern: Pattern = { words: words[0] === "@looks" ? "@looks" : expression, settings };
   compiled.set(text, pattern);
   return pattern;
 }
 
-/** The value of each time that an option or an exported variable is given. */
-function givenValues(call: Call, name: string): (Value | undefined)[] {
-  if (name[0] !== "$") {
-    const fits = (spelling: string): boolean =>
-      spelling === name || (name.includes("*") && matchesGlob(name, spelling));
-    return call.options.filter(({ spellings }) => spellings.some(fits)).map(({ value }) => value);
-  }
-  const variables = [...call.frame.variables].filter(([key, { exported }]) => exported && matchesGlob(name, `$${key}`));
-  return variables.map(([, { values }]) => values[0]);
-}
+const fits = (glob: string, text: string): boolean => glob === text || (glob.includes("*") && matchesGlob(glob, text));
 
 /** The last value wins in most programs, so an earlier one never makes an exception hold. */
 function isGiven(call: Call, { name, value }: Setting, onlyLast: boolean): boolean {
-  const given = givenValues(call, name).slice(onlyLast ? -1 : 0);
-  return given.some((each) => value === undefined || (each && matchesGlob(value, each.text.toLowerCase())));
+  let isFound = false;
+  const note = (given: Value | undefined): void => {
+    const hasValue = value === undefined || (given !== undefined && fits(value, given.text.toLowerCase()));
+    isFound = hasValue || (isFound && !onlyLast);
+  };
+  if (name[0] === "$") {
+    for (const [key, { exported, values }] of call.frame.variables)
+      if (exported && fits(name, `$${key}`)) note(values[0]);
+  } else {
+    for (const option of call.options)
+      if (option.spellings.some((spelling) => fits(name, spelling))) note(option.value);
+  }
+  return isFound;
 }
 
 /** How many words it takes to tell that a command only looks, by its first verb; undefined when it may do more. */
@@ -87,20 +87,43 @@ export const wordsToVerb = (words: readonly string[]): number =>
   words.findIndex((word) => word.split(":").some((part) => CHANGES.has(part.split("-", 1)[0] as string))) + 1;
 
 /** Words as patterns see them: each ends in a space, and the colon of `db:drop` counts as one. */
-export const lineOf = (words: readonly string[]): string =>
+const lineOf = (words: readonly string[]): string =>
   words.map((word) => `${word.slice(0, 255).replace(/\s/g, "_")} `.replace(/^:/, "").replace(/:(?=\w)/g, " ")).join("");
 
-/** How many words the first pattern that fits takes; undefined when none fits. */
-export function match(call: Call, patterns: Patterns, line: string): number | undefined {
-  for (const text of typeof patterns === "string" ? [patterns] : patterns) {
-    const { words, settings } = compiled.get(text) ?? compile(text);
-    const found = words?.exec(line);
-    const count = words ? found && found[0].split(" ").length - 1 : wordsThatLook(line);
-    if (typeof count !== "number") continue;
-    const fits = settings.every(
-      ({ isNegated, alternatives }) => alternatives.some((setting) => isGiven(call, setting, isNegated)) !== isNegated,
-    );
-    if (fits) return count;
+/** Matches patterns against one command. Most patterns are about options, so its words are joined only on demand. */
+export class Matcher {
+  readonly #call: Call;
+  readonly #words: () => readonly string[];
+  #line: string | undefined;
+
+  constructor(call: Call, words: () => readonly string[]) {
+    this.#call = call;
+    this.#words = words;
   }
-  return undefined;
+
+  /** How many words make the clause hold; undefined when it does not. */
+  holds({ when, unless }: Clause): number | undefined {
+    const count = when === undefined ? 0 : this.#any(when);
+    return count === undefined || (unless !== undefined && this.#any(unless) !== undefined) ? undefined : count;
+  }
+
+  #any(patterns: Patterns): number | undefined {
+    if (typeof patterns === "string") return this.#one(patterns);
+    for (const pattern of patterns) {
+      const count = this.#one(pattern);
+      if (count !== undefined) return count;
+    }
+    return undefined;
+  }
+
+  #one(text: string): number | undefined {
+    const { words, settings } = compiled.get(text) ?? compile(text);
+    for (const { isNegated, alternatives } of settings)
+      if (alternatives.some((setting) => isGiven(this.#call, setting, isNegated)) === isNegated) return undefined;
+    if (words === undefined) return 0;
+    this.#line ??= lineOf(this.#words());
+    if (words === "@looks") return wordsThatLook(this.#line);
+    const found = words.exec(this.#line);
+    return found ? found[0].split(" ").length - 1 : undefined;
+  }
 }

@@ -9,9 +9,9 @@ import { Context } from "../context.ts";
 import { downloadedFrom, downloadedProgram } from "../lesson.ts";
 import { keyOf } from "../target.ts";
 import { ANY, asPaths, known, literal, MARK, mergeTaint, show, unknown, type Value } from "../value.ts";
-import { applyProgram, NO_TABLE } from "./apply.ts";
+import { applyProgram } from "./apply.ts";
 import { BUILT_IN } from "./built-in.ts";
-import type { Found } from "./library.ts";
+import { type Found, NO_TABLE } from "./library.ts";
 import { commandOf, parseArguments } from "./options.ts";
 
 const TOOL_FOLDER = /\/(?:node_modules\/\.bin|\.?venv\/bin|vendor\/bin)\/[^/]+$/;
@@ -30,12 +30,23 @@ function tableIn(source: TableSource, name: string): Found | undefined {
   const exact = source.find("programs", name);
   if (exact) return exact;
   const plain = withoutExtension(name);
-  return source.find("programs", plain) ?? source.find("programs", withoutVariant(plain));
+  const general = withoutVariant(plain);
+  return (
+    (plain === name ? undefined : source.find("programs", plain)) ??
+    (general === plain ? undefined : source.find("programs", general))
+  );
 }
 
 /** The built-in table comes first. */
-const tablesFor = ({ sources }: AddedTables, name: string): Found[] =>
-  [BUILT_IN, ...sources].flatMap((source) => tableIn(source, name) ?? []);
+function tablesFor({ sources }: AddedTables, name: string): Found[] {
+  const builtIn = tableIn(BUILT_IN, name);
+  const tables = builtIn ? [builtIn] : [];
+  for (const source of sources) {
+    const added = tableIn(source, name);
+    if (added) tables.push(added);
+  }
+  return tables;
+}
 
 export const hasTable = (name: string): boolean => BUILT_IN.find("programs", name) !== undefined;
 
@@ -58,8 +69,9 @@ function applyTables(
   args: readonly Value[],
   tables = tablesFor(analysis.added, name),
 ): Value {
+  if (tables.length <= 1) return applyProgram(analysis, frame, name, args, tables[0]);
+  analysis.expectRepeats();
   const [first, ...others] = tables;
-  if (others.length > 0) analysis.expectRepeats();
   let output = applyProgram(analysis, frame, name, args, first);
   for (const found of others) {
     const { taint } = applyProgram(analysis, frame, name, args, found);

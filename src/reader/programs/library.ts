@@ -1,7 +1,7 @@
 // The tables of one source, found by a program's or a server's name, with what they are `like` filled in.
-import type { CatalogFile, Table } from "../../catalog/table.ts";
+import type { CatalogFile } from "../../catalog/table.ts";
 import { matchesGlob } from "../../core/scope/glob.ts";
-import { type Entry, lookUp, type Program, type Programs } from "./program.ts";
+import type { Program, Programs } from "./program.ts";
 
 /** A table, and the first spelling of the name that it was found by. */
 export interface Found {
@@ -9,69 +9,120 @@ export interface Found {
   program: Program;
 }
 
-/** Thrown for a `like` that names nothing, or leads back to itself. */
-export class BadLikeness extends Error {}
+type Section = keyof CatalogFile;
+type Files = readonly Partial<Record<Section, Programs>>[];
 
-/** Options, subcommands and clauses add up. In all else the later table wins. */
-function merge(base: Program, own: Program): Program {
-  const merged = { ...base, ...own, examples: undefined };
-  if (base.options && own.options) merged.options = { ...base.options, ...own.options };
-  if (base.subcommands && own.subcommands) merged.subcommands = { ...base.subcommands, ...own.subcommands };
-  if (base.effects && own.effects) merged.effects = [...base.effects, ...own.effects];
-  if (base.commands && own.commands) merged.commands = [...own.commands, ...base.commands];
-  return merged;
+/** Where a name's table is. The build makes each built-in table when it is first asked for, so none is touched here. */
+interface Row {
+  tables: Programs;
+  key: string;
+  found?: Found;
 }
 
-/** A name with `*` in it stands for a family: `docker-credential-*`. */
-function familiesIn(tables: Programs): [glob: string, table: Program][] {
-  return Object.entries(tables)
-    .filter(([key]) => key.includes("*"))
-    .flatMap(([key, table]) => key.split(/[ |]/).map((glob): [string, Program] => [glob, table]));
+interface Index {
+  rows: Map<string, Row>;
+  /** The names with `*` in them, which stand for a family: `docker-credential-*`. */
+  families: string[];
 }
+
+function indexOf(files: Files, section: Section): Index {
+  const index: Index = { rows: new Map(), families: [] };
+  for (const { [section]: tables = {} } of files) {
+    for (const key in tables) {
+      // A shared table has one name, which may have spaces in it.
+      for (const name of section === "shared" ? [key] : key.replaceAll("|", " ").split(" ")) {
+        index.rows.set(name, { tables, key, found: undefined });
+        if (name.includes("*")) index.families.push(name);
+      }
+    }
+  }
+  return index;
+}
+
+const firstSpelling = (key: string, name: string): string =>
+  key
+    .split(" ")
+    .map((thing) => thing.split("|"))
+    .find((spellings) => spellings.includes(name))?.[0] ?? name;
+
+const both = <T>(base: T | undefined, own: T | undefined, join: (base: T, own: T) => T): T | undefined =>
+  base && own ? join(base, own) : (own ?? base);
+
+/**
+ * Options, subcommands and clauses add up, and in all else the later table wins. Every table gets every field, in this
+ * order: V8 reads objects of one shape much faster.
+ */
+const merge = (base: Program, own: Program): Program => ({
+  options: both(base.options, own.options, (a, b) => ({ ...a, ...b })),
+  subcommands: both(base.subcommands, own.subcommands, (a, b) => ({ ...a, ...b })),
+  effects: both(base.effects, own.effects, (a, b) => [...a, ...b]),
+  commands: both(base.commands, own.commands, (a, b) => [...b, ...a]),
+  ownOptions: own.ownOptions ?? base.ownOptions,
+  optionsFrom: own.optionsFrom ?? base.optionsFrom,
+  aliases: own.aliases ?? base.aliases,
+  syntax: own.syntax ?? base.syntax,
+  operands: own.operands ?? base.operands,
+  opaque: own.opaque ?? base.opaque,
+  tasks: own.tasks ?? base.tasks,
+  service: own.service ?? base.service,
+  target: own.target ?? base.target,
+  reader: own.reader ?? base.reader,
+  before: own.before ?? base.before,
+  does: own.does ?? base.does,
+});
+
+/** Stands in for the table of a program that has none, and for one in the project, which is not judged by its name. */
+export const NO_TABLE: Program = merge({}, {});
 
 export class Library {
-  readonly #sections: Record<keyof CatalogFile, Programs>;
-  readonly #families: Partial<Record<keyof CatalogFile, [string, Program][]>> = {};
-  readonly #resolved = new Map<Program, Program | undefined>();
+  readonly #files: Files;
   readonly #base: Library | undefined;
+  readonly #indexes: Partial<Record<Section, Index>> = {};
+  /** Undefined while a table is being worked out. */
+  readonly #resolved = new Map<Program, Program | undefined>();
 
   /** `base` holds more tables that these may be like. */
-  constructor(files: readonly Partial<Record<keyof CatalogFile, Programs>>[], base?: Library) {
-    const section = (name: keyof CatalogFile): Programs => Object.assign({}, ...files.map((file) => file[name]));
-    this.#sections = { shared: section("shared"), programs: section("programs"), servers: section("servers") };
+  constructor(files: Files, base?: Library) {
+    this.#files = files;
     this.#base = base;
   }
 
-  find(section: "programs" | "servers", name: string): Found | undefined {
-    const tables = this.#sections[section];
-    const entry: Entry<Program> | undefined = lookUp(tables, name);
-    if (entry) return { name: entry[2][0] as string, program: this.resolve(entry[1]) };
-    this.#families[section] ??= familiesIn(tables);
-    const family = this.#families[section].find(([glob]) => matchesGlob(glob, name));
-    return family && { name, program: this.resolve(family[1]) };
+  find(section: Section, name: string): Found | undefined {
+    const { rows, families } = this.#index(section);
+    const row = rows.get(name);
+    if (row) {
+      row.found ??= { name: firstSpelling(row.key, name), program: this.resolve(row.tables[row.key] as Program) };
+      return row.found;
+    }
+    const family = families.find((glob) => matchesGlob(glob, name));
+    return family === undefined ? undefined : { ...(this.find(section, family) as Found), name };
   }
 
-  /** Each is worked out when first used, so that starting costs nothing for the programs that are not run. */
+  /** Throws for a `like` that names nothing, or that leads back to its own table. */
   resolve(table: Program): Program {
     if (this.#resolved.has(table)) {
       const known = this.#resolved.get(table);
-      if (!known) throw new BadLikeness('"like" leads back to this table');
+      if (!known) throw new Error('"like" leads back to this table');
       return known;
     }
     this.#resolved.set(table, undefined);
     const subcommands = Object.entries(table.subcommands ?? {}).map(([key, each]) => [key, this.resolve(each)]);
     const own = table.subcommands ? { ...table, subcommands: Object.fromEntries(subcommands) } : table;
-    const bases = [table.like ?? []].flat().map((name) => this.#named(name, table));
-    const resolved = [...bases, own].reduce(merge);
+    const bases = [table.like ?? []].flat().map((name) => this.#named(name));
+    const resolved = [...bases, own].reduce(merge, NO_TABLE);
     this.#resolved.set(table, resolved);
     return resolved;
   }
 
-  #named(name: string, asker?: Table | Program): Program {
-    const { shared, programs, servers } = this.#sections;
-    const table = Object.hasOwn(shared, name) ? shared[name] : (lookUp(programs, name) ?? lookUp(servers, name))?.[1];
-    if (table && table !== asker) return this.resolve(table);
-    if (!this.#base) throw new BadLikeness(`there is no table "${name}" to be like`);
+  #index(section: Section): Index {
+    this.#indexes[section] ??= indexOf(this.#files, section);
+    return this.#indexes[section];
+  }
+
+  #named(name: string): Program {
+    const section = (["shared", "programs", "servers"] as const).find((each) => this.#index(each).rows.has(name));
+    if (section) return (this.find(section, name) as Found).program;
+    if (!this.#base) throw new Error(`there is no table "${name}" to be like`);
     return this.#base.#named(name);
   }
 }

@@ -142,7 +142,8 @@ export function parseArguments(program: Program, args: readonly Value[]): Parsed
 }
 
 /** Rewrites the first words of a command that the table knows by another name: `container ls` to `ps`. */
-function unaliased(words: (string | null)[], aliases: Program["aliases"] = {}): (string | null)[] {
+function unaliased(words: (string | null)[], aliases: Program["aliases"]): (string | null)[] {
+  if (!aliases) return words;
   for (const [meaning, others] of Object.entries(aliases)) {
     const fits = (parts: string[]): boolean => parts.every((part, at) => part === "*" || part === words[at]);
     const alias = others.map((other) => other.split(" ")).find(fits);
