@@ -30,6 +30,8 @@ export const ROLES = [
   "key",
   /** A password or token to sign in with, which does not count as sent. */
   "credential",
+  /** A secret that it is given to store, alone or as `NAME=VALUE`. */
+  "secret",
   /** A URL or host that it contacts. */
   "url",
   /** Text that it hands to a shell, here or on another host. */
@@ -133,6 +135,11 @@ export interface Table extends Behaviour {
   examples?: Example[];
 }
 
+/** What the reader needs of a table. */
+export interface Description extends Omit<Table, "examples" | "subcommands"> {
+  subcommands?: Record<string, Description>;
+}
+
 export type Tables = Record<string, Table>;
 
 /** One file of the catalog. An MCP server is a program whose subcommands are its tools and whose options are their arguments. */
@@ -145,10 +152,7 @@ export interface CatalogFile {
 /** The tables of one file that somebody added. */
 export interface TableSource {
   /** The table, and the first spelling of the name that it was found by. */
-  find(
-    section: "programs" | "servers",
-    name: string,
-  ): { name: string; program: Omit<Table, "examples" | "subcommands"> } | undefined;
+  find(section: "programs" | "servers", name: string): { name: string; program: Description } | undefined;
 }
 
 /** What counts besides the built-in tables. */

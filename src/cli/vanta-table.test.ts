@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { BUILT_IN } from "../reader/programs/built-in.ts";
-import { indexOf, lookUp } from "../reader/programs/program.ts";
+import { indexOf, lookUp } from "../reader/programs/names.ts";
 
 const { program: vanta } = BUILT_IN.find("programs", "vanta");
 const folder = `${import.meta.dirname}/verbs`;

@@ -22,17 +22,18 @@ function takeOptionsFromVariables(call: Call, program: Program): void {
 }
 
 /** A group of subcommands leaves the words that it does not list to the `commands` of a table above it. */
-function commandsOf({ chain, table }: Call): Program | undefined {
+function commandsOf(chain: Program[], table: Program): Program | undefined {
   if (table.commands) return table;
   const isGroup = table.subcommands && !table.operands && !table.reader && !table.does;
   return isGroup ? chain.findLast(({ commands }) => commands) : undefined;
 }
 
 export function applyTable(call: Call): void {
-  const { chain, table } = call;
+  const { chain, table }: { chain: Program[]; table: Program } = call;
   const [first] = call.operands;
-  const listing = commandsOf(call);
-  const takesWords = listing || table.does || table.reader || table.operands;
+  const listing = commandsOf(chain, table);
+  const takesWords =
+    listing || table.does || table.reader || table.operands || table.effects?.some(({ operands }) => operands);
   const isUnknown = table === NO_TABLE || (table.subcommands !== undefined && first !== undefined && !takesWords);
 
   for (const { role, value } of call.options) if (role === "folder" && value) call.chdir(value);

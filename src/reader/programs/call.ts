@@ -1,8 +1,8 @@
+import type { Description } from "../../catalog/table.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { known, show, type Value } from "../value.ts";
 import type { GivenOption, Parsed } from "./options.ts";
-import type { Program } from "./program.ts";
 
 /** One run of a program, with its arguments parsed by its table. */
 export class Call extends Context {
@@ -16,7 +16,7 @@ export class Call extends Context {
   /** The same, each in its first spelling. */
   readonly subcommands: string[];
   /** The program's table, then each chosen subcommand's. */
-  readonly chain: Program[];
+  readonly chain: Description[];
   /** Whether it is a call of an MCP server's tool, and not a command. */
   isTool = false;
   readonly options: GivenOption[];
@@ -40,8 +40,8 @@ export class Call extends Context {
   }
 
   /** The table of the last subcommand that was chosen. */
-  get table(): Program {
-    return this.chain.at(-1) as Program;
+  get table(): Description {
+    return this.chain.at(-1) as Description;
   }
 
   /** The program and its subcommands: "git stash drop". */

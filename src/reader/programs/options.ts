@@ -1,9 +1,9 @@
 // The one option parser: it splits a program's arguments by its table.
 
-import type { OptionRole } from "../../catalog/table.ts";
+import type { Description, OptionRole } from "../../catalog/table.ts";
 import type { ParsedCommand } from "../../core/effect.ts";
 import { derive, known, type Value } from "../value.ts";
-import { type Entry, indexOf, lookUp, type Program } from "./program.ts";
+import { type Entry, indexOf, lookUp } from "./names.ts";
 
 export interface GivenOption {
   /** The names in its row of the table, which a reader treats alike. */
@@ -19,7 +19,7 @@ export interface GivenOption {
 
 export interface Parsed {
   /** The program, then each subcommand that was chosen. */
-  chain: Program[];
+  chain: Description[];
   /** The subcommands as they were written. */
   path: string[];
   /** The same, each in its first spelling. */
@@ -34,23 +34,23 @@ type Listed = Entry<OptionRole>;
 
 const unlisted = (name: string): Entry<undefined> => [[name], undefined, [name]];
 
-function listed(chain: Program[], name: string): Listed | undefined {
+function listed(chain: Description[], name: string): Listed | undefined {
   for (let level = chain.length - 1; level >= 0; level--) {
-    const { options, ownOptions } = chain[level] as Program;
+    const { options, ownOptions } = chain[level] as Description;
     const found = options && (!ownOptions || level === chain.length - 1) && lookUp(options, name);
     if (found) return found;
   }
   return undefined;
 }
 
-export const optionNamed = (chain: Program[], name: string): Entry<OptionRole | undefined> =>
+export const optionNamed = (chain: Description[], name: string): Entry<OptionRole | undefined> =>
   listed(chain, name) ?? unlisted(name);
 
 /**
  * Most programs take `--rec` for `--recursive`. An unlisted flag can be a prefix of a listed option too, so a short
  * form never swallows the next word as mere text.
  */
-function abbreviated(chain: Program[], name: string, hasValue: boolean): Listed | undefined {
+function abbreviated(chain: Description[], name: string, hasValue: boolean): Listed | undefined {
   const options = chain.at(-1)?.options;
   for (const [full, found] of options ? indexOf(options) : []) {
     if (full.startsWith(name) && full[name.length] !== "-" && (hasValue || found[1] !== "text")) return found;
@@ -58,7 +58,7 @@ function abbreviated(chain: Program[], name: string, hasValue: boolean): Listed 
   return undefined;
 }
 
-function negated(chain: Program[], name: string): Listed | undefined {
+function negated(chain: Description[], name: string): Listed | undefined {
   if (!name.startsWith("--no-")) return undefined;
   const plain = name.replace(/^--no-(?=.$)/, "-").replace("--no-", "--");
   // A short form only ever undoes a dry run: to undo `--force` by a guess would hide it.
@@ -108,10 +108,10 @@ function readOption(parsed: Parsed, word: Value, next: Value | undefined, whole:
   return false;
 }
 
-const wraps = ({ operands }: Program): boolean =>
+const wraps = ({ operands }: Description): boolean =>
   operands === "command" || (Array.isArray(operands) && operands.includes("command"));
 
-export function parseArguments(program: Program, args: readonly Value[]): Parsed {
+export function parseArguments(program: Description, args: readonly Value[]): Parsed {
   const parsed: Parsed = { chain: [program], path: [], subcommands: [], options: [], operands: [], dashes: undefined };
   let current = program;
   let optionsEnded = program.syntax === "none";
@@ -142,7 +142,7 @@ export function parseArguments(program: Program, args: readonly Value[]): Parsed
 }
 
 /** Rewrites the first words of a command that the table knows by another name: `container ls` to `ps`. */
-function unaliased(words: (string | null)[], aliases: Program["aliases"]): (string | null)[] {
+function unaliased(words: (string | null)[], aliases: Description["aliases"]): (string | null)[] {
   if (!aliases) return words;
   for (const [meaning, others] of Object.entries(aliases)) {
     const fits = (parts: string[]): boolean => parts.every((part, at) => part === "*" || part === words[at]);

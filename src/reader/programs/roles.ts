@@ -1,8 +1,12 @@
 // What each role that a table gives to an argument does with it.
 import { COMMAND_ROLES, type OperandRole, type Role, type Table } from "../../catalog/table.ts";
-import { concat, globbed, type Value } from "../value.ts";
+import { concat, globbed, MARK, type Value } from "../value.ts";
 import type { Call } from "./call.ts";
 import { guess } from "./guess.ts";
+
+function keepOutOfLog({ analysis }: Call, secret: string): void {
+  if (secret !== "" && !MARK.test(secret)) analysis.secretArguments.push(secret);
+}
 
 export const ROLES: Record<Role, (call: Call, value: Value) => void> = {
   text: () => {},
@@ -25,7 +29,12 @@ export const ROLES: Record<Role, (call: Call, value: Value) => void> = {
   "move-away": (call, value) => call.touch(value, { kind: "delete", how: "move", recursive: true }),
   folder: (call, value) => call.chdir(value),
   key: (call, value) => call.signInWith(value),
-  credential: (call, value) => call.signsInBy(value),
+  credential(call, value) {
+    call.signsInBy(value);
+    // Of `user:password`, the user's name is no secret.
+    keepOutOfLog(call, value.text.replace(/^[^:]*:/, ""));
+  },
+  secret: (call, value) => keepOutOfLog(call, value.text.replace(/^[\w.-]+=(?=[^=])/, "")),
   url: (call, value) => call.connect(value),
   shell: (call, value) => call.shell(value),
   "remote-shell": (call, value) => call.shell(value, { elsewhere: `the hosts of ${call.name}`, shell: "$SHELL" }),

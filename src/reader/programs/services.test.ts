@@ -1,7 +1,12 @@
 // The sandbox opens only the hosts and credentials that a command's effects name.
+
 import { afterAll, expect, test } from "vitest";
 import { writeTree } from "../../../test/scratch.ts";
 import { fixture } from "../../../test/verdicts.ts";
+import { emptyMemory } from "../../core/memory.ts";
+import { localWorld } from "../../platform/world.ts";
+import { Analysis } from "../analysis.ts";
+import { readCall, readers } from "../tools/call.ts";
 
 const project = fixture({ ".npmrc": "@shop:registry=http://127.0.0.1:4873/\n" });
 writeTree(project.home, {
@@ -51,4 +56,26 @@ test.each([
   const { risk, findings } = project.judge(command);
   expect(risk).not.toBe("allow");
   expect(findings.map(({ reason }) => reason).join()).not.toContain("hunter2");
+});
+
+test.each([
+  "gh secret set KEY --body hunter2",
+  "gh secret set KEY -b hunter2",
+  "kubectl create secret generic db --from-literal=password=hunter2",
+  "docker login -u me -p hunter2 example.com",
+  "helm registry login example.com --password hunter2",
+  "mysql -phunter2 shop -e 'select 1'",
+  "sshpass -p hunter2 ssh example.com",
+  "redis-cli -a hunter2 ping",
+  "curl -u me:hunter2 example.com",
+  "vault kv put secret/shop password=hunter2",
+  "vault login hunter2",
+  "aws secretsmanager put-secret-value --secret-id a --secret-string hunter2",
+  "aws ssm put-parameter --name a --value hunter2 --type SecureString",
+  "npm config set //example.com/:_authToken hunter2",
+  "fly secrets set KEY=hunter2",
+])("the secret in %s is singled out for the log", (command) => {
+  const analysis = new Analysis(localWorld(project), emptyMemory(), readers, false);
+  readCall(analysis, { tool: "shell_cmd", input: { command } });
+  expect(analysis.secretArguments).toEqual(["hunter2"]);
 });
