@@ -80,6 +80,7 @@ test.each([
   "grep -rn password src && cat tokens.ts",
   "docker login --password-stdin registry.example.com",
   "mysql -P3306 -p shop",
+  "DB_PASSWORD2=‹secret: DB_PASSWORD2 in .env›",
   'echo "$TOKEN" | docker login --password-stdin',
   "echo PORT=3000 > .env.example",
   "echo hello | grep secret",

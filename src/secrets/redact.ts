@@ -2,6 +2,7 @@
 // into the text still fit, and errs towards masking. Every pattern starts at a fixed word and repeats without choice,
 // or within a bound, which keeps the time linear in the text.
 import { secretAt } from "../core/scope/secrets.ts";
+import { MARKER_OPENING } from "./secret.ts";
 import { MORE_TOKENS, PRIVATE_KEY, tokensIn, URL_PASSWORD, URL_TOKEN, WEBHOOK } from "./shapes.ts";
 import { ValueIndex } from "./value-index.ts";
 
@@ -158,6 +159,7 @@ function leadsToSecret(text: string, lead: RegExpExecArray, [start, end]: Range)
   // mysql's -P is the port.
   if (glued === "-P" || NO_SECRET.test(text.slice(start, end))) return false;
   if (name === undefined) return true;
+  if (text.startsWith(MARKER_OPENING, lead.index - 1) || text.startsWith(MARKER_OPENING, start)) return false;
   const before = text[lead.index - 1] ?? "";
   // On its own, PWD is the shell's folder.
   if (name === "PWD") return before === "_";

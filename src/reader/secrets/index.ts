@@ -32,6 +32,6 @@ export function readSecrets(analysis: Analysis, { tool, input, unmaskedOutput }:
   readSends(reading, tool);
   readWrites(reading);
   readCommits(reading);
-  if (unmaskedOutput) readPrints(reading, tool, input);
+  if (unmaskedOutput) readPrints(reading, tool, input, unmaskedOutput !== true);
   for (const value of analysis.secretArguments) alwaysRedact(value);
 }

@@ -109,17 +109,29 @@ function printedBy(reading: SecretReading, effect: Effect, toolSearch: Search | 
   );
 }
 
-export function readPrints(reading: SecretReading, tool: string, input: unknown): void {
+/** Whether the action can well fail after this effect has printed: a file of its own is missing, or more follows. */
+function mayFailAfter({ analysis, command }: SecretReading, { by, span }: Effect): boolean {
+  const isMissing = (effect: Effect): boolean =>
+    effect.kind === "read" &&
+    effect.by === by &&
+    effect.target.kind === "path" &&
+    !analysis.world.entry(effect.target.path);
+  return span !== undefined && (/(?:;|&&|\n)\s*\S/.test(command.slice(span.end)) || analysis.effects.some(isMissing));
+}
+
+export function readPrints(reading: SecretReading, tool: string, input: unknown, onlyOnFailure: boolean): void {
   const { pattern, glob, skips_secrets: skipsSecrets } = fieldsOf(input);
-  if (skipsSecrets === true) return;
+  if (skipsSecrets === true || (onlyOnFailure && reading.command === "")) return;
   const only = typeof glob === "string" && glob[0] !== "!" ? [glob] : [];
   const search = tool === "grep_files" ? { patterns: [String(pattern)], only, except: [], hidden: true } : undefined;
   for (const effect of [...reading.analysis.effects]) {
+    if (effect.kind !== "run" && effect.kind !== "read") continue;
     const secret = printedBy(reading, effect, search);
-    if (!secret) continue;
+    if (!secret || (onlyOnFailure && !mayFailAfter(reading, effect))) continue;
+    const when = onlyOnFailure ? " if the command fails" : "";
     reading.state(
       "use secret",
-      `would print ${describeSecret(secret)}, and this agent's output cannot be masked`,
+      `would print ${describeSecret(secret)}, and this agent's output cannot be masked${when}`,
       effect,
     );
     return;
