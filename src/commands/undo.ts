@@ -1,8 +1,16 @@
 import type { Client } from "../client/client.ts";
 import { VantaError } from "../platform/errors.ts";
 import { visible, visibleLine } from "../platform/visible.ts";
-import type { UndoChoice, UndoPlan, UndoRequest, UndoResult, UndoStep } from "../undo/protocol.ts";
-import { diffLines, verbOfChange } from "./undo-diff.ts";
+import type {
+  UndoChange,
+  UndoChoice,
+  UndoPlan,
+  UndoRequest,
+  UndoResult,
+  UndoShortfall,
+  UndoStep,
+} from "../undo/protocol.ts";
+import { diffLines, gitSummaryOf, planPath, verbOfChange, warningsOf } from "./undo-diff.ts";
 import { plural } from "./wording.ts";
 
 /** How the caller talks to the person. */
@@ -30,21 +38,26 @@ export function parseUndo(words: string[]): UndoOrder {
   return { verb: first === "diff" ? "diff" : "restore", choice: named ?? Number(name) };
 }
 
-export const listSteps = (client: Client): Promise<UndoStep[]> => client.get("/api/undo");
+export const listSteps = (client: Client, limit?: number): Promise<UndoStep[]> =>
+  client.get(limit === undefined ? "/api/undo" : `/api/undo?limit=${limit}`);
 
-export const planUndo = (client: Client, choice: UndoChoice): Promise<UndoPlan> => client.get(`/api/undo/${choice}`);
+export const planUndo = (client: Client, choice: UndoChoice, request: UndoRequest = {}): Promise<UndoPlan> =>
+  client.get(planPath(choice, request));
 
 export const restore = (client: Client, choice: UndoChoice, request: UndoRequest): Promise<UndoResult> =>
   client.post(`/api/undo/${choice}/restore`, request);
 
 const titleOf = ({ kind, id, text }: UndoStep): string => `${kind} ${id} (${visibleLine(text)})`;
 
-function describeStep({ id, kind, at, text, count, paths, undone, gap }: UndoStep): string {
+function describeStep(step: UndoStep): string {
+  const { id, kind, at, text, agent, turn, count, paths, undone, partly, isRedo, gap } = step;
   const time = new Date(at).toLocaleString("sv").slice(5, 16);
   const more = count > paths.length ? ` and ${count - paths.length} more` : "";
-  const details = [paths.join(", ") + more, gap ?? ""].filter(Boolean);
+  const details = [kind === "turn" && count === 0 ? "" : paths.join(", ") + more, gap ?? ""].filter(Boolean);
+  const mark = undone ? `[${partly ? "partly " : ""}undone] ` : "";
+  const by = turn !== undefined ? ` (turn ${turn})` : agent ? ` (${agent})` : "";
   return [
-    `${String(id).padStart(4)}  ${time}  ${kind.padEnd(6)}  ${undone ? "[undone] " : ""}${visibleLine(text)}`,
+    `${String(id).padStart(4)}  ${time}  ${(isRedo ? "redo" : kind).padEnd(6)}  ${mark}${visibleLine(text + by)}`,
     ...details.map((detail) => " ".repeat(27) + visibleLine(detail)),
   ].join("\n");
 }
@@ -52,46 +65,82 @@ function describeStep({ id, kind, at, text, count, paths, undone, gap }: UndoSte
 export const describeSteps = (steps: UndoStep[]): string =>
   steps.toReversed().map(describeStep).join("\n") || "Nothing to undo.";
 
-export function describePlan({ step, changes, total }: UndoPlan): string {
-  const files = changes.flatMap((change) => [
-    `\n${verbOfChange(change)} ${visibleLine(change.path)}${(change.restored ?? change.now)?.kind === "folder" ? "/" : ""}`,
-    ...(change.conflict ? [`! ${visibleLine(change.conflict)}`] : []),
-    ...diffLines(change).map(visible),
-  ]);
-  return [
-    `Undoing ${titleOf(step)} changes ${plural(total, "path")}.`,
-    ...(step.gap ? [`! ${visibleLine(step.gap)}`] : []),
-    ...files,
-    ...(total > changes.length ? [`\nand ${total - changes.length} more`] : []),
-  ].join("\n");
+function describeChange(change: UndoChange): string[] {
+  const { path, now, restored, isGit, stays } = change;
+  const name = visibleLine(path) + ((restored ?? now)?.kind === "folder" ? "/" : "");
+  const summary = gitSummaryOf(change);
+  const heading = `${stays ? "leave" : verbOfChange(change)} ${name}${summary && !stays ? `: ${visibleLine(summary)}` : ""}`;
+  const warnings = warningsOf(change).map((warning) => `! ${visibleLine(warning)}`);
+  const diff = change.blocked || (isGit && !(now && restored)) ? [] : diffLines(change).map(visible);
+  return [diff.length > 0 ? `\n${heading}` : heading, ...warnings, ...diff, ...(diff.length > 0 ? [""] : [])];
 }
 
-export const describeResult = ({ step, restored, kept, redo }: UndoResult): string =>
+const describeShortfall = ({ uncovered, notes }: UndoShortfall): string[] => [
+  ...uncovered.map((sentence) => `! Not put back: ${visibleLine(sentence)}`),
+  ...notes.map(visibleLine),
+];
+
+export function describePlan(plan: UndoPlan): string {
+  const { step, changes, total, restores } = plan;
+  return [
+    `Undoing ${titleOf(step)} changes ${plural(restores, "path")}.\n`,
+    ...changes.flatMap(describeChange),
+    ...(total > changes.length ? [`and ${total - changes.length} more`] : []),
+    "",
+    ...describeShortfall(plan),
+  ]
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trimEnd();
+}
+
+export const describeResult = (result: UndoResult): string =>
   [
-    `Undid ${titleOf(step)}: ${plural(restored, "path")} put back.`,
-    ...(step.gap ? [`! ${visibleLine(step.gap)}`] : []),
-    ...kept.map((path) => `Left as it is: ${visibleLine(path)}`),
-    ...(redo ? [`What this replaced is kept: undo ${redo} brings it back.`] : []),
+    `${result.uncovered.length > 0 ? "Partly undid" : "Undid"} ${titleOf(result.step)}: ${plural(result.restored, "path")} put back.`,
+    ...describeShortfall(result),
+    `What this replaced is kept: undo ${result.redo} brings it back.`,
   ].join("\n");
+
+/** Asks what the request leaves open. Gives nothing when the person would rather change nothing. */
+async function askAbout(
+  plan: UndoPlan,
+  request: UndoRequest,
+  dialogue: UndoDialogue,
+): Promise<UndoRequest | undefined> {
+  const asksUncertain = plan.uncertain > 0 && request.uncertain === undefined && request.later !== "overwrite";
+  const asksLater = plan.conflicts > 0 && request.later === undefined;
+  if (!asksUncertain && !asksLater) {
+    return plan.restores > 0 && (await dialogue.choose("Undo it?", { yes: "Yes, undo it" })) ? request : undefined;
+  }
+  const uncertain = asksUncertain
+    ? await dialogue.choose(`Someone else may have changed ${plural(plan.uncertain, "path")}.`, {
+        leave: "Undo the rest, and leave what is uncertain",
+        restore: "Undo what is uncertain too; it can be brought back",
+      })
+    : (request.uncertain ?? "leave");
+  if (!uncertain) return undefined;
+  const later = asksLater
+    ? await dialogue.choose(`Later work is in ${plural(plan.conflicts, "path")}.`, {
+        keep: "Undo the rest, and keep the later work",
+        overwrite: "Undo it all; the later work can be brought back",
+      })
+    : (request.later ?? "keep");
+  return later && { ...request, uncertain, later };
+}
 
 /** Does an order for a person, who sees the diff and agrees before anything changes. Needs the operator's client. */
 export async function undoWith(
   client: Client,
   { verb, choice }: UndoOrder,
   dialogue: UndoDialogue,
+  request: UndoRequest = {},
 ): Promise<UndoResult | undefined> {
   if (verb === "list") return void dialogue.show(describeSteps(await listSteps(client)));
-  const plan = await planUndo(client, choice);
+  const plan = await planUndo(client, choice, request);
   dialogue.show(describePlan(plan));
-  if (verb === "diff" || plan.total === 0) return undefined;
-  const later = await (plan.conflicts === 0
-    ? dialogue.choose("Undo it?", { refuse: "Yes, undo it" })
-    : dialogue.choose(`Later work is in ${plural(plan.conflicts, "path")}.`, {
-        keep: "Undo the rest, and keep the later work",
-        overwrite: "Undo it all; the later work can be brought back",
-      }));
-  if (!later) return undefined;
-  const result = await restore(client, plan.step.id, { later });
+  const chosen = verb === "restore" && (await askAbout(plan, request, dialogue));
+  if (!chosen) return undefined;
+  const result = await restore(client, plan.step.id, { ...chosen, expect: plan.fingerprint });
   dialogue.show(describeResult(result));
   return result;
 }

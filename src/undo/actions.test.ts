@@ -58,21 +58,23 @@ test("an older action is undone alone, unless a newer one built on it", async ()
   await expect(box.undo(1)).rejects.toThrow(/later work/);
 });
 
-test("later work is told from an action that nobody reports", async () => {
+test("someone else's work is told from an action that nobody reports", async () => {
   for (const action of [
     { tool: "write", path: "a.txt", content: "agent\n" },
     { tool: "edit_file", input: { path: "a.txt", old_string: "one", new_string: "agent" } },
   ]) {
     await box.kernel.agent.gate(action);
     box.write({ "a.txt": "mine\n" });
-    await expect(box.undo()).rejects.toThrow(/later work/);
+    await expect(box.undo()).rejects.toThrow(/uncertain/);
     box.write({ "a.txt": "agent\n" });
     await box.undo();
+    expect(box.read("a.txt")).toBe("mine\n");
+    box.write({ "a.txt": "one\n" });
   }
 
   await box.act("rm a.txt", { reports: false });
   box.write({ "a.txt": "mine\n" });
-  await expect(box.undo()).rejects.toThrow(/later work/);
+  await expect(box.undo()).rejects.toThrow(/uncertain/);
 });
 
 test("actions that are gated together and run afterwards are each undone", async () => {
@@ -116,7 +118,7 @@ test("a damaged or missing copy replaces nothing", async () => {
   await box.bash("for copy in ~/.vanta/undo/objects/*; do echo junk > $copy; done");
   await expect(box.undo()).rejects.toThrow(/damaged/);
   rmSync(join(box.vantaHome, "undo/objects"), { recursive: true });
-  expect((await box.undo(1, "overwrite")).restored).toBe(0);
+  await expect(box.undo(1, "overwrite")).rejects.toThrow(/no copy/);
   expect(box.read("a.txt")).toBe("2\n");
 });
 

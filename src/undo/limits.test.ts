@@ -1,20 +1,18 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { type UndoBox, undoBox } from "../../test/undo.ts";
+import { writeTree } from "../../test/scratch.ts";
+import { bytesIn, type UndoBox, undoBox } from "../../test/undo.ts";
+import { restore } from "../commands/undo.ts";
 
 let box: UndoBox;
 afterEach(() => box.remove());
 
 const fill = (name: string, kilobytes: number) => writeFileSync(join(box.root, name), randomBytes(kilobytes * 1024));
 
-function stored() {
-  const folder = join(box.vantaHome, "undo");
-  const stats = readdirSync(folder, { recursive: true }).map((name) => statSync(join(folder, String(name))));
-  return stats.reduce((sum, each) => sum + (each.isFile() ? each.size : 0), 0);
-}
+const stored = () => bytesIn(join(box.vantaHome, "undo"));
 
 test("an Allow becomes an Ask that says why when no copy can be kept", async () => {
   box = await undoBox(undefined, { maxActionMegabytes: 1 });
@@ -26,22 +24,21 @@ test("an Allow becomes an Ask that says why when no copy can be kept", async () 
   });
   expect((await box.kernel.agent.gate("chmod +x large.bin")).decision).toBe("allow");
 
-  await box.bash("mkdir odd; touch odd/$'\\xff'; rm -r ~/.vanta/undo/objects; touch ~/.vanta/undo/objects");
-  expect(await box.kernel.agent.gate("mv odd even")).toMatchObject({
-    ...asked,
-    reason: expect.stringContaining("UTF-8"),
-  });
+  await box.bash("rm -rf ~/.vanta/undo/objects; touch ~/.vanta/undo/objects");
   expect(await box.kernel.agent.gate("rm README.md")).toMatchObject(asked);
 });
 
-test("what was approved without a copy is not passed over, and its only copy is not removed", async () => {
+test("what was approved without a copy is moved back if it can be, and is never passed over", async () => {
   box = await undoBox(undefined, { maxActionMegabytes: 1 });
   fill("large.bin", 1500);
   await box.act("echo 2 > README.md");
+  const before = box.tree();
   await box.act("mv large.bin moved.bin");
+  await box.undo();
+  expect(box.tree()).toEqual(before);
+  await box.act("rm large.bin");
   await expect(box.undo()).rejects.toThrow(/nothing to put back.*maxActionMegabytes/);
-  await box.undo(1);
-  expect(Object.keys(box.tree())).toEqual(["README.md", "moved.bin"]);
+  expect(box.read("README.md")).toBe("2\n");
 });
 
 test("the store stays under its ceiling by dropping the oldest steps", async () => {
@@ -67,23 +64,58 @@ test("copies go when they are too old", async () => {
   await vi.waitFor(() => expect(readdirSync(join(box.vantaHome, "undo/objects"))).toEqual([]), { timeout: 60_000 });
 });
 
-test("a checkpoint leaves out a large file, is begun afresh when full, and is not taken of a tree over its cap", async () => {
-  box = await undoBox(undefined, { checkpointMegabytes: 1 });
-  const turn = async (work: () => unknown) => {
-    await box.prompt();
-    await box.plan("turn").catch(() => {});
-    await box.gate("generator");
-    await work();
-    await box.answered();
-  };
-  fill("large.bin", 500);
-  for (let round = 0; round < 4; round++) await turn(() => ["a", "b", "c"].map((name) => fill(name, 120)));
-  const before = box.tree();
-  await turn(() => box.bash("echo 2 | tee a large.bin"));
-  await box.undo("turn");
-  expect([box.tree().a, existsSync(join(box.root, "large.bin"))]).toEqual([before.a, true]);
+test("a checkpoint leaves out the largest files, and the gate and the result say so", async () => {
+  box = await undoBox({ "a.txt": "one\n" }, { checkpointMegabytes: 1 });
+  fill("large.bin", 1500);
+  const agent = await box.agent();
+  await agent.run("generator", "echo 2 | tee a.txt large.bin");
+  const { code, stdout } = await box.vanta(["undo", "--yes", "--json"]);
+  expect([code, box.read("a.txt")]).toEqual([3, "one\n"]);
+  expect(JSON.parse(stdout).uncovered).toEqual([expect.stringMatching(/large\.bin.*checkpointMegabytes/)]);
 
-  for (let index = 0; index < 10; index++) fill(`more-${index}`, 120);
-  await turn(() => fill("a", 1));
-  await expect(box.undo("turn")).rejects.toThrow(/checkpointMegabytes/);
+  fill("large.bin", 1500);
+  await agent.run("generator", "gzip -1 < large.bin | head -c 1000 > packed; rm large.bin");
+  await expect(box.undo()).rejects.toThrow(/packed \(uncertain: it may be all that is left of large\.bin/);
+
+  fill("tracked.bin", 1500);
+  await box.bash("git add tracked.bin; git commit -qm Large; echo more >> tracked.bin");
+  expect((await box.kernel.agent.gate("git stash drop; git restore .")).reason).toMatch(
+    /cannot be undone.*tracked\.bin/,
+  );
+});
+
+test("appends to a large file store only what is new", async () => {
+  box = await undoBox();
+  fill("large.log", 8192);
+  const before = box.tree();
+  for (let round = 0; round < 6; round++) await box.act(`echo ${round} >> large.log`);
+  expect(stored()).toBeLessThan(8.2 * 2 ** 20);
+  for (let round = 0; round < 6; round++) await box.undo();
+  expect(box.tree()).toEqual(before);
+});
+
+test("a project keeps its newest steps while another fills the store", async () => {
+  box = await undoBox(undefined, { maxStoreMegabytes: 2 });
+  const root = join(box.home, "work/other");
+  writeTree(root, { "notes.txt": "notes\n" });
+  const other = box.kernel.operator.at(root);
+  await other.gate("rm notes.txt");
+  await box.bash("rm notes.txt", "", root);
+  await other.post("/api/undo/done", { command: "rm notes.txt" });
+  for (let round = 0; round < 8; round++) {
+    fill("data.bin", 700);
+    await box.act(`echo ${round} > data.bin`);
+  }
+  expect((await restore(other, "last", {})).restored).toBe(1);
+});
+
+test("a step for which the disk had no room is listed, and the one before it is not undone in its place", async () => {
+  box = await undoBox({ "a.txt": "one\n", "b.txt": "other\n" });
+  await box.act("echo 2 > a.txt");
+  await box.bash("cd ~/.vanta/undo; mv objects kept; touch objects");
+  await box.act("rm b.txt");
+  await box.bash("cd ~/.vanta/undo; rm objects; mv kept objects");
+  expect((await box.list()).map(({ text }) => text)).toEqual(["rm b.txt", "echo 2 > a.txt"]);
+  await expect(box.undo()).rejects.toThrow(/nothing to put back.*The action before it is 1/);
+  expect(box.read("a.txt")).toBe("2\n");
 });

@@ -1,33 +1,39 @@
+// What the operator can do with a project's steps, from one of its work trees.
 import { VantaError } from "../platform/errors.ts";
-import type { History, Step } from "./history.ts";
-import { type Place, titleOf } from "./place.ts";
-import { type Move, planMoves, showMoves } from "./plan.ts";
-import type { UndoChoice, UndoPlan, UndoRequest, UndoResult, UndoStep } from "./protocol.ts";
-import { restore } from "./restore.ts";
-import { isChanged } from "./state.ts";
-import type { Tracker } from "./tracker.ts";
-import { changesOfTurn, recordTurns } from "./turn.ts";
+import { titleOf, type WorkTree } from "./context.ts";
+import { exclusively } from "./disk/pace.ts";
+import { labelOf } from "./labels.ts";
+import { Listing } from "./listing.ts";
+import type { UndoChoice, UndoPlan, UndoQuery, UndoRequest, UndoResult, UndoStep } from "./protocol.ts";
+import type { Recorder } from "./record/recorder.ts";
+import { apply } from "./restore/apply.ts";
+import type { Move } from "./restore/move.ts";
+import { type Planned, planMoves } from "./restore/plan.ts";
+import { fingerprintOf, gapsOf, shortfallOf, showMoves } from "./restore/preview.ts";
+import type { Step } from "./step.ts";
 
-const MAX_LISTED = 100;
 const MAX_NAMED = 5;
+const MAX_KEPT = 500;
 const NONE = { last: "no action to undo", turn: "no turn to undo", redo: "no undo to take back" };
 
-interface Chosen {
+interface Chosen extends Planned {
+  listing: Listing;
   step: Step;
-  /** A turn's actions, which are undone with it. */
-  actions: Step[];
-  place: Place;
-  moves: Move[];
+  /** The step, and a turn's actions, which are undone with it. */
+  parts: Step[];
+  tree: WorkTree;
 }
 
-function shown({ id, kind, at, text, agent, session, turn, count, paths, gap }: Step, undone: Set<number>): UndoStep {
-  return { id, kind, at, text, agent, session, turn, count, paths, gap, undone: undone.has(id) };
-}
+/** Later work that no choice has been made about. What is uncertain as well is left alone in any case. */
+const isInTheWay = ({ conflict, uncertain, isPartial, blocked }: Move): boolean =>
+  conflict !== undefined && (uncertain === undefined || isPartial === true) && blocked === undefined;
 
-function refuseConflicts({ place, moves }: Chosen): void {
-  const conflicts = moves.filter(({ conflict }) => conflict);
+function refuseLaterWork({ tree, moves }: Chosen, { exclude = [] }: UndoRequest): void {
+  const conflicts = moves.filter(
+    (move) => move.stays && isInTheWay(move) && !exclude.includes(labelOf(tree, move.path)),
+  );
   if (conflicts.length === 0) return;
-  const named = conflicts.slice(0, MAX_NAMED).map(({ path, conflict }) => `${place.scope.show(path)} (${conflict})`);
+  const named = conflicts.slice(0, MAX_NAMED).map(({ path, conflict }) => `${labelOf(tree, path)} (${conflict})`);
   const more = conflicts.length > MAX_NAMED ? ` and ${conflicts.length - MAX_NAMED} more` : "";
   throw new VantaError(
     "conflict",
@@ -35,39 +41,33 @@ function refuseConflicts({ place, moves }: Chosen): void {
   );
 }
 
-/** A project's steps as the operator sees them from one of its work trees. */
 export class Steps {
-  readonly #tracker: Tracker;
-  readonly #history: History;
+  readonly #recorder: Recorder;
   readonly #root: string;
 
-  constructor(tracker: Tracker, root: string) {
-    this.#tracker = tracker;
-    this.#history = tracker.history;
+  constructor(recorder: Recorder, root: string) {
+    this.#recorder = recorder;
     this.#root = root;
   }
 
-  /** Newest first, without those that changed nothing. */
-  list(): UndoStep[] {
-    const undone = this.#history.undone();
-    const steps = this.#history.steps.reverse();
-    const acted = new Set(steps.filter(({ count }) => count > 0).map(({ turn }) => turn));
-    const matters = ({ id, kind, count, gap, checkpoint, ranUnread }: Step): unknown =>
-      count > 0 || acted.has(id) || (kind === "turn" ? ranUnread && (checkpoint || gap) : gap);
-    return steps
-      .filter(matters)
-      .slice(0, MAX_LISTED)
-      .map((step) => shown(step, undone));
+  async list(query: UndoQuery): Promise<UndoStep[]> {
+    await this.#recorder.update();
+    return new Listing(this.#recorder.history).page(query);
   }
 
-  plan(choice: UndoChoice): Promise<UndoPlan> {
-    return this.#tracker.restores.join(async () => {
-      const { step, place, moves } = await this.#choose(choice);
+  plan(choice: UndoChoice, request: UndoRequest): Promise<UndoPlan> {
+    return this.#with(choice, request, async (chosen) => {
+      const { listing, step, parts, tree, moves } = chosen;
+      const count = (test: (move: Move) => unknown): number => moves.filter(test).length;
       return {
-        step: shown(step, this.#history.undone()),
-        changes: await showMoves(place, moves),
+        step: listing.show(step),
+        changes: await showMoves(tree, moves),
         total: moves.length,
-        conflicts: moves.filter(({ conflict }) => conflict).length,
+        conflicts: count(isInTheWay),
+        uncertain: count(({ uncertain, blocked }) => uncertain && !blocked),
+        restores: count(({ stays }) => !stays),
+        fingerprint: fingerprintOf(chosen),
+        ...(await shortfallOf(tree, parts, chosen)),
       };
     });
   }
@@ -75,68 +75,101 @@ export class Steps {
   /** `announce` is called before anything changes, and stops the restore if it throws. */
   restore(
     choice: UndoChoice,
-    { later = "refuse" }: UndoRequest,
+    request: UndoRequest,
     announce: (text: string, paths: number) => void,
   ): Promise<UndoResult> {
-    return this.#tracker.restores.join(async () => {
-      const chosen = await this.#choose(choice);
-      const { step, actions, place, moves } = chosen;
-      if (later === "refuse") refuseConflicts(chosen);
-      if (moves.length === 0) {
-        const why = step.gap ? `: ${step.gap}. Choose an earlier step by its id` : "";
-        throw new VantaError("conflict", `${step.kind} ${step.id} has nothing to put back${why}`);
+    return this.#with(choice, request, async (chosen) => {
+      const { listing, step, parts, tree, moves } = chosen;
+      if (request.expect !== undefined && request.expect !== fingerprintOf(chosen)) {
+        throw new VantaError(
+          "conflict",
+          "nothing was restored, because files have changed since the preview; look at it again",
+        );
       }
-      const stays = ({ conflict, blocked }: Move): boolean => blocked || (conflict !== undefined && later === "keep");
-      const made = moves.filter((move) => !stays(move));
-      const text = titleOf(`undo of ${step.kind} ${step.id}: ${step.text}`);
+      if ((request.later ?? "refuse") === "refuse") refuseLaterWork(chosen, request);
+      const shortfall = await shortfallOf(tree, parts, chosen);
+      const made = moves.filter(({ stays }) => !stays);
+      if (made.length === 0) throw this.#nothingToRestore(chosen, shortfall.uncovered);
+      const isRedo = step.kind === "undo" && !listing.isRedo(step);
+      const subject =
+        step.kind === "undo" ? step.text.replace(/^(?:un|re)do of /, "") : `${step.kind} ${step.id}: ${step.text}`;
+      const text = titleOf(`${isRedo ? "redo" : "undo"} of ${subject}`);
       announce(text, made.length);
-      await this.#tracker.close([step, ...actions]);
-      await this.#tracker.handOver(made.map(({ path }) => ({ path, deep: false, does: "write" })));
-      const { redo, occupied } = await restore(place, made, text, [step, ...actions]);
-      const kept = [...moves.filter(stays).map(({ path }) => path), ...occupied];
+      const otherNames = await this.#recorder.namesOfInodes(
+        tree,
+        made.flatMap(({ to }) => (to?.kind === "file" && to.shared) || []),
+      );
+      const partly = shortfall.uncovered.length > 0;
+      const redo = await this.#recorder.without(parts, () =>
+        apply(tree, { moves: made, text, undone: parts, partly, otherNames }),
+      );
+      const kept = moves.filter(({ stays }) => stays).slice(0, MAX_KEPT);
       return {
-        step: shown(step, this.#history.undone()),
-        restored: made.length - occupied.length,
-        kept: kept.map((path) => place.scope.show(path)),
-        redo: made.length > 0 ? redo : undefined,
+        step: new Listing(tree.history).show(step),
+        restored: made.length,
+        kept: kept.map(({ path }) => labelOf(tree, path)),
+        redo: redo.id,
+        ...shortfall,
       };
     });
   }
 
-  /** The steps that a choice may mean, the likeliest first. */
-  #candidates(choice: UndoChoice, undone: Set<number>): Step[] {
-    const steps = this.#history.steps.reverse();
-    if (typeof choice === "number") return steps.filter(({ id }) => id === choice);
-    const inForce = steps.filter(({ id, root }) => root === this.#root && !undone.has(id));
-    if (choice === "last") return inForce.filter(({ kind }) => kind === "action");
-    if (choice === "redo") {
-      const undos = new Set(steps.filter(({ kind }) => kind === "undo").map(({ id }) => id));
-      return inForce.filter(({ id, undoes = [] }) => undos.has(id) && !undoes.some((each) => undos.has(each)));
-    }
-    // What changed during a turn in which the agent did nothing is most likely the person's own work.
-    const acted = new Set(steps.map(({ turn }) => turn));
-    const idleness = ({ id, busy }: Step): number => Number(!busy && !acted.has(id));
-    return inForce.filter(({ kind }) => kind === "turn").sort((a, b) => idleness(a) - idleness(b));
+  #nothingToRestore({ listing, step }: Chosen, uncovered: string[]): VantaError {
+    const earlier = listing.steps.find((each) => each.id < step.id && each.kind === step.kind && !listing.undoOf(each));
+    const why = uncovered.length > 0 ? uncovered.slice(0, MAX_NAMED).join("; ") : "all is as it was before it";
+    const advice = earlier && uncovered.length > 0 ? `. The ${step.kind} before it is ${earlier.id}` : "";
+    return new VantaError("conflict", `${step.kind} ${step.id} has nothing to put back: ${why}${advice}`);
   }
 
-  async #choose(choice: UndoChoice): Promise<Chosen> {
-    const history = this.#history;
-    const undone = history.undone();
-    const open = history.steps.filter(({ id }) => !undone.has(id));
-    for (const step of this.#candidates(choice, undone)) {
-      const place = this.#tracker.placeAt(step.root);
-      const actions = open.filter(({ turn }) => turn === step.id);
-      if (step.kind === "turn") await recordTurns(place, [step], false);
-      const changes =
-        step.kind === "turn"
-          ? await changesOfTurn(history, step, actions)
-          : (await history.changesOf(step)).filter((change) => step.unconfirmed || isChanged(change));
-      const moves = await planMoves(place, changes);
-      // To pass over a step that has no copy would undo an older one in its place.
-      const isLost = step.gap && step.count === 0 && (step.kind === "action" || step.ranUnread);
-      if (moves.length > 0 || isLost || step.id === choice) return { step, actions, place, moves };
+  #with<T>(choice: UndoChoice, request: UndoRequest, work: (chosen: Chosen) => Promise<T>): Promise<T> {
+    const recorder = this.#recorder;
+    return exclusively([recorder], async () => {
+      await recorder.update();
+      return recorder.treeAt(this.#root).store.use(async () => work(await this.#choose(choice, request)));
+    });
+  }
+
+  /** The steps that a choice may mean, the likeliest first. */
+  #candidates(listing: Listing, choice: UndoChoice, request: UndoRequest): Step[] {
+    if (typeof choice === "number") return [this.#recorder.history.stepById(choice) ?? []].flat();
+    const { agent, session, later, uncertain, include } = request;
+    // Whoever repeats an undo with a wider choice means the rest of it, and not the step before.
+    const wantsRest = later === "overwrite" || uncertain === "restore" || Boolean(include?.length);
+    const newestUndo = listing.steps.find(({ kind }) => kind === "undo");
+    const isInForce = (step: Step): boolean => {
+      const undo = listing.undoOf(step);
+      return !undo || (wantsRest && undo === newestUndo && undo.partly === true);
+    };
+    const here = listing.steps.filter((step) => step.root === this.#root && isInForce(step));
+    if (choice === "redo") return here.filter((step) => step.kind === "undo" && !listing.isRedo(step));
+    const isAsked = (step: Step): boolean =>
+      (agent ?? step.agent) === step.agent && (session ?? step.session) === step.session;
+    return here.filter((step) => step.kind === (choice === "last" ? "action" : "turn") && isAsked(step));
+  }
+
+  async #choose(choice: UndoChoice, request: UndoRequest): Promise<Chosen> {
+    const listing = new Listing(this.#recorder.history);
+    for (const step of this.#candidates(listing, choice, request)) {
+      const tree = this.#recorder.treeAt(step.root);
+      const parts = listing.partsOf(step);
+      const planned = await planMoves(tree, parts, request);
+      // To pass over a step that cannot be taken back would undo an older one in its place.
+      const stops = planned.moves.length > 0 || gapsOf(parts).length > 0;
+      if (!stops && step.id !== choice) continue;
+      const labels = new Set(
+        request.include?.length || request.exclude?.length ? planned.found.map(([path]) => labelOf(tree, path)) : [],
+      );
+      const stray = [...(request.include ?? []), ...(request.exclude ?? [])].find((path) => !labels.has(path));
+      if (stray !== undefined)
+        throw new VantaError(
+          "invalid",
+          `${step.kind} ${step.id} did not change ${stray}; name a path as the preview shows it`,
+        );
+      return { listing, step, parts, tree, ...planned };
     }
-    const none = typeof choice === "number" ? `no step ${choice}` : NONE[choice];
-    throw new VantaError("missing", `there is ${none} in ${this.#root}`);
+    throw new VantaError(
+      "missing",
+      `there is ${typeof choice === "number" ? `no step ${choice}` : NONE[choice]} in ${this.#root}`,
+    );
   }
 }

@@ -1,14 +1,35 @@
 import * as v from "valibot";
 import { parseAction, toCall } from "../../core/action.ts";
 import { VantaError } from "../../platform/errors.ts";
-import type { UndoChoice, UndoResult } from "../../undo/protocol.ts";
+import type { UndoChoice, UndoPlan, UndoResult, UndoStep } from "../../undo/protocol.ts";
 import type { Steps } from "../../undo/steps.ts";
-import { type Call, numericId, type Route } from "../route.ts";
+import { type ApiRequest, checked, numericId, type Route } from "../route.ts";
+import type { Sessions } from "../sessions.ts";
+import type { Undo } from "../undo.ts";
+
+interface Parts {
+  undo: Pick<Undo, "steps" | "startTurn" | "endTurn" | "finish">;
+  sessions: Pick<Sessions, "inProject">;
+}
+
+type UndoCall = ApiRequest<Parts>;
 
 const name = v.optional(v.pipe(v.string(), v.maxLength(200)));
 const actor = { agent: name, session: name };
+const paths = v.optional(v.array(v.string()));
 
-function logDenials(call: Call): void {
+const requestSchema = v.object({
+  ...actor,
+  later: v.optional(v.picklist(["refuse", "keep", "overwrite"])),
+  uncertain: v.optional(v.picklist(["leave", "restore"])),
+  include: paths,
+  exclude: paths,
+  expect: name,
+});
+
+const reportSchema = v.looseObject({ ...actor, callId: name, background: v.optional(v.boolean()) });
+
+function logDenials(call: ApiRequest): void {
   const { command, denials, ...who } = call.json(
     v.object({ ...actor, command: v.string(), denials: v.pipe(v.array(v.string()), v.maxLength(20)) }),
   );
@@ -22,34 +43,42 @@ function logDenials(call: Call): void {
   });
 }
 
-const stepsIn = (call: Call): Promise<Steps> => call.kernel.undo.steps(call.checkout);
+const stepsIn = (call: UndoCall): Promise<Steps> => call.kernel.undo.steps(call.checkout);
 
-function choiceIn({ params: [choice] }: Call): UndoChoice {
+function choiceIn({ params: [choice] }: UndoCall): UndoChoice {
   return choice === "last" || choice === "turn" || choice === "redo" ? choice : numericId(choice);
 }
 
-async function restore(call: Call): Promise<UndoResult> {
-  const request = call.json(v.object({ later: v.optional(v.picklist(["refuse", "keep", "overwrite"])) }));
-  return (await stepsIn(call)).restore(choiceIn(call), request, (event, paths) => {
+async function list(call: UndoCall): Promise<UndoStep[]> {
+  const number = (key: string): number | undefined =>
+    call.query.has(key) ? numericId(call.query.get(key) ?? "") : undefined;
+  const query = { turn: number("turn"), before: number("before"), limit: number("limit"), top: call.query.has("top") };
+  return (await stepsIn(call)).list(query);
+}
+
+async function plan(call: UndoCall): Promise<UndoPlan> {
+  const { query } = call;
+  const fields = { ...Object.fromEntries(query), include: query.getAll("include"), exclude: query.getAll("exclude") };
+  return (await stepsIn(call)).plan(choiceIn(call), checked(requestSchema, fields));
+}
+
+async function restore(call: UndoCall): Promise<UndoResult> {
+  return (await stepsIn(call)).restore(choiceIn(call), call.json(requestSchema), (event, paths) => {
     call.project.log({ kind: "undo", event, reason: `paths to put back: ${paths}`, by: call.by });
   });
 }
 
-function done(call: Call): Promise<void> {
-  const body = call.json(v.looseObject({ ...actor, callId: name }));
+function done(call: UndoCall): Promise<void> {
+  const body = call.json(reportSchema);
   const parsed = parseAction(body);
   if ("problem" in parsed) throw new VantaError("invalid", parsed.problem);
   call.kernel.sessions.inProject(call.checkout, body.session).ran(toCall(parsed.action), body.callId);
-  return call.kernel.undo.finish(call.checkout, parsed.action, body);
+  const { agent, session, callId, background } = body;
+  return call.kernel.undo.finish(call.checkout, parsed.action, { agent, session, callId, background });
 }
 
-export const undoRoutes: Route[] = [
-  {
-    method: "GET",
-    path: "/api/undo",
-    access: "operator",
-    handle: async (call) => (await stepsIn(call)).list(),
-  },
+export const undoRoutes: Route<Parts>[] = [
+  { method: "GET", path: "/api/undo", access: "operator", handle: list },
   {
     method: "POST",
     path: "/api/undo/turn",
@@ -63,12 +92,7 @@ export const undoRoutes: Route[] = [
     handle: (call) => call.kernel.undo.endTurn(call.checkout, call.json(v.object(actor))),
   },
   { method: "POST", path: "/api/undo/done", access: "project", handle: done },
-  {
-    method: "GET",
-    path: "/api/undo/:id",
-    access: "operator",
-    handle: async (call) => (await stepsIn(call)).plan(choiceIn(call)),
-  },
+  { method: "GET", path: "/api/undo/:id", access: "operator", handle: plan },
   { method: "POST", path: "/api/undo/:id/restore", access: "operator", handle: restore },
   { method: "POST", path: "/api/sandbox/denials", access: "project", handle: logDenials },
 ];

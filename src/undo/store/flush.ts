@@ -1,7 +1,7 @@
 // An action does not wait for the disk, so its copies follow it there a moment later, in groups. Left to the system,
 // a deletion is on disk within seconds and the copy only after half a minute.
 import { open } from "node:fs/promises";
-import { Line } from "./pace.ts";
+import { JobQueue } from "../disk/pace.ts";
 
 /** A flush slows the copies that are made meanwhile, so it waits for a pause between them, but not for long. */
 const PAUSE_MS = 100;
@@ -10,7 +10,7 @@ const LONGEST_WAIT_MS = 5000;
 const WRITEBACK_MS = 35_000;
 
 const pending = new Set<string>();
-const groups = new Line();
+const groups = new JobQueue();
 let timer: NodeJS.Timeout | undefined;
 let waitingSince = 0;
 
@@ -30,7 +30,7 @@ async function flushPending(): Promise<void> {
 /** A new name is on disk only once its folder is, so that is one of the paths. */
 export function flushSoon(...paths: string[]): void {
   if (pending.size === 0) waitingSince = Date.now();
-  timer ??= setTimeout(() => groups.join(flushPending), PAUSE_MS).unref();
+  timer ??= setTimeout(() => groups.run(flushPending), PAUSE_MS).unref();
   if (Date.now() - waitingSince < LONGEST_WAIT_MS) timer.refresh();
   for (const path of paths) pending.add(path);
 }

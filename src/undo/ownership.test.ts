@@ -1,0 +1,167 @@
+// Whose change is this? Real commands run under Claude Code's hook, beside another session and a person.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { claude } from "../../test/hosts.ts";
+import { writeTree } from "../../test/scratch.ts";
+import { type Agent, type UndoBox, undoBox } from "../../test/undo.ts";
+
+let box: UndoBox;
+let agent: Agent;
+beforeEach(async () => {
+  box = await undoBox({ "a.txt": "one\n", "b.txt": "one\n", ".gitignore": ".env\n*.db\n" });
+  agent = await box.agent();
+  await agent.prompt();
+});
+afterEach(() => box.remove());
+
+const has = (name: string) => existsSync(join(box.root, name));
+
+/** A listing makes the kernel look at the disk and at the processes. */
+async function personSaves(files: Record<string, string>) {
+  await box.list();
+  await sleep(20);
+  box.write(files);
+  await sleep(20);
+  await box.list();
+}
+
+test("while a test runs, another agent's write and a person's save are not the test's", async () => {
+  const other = await box.agent();
+  const tests = await agent.start("generator", "echo started; read; echo new > snapshot.txt");
+  await tests.spoke;
+  await other.write("b.txt", "the other agent's\n");
+  await other.run("echo too > c.txt");
+  await personSaves({ "notes.md": "mine\n" });
+  tests.release();
+  await tests.exited;
+  await tests.report();
+
+  const { code, stdout } = await box.vanta(["undo", "turn", "--yes", "--json"]);
+  expect([code, JSON.parse(stdout).uncovered]).toEqual([3, [expect.stringMatching(/^notes\.md \(uncertain/)]]);
+  expect(["b.txt", "c.txt", "notes.md"].map(box.read)).toEqual(["the other agent's\n", "too\n", "mine\n"]);
+  expect(has("snapshot.txt")).toBe(false);
+
+  expect((await box.vanta(["undo", "turn", "--yes", "--uncertain"])).code).toBe(0);
+  expect(["notes.md", "c.txt"].map(has)).toEqual([false, true]);
+});
+
+test("what changes while two agents' programs run is uncertain, until the person chooses it", async () => {
+  const other = await box.agent();
+  const waiting = await other.start("generator other", "echo started; read");
+  await waiting.spoke;
+  await box.list();
+  await agent.run("generator", "rm a.txt b.txt");
+  waiting.release();
+  await waiting.exited;
+  await waiting.report();
+  await expect(agent.undoTurn()).rejects.toThrow(/nothing to put back.*may have changed it too/);
+  expect(await agent.undoTurn({ include: ["a.txt"] })).toMatchObject({ restored: 1, kept: ["b.txt"] });
+});
+
+test.each([
+  ["an Ask of Vanta's", "echo x > a.txt; touch ../outside; generator"],
+  ["the host's own", "echo x > a.txt; generator"],
+  ["the host's own, for a deletion", "rm a.txt"],
+])("an edit by hand after a declined prompt stays: %s", async (_, command) => {
+  await agent.run("echo 2 > b.txt");
+  await agent.gate(claude.shell(command));
+  await personSaves({ "a.txt": "mine\n", "new.txt": "mine\n" });
+  await agent.undoTurn();
+  expect(["a.txt", "new.txt", "b.txt"].map(box.read)).toEqual(["mine\n", "mine\n", "one\n"]);
+});
+
+test("an edit by hand after Esc stays, and what the command did before it goes", async () => {
+  const tests = await agent.start("generator", "echo half > b.txt; echo started; read");
+  await tests.spoke;
+  await box.list();
+  tests.kill();
+  await tests.exited;
+  await personSaves({ "a.txt": "mine\n" });
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect(["a.txt", "b.txt"].map(box.read)).toEqual(["mine\n", "one\n"]);
+});
+
+test("read-only commands around a person's edit do not hide it", async () => {
+  await agent.run("echo 2 | tee a.txt b.txt");
+  await agent.run("git status");
+  box.write({ "a.txt": "mine\n", "new.txt": "mine\n" });
+  await agent.run("git status");
+  await agent.run("generator", "true");
+  await expect(agent.undoTurn()).rejects.toThrow(/later work.*a\.txt/);
+  await agent.undoTurn({ later: "keep" });
+  expect(["a.txt", "new.txt", "b.txt"].map(box.read)).toEqual(["mine\n", "mine\n", "one\n"]);
+});
+
+test.each(["rm a.txt", "echo agent > a.txt", "generator"])(
+  "what is saved while the prompt for %s is open comes back",
+  async (command) => {
+    const { report } = await agent.gate(claude.shell(`${command}; touch ../asked`));
+    await personSaves({ "a.txt": "saved at the prompt\n" });
+    await sleep(1200);
+    const startedAt = Date.now();
+    await box.bash(command, "echo agent > a.txt");
+    await report(Date.now() - startedAt);
+    await box.undo();
+    expect(box.read("a.txt")).toBe("saved at the prompt\n");
+  },
+);
+
+test.each([
+  ["(read; rm a.txt; generator) <&0 &", {}],
+  ["read; rm a.txt; generator", { run_in_background: true }],
+])("a command that reports before it acts is undone: %s", async (command, input) => {
+  const before = box.tree();
+  const job = await agent.start(`exec 3<&0; echo started; ${command.replace("<&0", "<&3")}`, "echo x > b.txt", input);
+  await job.spoke;
+  await job.report();
+  job.release();
+  await job.closed;
+  await box.list();
+  await personSaves({ "later.txt": "mine\n" });
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect(box.tree()).toEqual({ ...before, "later.txt": expect.anything() });
+});
+
+test("what editors and the user's global ignore file cover is left alone", async () => {
+  writeTree(box.home, { ".config/git/ignore": ".idea/\n*.local\n.env\n" });
+  box.write({ ".idea/workspace.xml": "1", "mine.local": "1", ".env": "KEY=1\n" });
+  await agent.run("generator", "echo 2 | tee .idea/workspace.xml mine.local .env a.txt");
+  expect((await agent.undoTurn()).kept).toEqual(["mine.local"]);
+  expect([".idea/workspace.xml", "mine.local", ".env", "a.txt"].map(box.read)).toEqual([
+    "2\n",
+    "2\n",
+    "KEY=1\n",
+    "one\n",
+  ]);
+});
+
+test("an edit between two of the turn's own is not lost in silence", async () => {
+  await agent.write("a.txt", "first\n");
+  box.write({ "a.txt": "mine\n" });
+  await agent.write("a.txt", "second\n");
+  await expect(agent.undoTurn()).rejects.toThrow(/later work.*someone else/);
+});
+
+test("a restore that was previewed does not overwrite what was saved since", async () => {
+  await agent.write("a.txt", "agent\n");
+  box.write({ "a.txt": "seen in the preview\n" });
+  const { fingerprint } = await agent.planTurn();
+  box.write({ "a.txt": "saved since\n" });
+  await expect(agent.undoTurn({ later: "overwrite", expect: fingerprint })).rejects.toThrow(/since the preview/);
+  expect(box.read("a.txt")).toBe("saved since\n");
+});
+
+test("an undo is not taken for the work of a command that is running", async () => {
+  await agent.write("a.txt", "agent\n");
+  const other = await box.agent();
+  await other.prompt();
+  const tests = await other.start("generator", "echo started; read; echo 2 > b.txt");
+  await tests.spoke;
+  await agent.undoTurn();
+  tests.release();
+  await tests.exited;
+  await tests.report();
+  expect((await other.planTurn()).changes.map(({ path }) => path)).toEqual(["b.txt"]);
+});

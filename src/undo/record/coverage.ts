@@ -1,0 +1,35 @@
+// What undo looks after, and what it leaves to builds, git and editors.
+import type { Stats } from "node:fs";
+import { childOf, isBelow, isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
+import type { WorkTree } from "../context.ts";
+import { folderStateOf } from "../disk/stats.ts";
+import { isGitFolder } from "../git/repository.ts";
+import type { FolderState } from "../state.ts";
+
+/** What git keeps of refs, the index and objects, which undo follows by their meaning, and git's own scratch files. */
+const GIT_STORAGE =
+  /^(?:objects|refs|reftable|logs|packed-refs|index|sharedindex\..*|lfs|annex|rr-cache|(?:FETCH|ORIG)_HEAD|AUTO_MERGE|\w+_EDITMSG|gc\.\w+|fsmonitor.*|gitk\.cache|.*\.(?:lock|new))$/;
+
+/** `gitFolder` is the repository's own, which need not be called `.git`. */
+export const isInGitFolder = (path: string, gitFolder?: string): boolean =>
+  /\/\.git(?:\/|$)/.test(path) || (gitFolder !== undefined && isWithin(path, gitFolder));
+
+export const isGitStorage = (path: string): boolean =>
+  path.endsWith("/info/refs") ||
+  (GIT_STORAGE.test(nameOf(path)) && (nameOf(parentOf(path)) === ".git" || isGitFolder(parentOf(path))));
+
+/** By its own name: what is in `out` is not build output when `out` itself is being moved. */
+export const hasBuildName = ({ root, scope }: WorkTree, path: string): boolean =>
+  isBelow(path, root)
+    ? scope.isRegenerable(childOf(root, nameOf(path)))
+    : scope.isRegenerable(path) && !scope.isRegenerable(parentOf(path));
+
+export const buildFolderOf = (stats: Stats): FolderState => ({
+  ...folderStateOf(stats),
+  unkept: "undo keeps no build output or installed packages",
+  regenerable: true,
+});
+
+/** No copy of undo's own store, or of a project's ledgers, may ever be put back. */
+export const isVantas = ({ store }: WorkTree, path: string): boolean =>
+  nameOf(path) === ".vanta" || path === parentOf(store.folder);
