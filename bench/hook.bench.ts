@@ -1,10 +1,9 @@
-// The installed hook as a host pays for it: `sh -c COMMAND`, the whole process, real commands, the log on.
+// The installed hook as a host pays for it: the whole process, real commands, the log on.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { shellQuote } from "../src/platform/quote.ts";
-import { type Call, claude, codex, configure, installedCommand, runHook } from "../test/hosts.ts";
+import { type Call, claude, codex, configure, installedArgv, installedCommand, runHook } from "../test/hosts.ts";
 import { checkout, scratch, writeTree } from "../test/scratch.ts";
 import { median, quantile, report, takeTurns, time, traffic } from "./measure.ts";
 
@@ -14,18 +13,20 @@ configure(box);
 const commands = traffic(box);
 const commandAt = (index: number): string => commands[(index * 7919) % commands.length] ?? "";
 
-const bash = installedCommand(box, "claude");
+const bash = installedArgv(box, "claude");
 const peerScript = join(checkout, "node_modules/cc-safety-net/dist/bin/cc-safety-net.js");
-const peer = `${shellQuote(process.execPath)} ${shellQuote(peerScript)} hook --coding-cli`;
+const peer = [process.execPath, peerScript, "hook", "--coding-cli"];
 // Without a bash that has `read -N`, the same script hands the call to Node.
-const fallback = bash.replace(/\S*bash -p/, "/bin/sh");
+const fallback = bash
+  .filter((word) => word !== "--norc" && word !== "-p")
+  .map((word) => word.replace(/^\S*\/bash$/, "/bin/sh"));
 
 const stopwatch = fork(join(import.meta.dirname, "stopwatch.mjs"), { execArgv: [], env: {} });
 
 /** Milliseconds. */
-async function hook(command: string, call: Call): Promise<number> {
+async function hook([program, ...args]: string[], call: Call): Promise<number> {
   const input = JSON.stringify(claude.payload("PreToolUse", { session: "bench", cwd: box.root }, call));
-  stopwatch.send({ command, input, env: box.env, cwd: box.root });
+  stopwatch.send({ program, args, input, env: box.env, cwd: box.root });
   const [{ ms, status, stderr }] = await once(stopwatch, "message");
   if (status !== 0 && !stderr.includes("Vanta blocked")) throw new Error(`the hook failed: ${stderr}`);
   return ms;
@@ -36,7 +37,7 @@ async function compare(title: string, rounds: number, callAt: (round: number) =>
     peer: (round) => hook(peer, callAt(round)),
     bash: (round) => hook(bash, callAt(round)),
     fallback: (round) => hook(fallback, callAt(round)),
-    floor: (round) => hook("LC_ALL=C SHELL= /bin/bash -p /dev/null || exit", callAt(round)),
+    floor: (round) => hook([...bash.slice(0, bash.indexOf("-c") + 1), ":"], callAt(round)),
   });
   report(`${title}: Vanta`, ms.bash, "ms");
   report(`${title}: Vanta's fallback`, ms.fallback, "ms");

@@ -179,13 +179,20 @@ export const DIALECTS = [
 export const eventAt = (host: HostName, kind: HostEvent) =>
   Object.keys(HOSTS[host].events).find((event) => HOSTS[host].events[event] === kind) ?? "";
 
-/** The command that `vanta install` wrote for an event. */
-export function installedCommand(box: Pick<Scratch, "env">, host: HostName, event = eventAt(host, "tool")): string {
+/** What a host starts for an event, as `vanta install` wrote it. */
+export function installedArgv(box: Pick<Scratch, "env">, host: HostName, event = eventAt(host, "tool")): string[] {
   const text = readFileSync(fileOf(HOSTS[host], box.env), "utf8");
-  if (host === "opencode") return JSON.parse(/COMMANDS = (\{.*?\n\});/s.exec(text)?.[1] ?? "")[event];
+  if (host === "opencode")
+    return ["/bin/sh", "-c", JSON.parse(/COMMANDS = (\{.*?\n\});/s.exec(text)?.[1] ?? "")[event]];
   const entry = JSON.parse(text).hooks[event].at(-1);
   const { bash, command = bash, args } = entry.hooks?.[0] ?? entry;
-  return args ? `exec ${[command, ...args].map(shellQuote).join(" ")}` : command;
+  return args ? [command, ...args] : ["/bin/sh", "-c", command];
+}
+
+/** The same as a line for a shell. */
+export function installedCommand(...hook: Parameters<typeof installedArgv>): string {
+  const argv = installedArgv(...hook);
+  return argv[0] === "/bin/sh" ? (argv[2] ?? "") : `exec ${argv.map(shellQuote).join(" ")}`;
 }
 
 /** Runs an installed command as a host does. What the payload describes is only judged, never run. */

@@ -2,10 +2,12 @@
 // Usage: hook.cjs HOME VANTA_HOME HOST EVENT,PID,SHELL SECONDS_SPENT, with the payload on standard input.
 // It loads as little as it can.
 import { readFileSync, writeSync } from "node:fs";
+import { createRequire } from "node:module";
 import { openProven, type Proven, whileKernelLives } from "../client/handshake.ts";
 import { HOOK_SECONDS } from "../hosts/host.ts";
 import { answerIn, formatHead, formatReply, OUTDATED, PAYLOAD_LIMIT, parseOrigin } from "../kernel/hosts/wire.ts";
 import { messageOf } from "../platform/errors.ts";
+import type { refusalFor } from "./hook-refusal.ts";
 
 const LIMIT_SECONDS = HOOK_SECONDS - 20;
 /** After this the launcher takes over, and waits longer. */
@@ -45,17 +47,10 @@ async function askKernel(): Promise<string> {
   return answer;
 }
 
-async function refuse(cause: string): Promise<void> {
+function refuse(cause: string): void {
   const refusal = `Vanta refused this call: ${cause}`;
-  const { hostNamed } = await import("../hosts/index.ts");
-  const { events, answers } = hostNamed(host) ?? {};
-  // A refusal's JSON would also stop a prompt, or keep a turn from ending.
-  relay(
-    formatReply({
-      stdout: events?.[parseOrigin(event).event] === "tool" ? answers?.deny(refusal) : undefined,
-      refusal,
-    }),
-  );
+  const built: { refusalFor: typeof refusalFor } = createRequire(import.meta.filename)("./hook-refusal.cjs");
+  relay(formatReply({ stdout: built.refusalFor(host, parseOrigin(event).event, refusal), refusal }));
 }
 
 function relay(answer: string): void {

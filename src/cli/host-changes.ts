@@ -25,15 +25,22 @@ function show({ host, file, before, after }: HostEdit): void {
   print();
 }
 
-/** Shows the changes, and says whether to make them. */
-export async function review(changes: HostEdit[], flags: { yes?: boolean; "dry-run"?: boolean }): Promise<boolean> {
-  const real = changes.filter(changesAnything);
-  real.forEach(show);
+type ChangeFlags = { yes?: boolean; "dry-run"?: boolean };
+
+/** Whether to make the change that has just been shown. */
+export async function confirmed(flags: ChangeFlags): Promise<boolean> {
   if (!flags["dry-run"]) {
-    if (flags.yes || real.length === 0) return true;
+    if (flags.yes) return true;
     if (!canAsk()) throw new VantaError("invalid", "nothing was changed: there is no terminal to ask at, so add --yes");
     if (await agrees("Make these changes?", true)) return true;
   }
   print("Nothing was changed.");
   return false;
+}
+
+/** Shows the changes, and says whether to make them. */
+export function review(edits: HostEdit[], flags: ChangeFlags): Promise<boolean> {
+  const real = edits.filter(changesAnything);
+  real.forEach(show);
+  return confirmed({ ...flags, yes: flags.yes || real.length === 0 });
 }

@@ -115,6 +115,18 @@ describe("the commands", () => {
     expect(Object.values(HOSTS).filter((host) => existsSync(fileOf(host, box.env)))).toEqual([]);
   });
 
+  test("undo's copies go only with --purge and a yes", async () => {
+    writeTree(box.vantaHome, { "undo/objects/a": "a copy" });
+    const isKeptBy = async (...flags: string[]) => {
+      await box.vanta(["uninstall", ...flags]);
+      return existsSync(join(box.vantaHome, "undo"));
+    };
+    for (const flags of [["--yes"], ["--purge"], ["--purge", "--yes", "--dry-run"]]) {
+      expect(await isKeptBy(...flags)).toBe(true);
+    }
+    expect(await isKeptBy("--purge", "--yes")).toBe(false);
+  });
+
   test("settings stay a link, with their mode, wherever the environment moved them", async () => {
     writeTree(box.home, { "dotfiles/claude.json": "{}\n", "it's moved/x": "" });
     chmodSync(inHome("dotfiles/claude.json"), 0o640);

@@ -33,13 +33,20 @@ export interface HookSite {
   file: string;
 }
 
-/** What follows the hook in its command: a failure refuses a tool call, and lets any other event pass. */
-function onFailure({ host, event, file }: HookSite): string {
-  if (host.events[event] !== "tool") return "|| true";
+function wayOutOf({ host, file }: HookSite): string {
   const removal = host.name === "opencode" ? `delete ${file}` : `delete the entries that name ${SCRIPT} from ${file}`;
-  const wayOut = `Vanta is unavailable, so this call is refused. Tell the user: vanta install mends this, and if Vanta was removed, ${removal}`;
+  return `Vanta is unavailable, so this call is refused. Tell the user: vanta install mends this, and if Vanta was removed, ${removal}`;
+}
+
+const guardsTool = ({ host, event }: HookSite): boolean => host.events[event] === "tool";
+
+/** What follows the hook in its command: a failure refuses a tool call, and lets any other event pass. */
+function onFailure(site: HookSite): string {
+  if (!guardsTool(site)) return "|| true";
+  const { name, answers } = site.host;
+  const wayOut = wayOutOf(site);
   // Most hosts run the call after any exit but 2, and some even then unless there is a reason.
-  const json = LAYOUTS[host.name].showsOnlyJson && `echo ${shellQuote(JSON.stringify(host.answers.deny(wayOut)))}; `;
+  const json = LAYOUTS[name].showsOnlyJson && `echo ${shellQuote(JSON.stringify(answers.deny(wayOut)))}; `;
   return `|| { [ $? -eq 2 ] && exit 2; ${json || ""}echo ${shellQuote(wayOut)} >&2; exit 2; }`;
 }
 
@@ -57,8 +64,12 @@ export function hookCommand(site: HookSite): Command {
   if (!LAYOUTS[host.name].takesArgs) {
     return { command: `[ -s ${shellQuote(script)} ] && ${uncheckedCommand(site).command}` };
   }
-  // The script always exits by itself, so one that has been emptied or cut short reaches the `exit 1`.
-  const text = `LC_ALL=C; (. "$0"; exit 1) ${onFailure(site)}`;
+  // A trap does what `onFailure` does, and saves a process.
+  const trap = guardsTool(site)
+    ? `way_out=${shellQuote(wayOutOf(site))}; trap 'case $? in 0 | 2) ;; *) echo "$way_out" >&2; exit 2 ;; esac' EXIT`
+    : "trap 'exit 0' EXIT";
+  // The script always exits by itself, so only one that has been emptied or cut short reaches the `exit 1`.
+  const text = `LC_ALL=C; ${trap}; [ -r "$0" ] && . "$0"; exit 1`;
   // A host that reads this file but knows no `args` would run a bare shell, with the payload as its script.
   const starter = existsSync("/usr/bin/nice") ? "/usr/bin/nice" : "/bin/nice";
   // Given a command and a socket for its input, bash would take itself for a remote shell and read ~/.bashrc.

@@ -1,5 +1,5 @@
 # Carries a host agent's hook call to Vanta's kernel, and the answer back. Every decision is the kernel's.
-# Usage: bash -p vanta-hook.sh HOST EVENT. Vanta rewrites this file when it is upgraded.
+# It is run or sourced by `bash -p`, with HOST and EVENT. Vanta rewrites this file when it is upgraded.
 # This is paid on every tool call, so the usual way never forks. The script always ends with `exit`.
 # A repository can set variables here, so none changes what the script does.
 here=${0%/*} has_read= payload= answer= mark= SECONDS=0 TMOUT= IFS=' '
@@ -69,6 +69,5 @@ done <"$here/places"
 [ -n "$node" ] || { echo "Node was not found." >&2; exit 1; }
 [ -n "$vanta" ] || { echo "Vanta's code was not found." >&2; exit 1; }
 set -- /usr/bin/env -i "$node" "$vanta" "$home" "${here%/*}" "$1" "$event" "$SECONDS"
-[ -n "$has_read" ] || exec "$@" 3>&-
-printf %s "$payload" | "$@" 3>&-
+if [ -n "$has_read" ]; then printf %s "$payload" | "$@" 3>&-; else "$@" 3>&-; fi
 exit
