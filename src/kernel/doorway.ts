@@ -1,1 +1,0 @@
-export { multiplex as withDoorway } from "./hosts/multiplex.ts";

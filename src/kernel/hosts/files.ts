@@ -1,1 +1,0 @@
-export { keepHook as refreshHook } from "../../hosts/setup/upkeep.ts";
