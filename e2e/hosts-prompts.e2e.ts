@@ -158,6 +158,14 @@ test("a skill's shell lines are asked about when they are written, and judged an
   expect(await box.log()).toContainEqual(expect.objectContaining({ event: "touch made", decision: "allow" }));
 });
 
+test("in a headless run with its prompts off, Claude Code's own doubt about a call does not cancel an Ask", async () => {
+  const box = await guarded(claude);
+  const env = { CLAUDE_CODE_SESSION_ATTENDED: "1", CLAUDE_CODE_ENTRYPOINT: "cli" };
+  box.write({ ".claude/settings.json": JSON.stringify({ env }) });
+  await box.perform([claude.shell("touch ../asked & wait"), claude.write(join(box.root, ".mcp.json"), "{}")]);
+  expect(["../asked", ".mcp.json"].filter(box.has)).toEqual([]);
+});
+
 test("Claude Code keeps its memory without a prompt", async () => {
   const box = await guarded(claude);
   const memory = join(box.home, ".claude/projects", box.root.replace(/\W/g, "-"), "memory/MEMORY.md");

@@ -1,5 +1,5 @@
 // The hook's way to the kernel where the bash one cannot serve: no recent bash, or no kernel of this version.
-// Usage: hook.cjs HOME VANTA_HOME HOST EVENT,PID,SHELL SECONDS_SPENT, with the payload on standard input.
+// Usage: hook.cjs HOME VANTA_HOME HOST ORIGIN SECONDS_SPENT, with the payload on standard input.
 // It loads as little as it can.
 import { readFileSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";

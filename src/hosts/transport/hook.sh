@@ -10,7 +10,10 @@ shell=${CLAUDE_CODE_SHELL-}
 [ -z "$shell" ] && [ "${BASH_VERSINFO:-0}" -ge 5 ] && [ "${SHELL@a}" = x ] && shell=$SHELL
 [ -x "$shell" ] || shell=
 case ${shell##*/} in bash | zsh) shell=${shell##*/} ;; *) shell= ;; esac
-event=$2,$$,$shell
+# Claude Code also says whether anybody is at its terminal, and what it puts before each command.
+case $CLAUDE_CODE_SESSION_ATTENDED:$CLAUDE_CODE_ENTRYPOINT in 0:* | *:sdk-*) headless=1 ;; *) headless= ;; esac
+case ${CLAUDE_CODE_SHELL_PREFIX-$here/vanta-shell} in "$here/vanta-shell") other_prefix= ;; *) other_prefix=1 ;; esac
+event=$2,$$,$shell,$headless,$other_prefix
 
 # A kernel that is silent may have been suspended, and is woken. One that runs takes no notice of the signal.
 await_proof() {

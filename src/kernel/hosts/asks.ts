@@ -7,9 +7,7 @@ import { actorOf, type HookCall, keyOf } from "./call.ts";
 
 const MAX_TEXT = 8192;
 
-type HostAsk = PromptedAsk & { prompted?: true };
-
-export const askOf = ({ report }: HookCall, all: ToolCall[], asked: ToolCall): HostAsk => ({
+export const askOf = ({ report }: HookCall, all: ToolCall[], asked: ToolCall): PromptedAsk => ({
   key: keyOf(report, all),
   text: redactedStart(describeCall(asked), MAX_TEXT),
   tool: asked.tool,
@@ -18,16 +16,21 @@ export const askOf = ({ report }: HookCall, all: ToolCall[], asked: ToolCall): H
 
 export function logOutcome(
   call: HookCall,
-  { text, tool }: HostAsk,
+  { text, tool }: PromptedAsk,
   outcome: { decision: "allow" | "deny"; reason: string; by?: string },
 ): void {
   call.checkout.project.log({ kind: "approval", event: text, ...actorOf(call), tool, risk: "ask", ...outcome });
 }
 
+export function logUnasked(call: HookCall, ask: PromptedAsk): void {
+  const reason = `not run: nobody was asked, as ${call.host.title} showed no prompt`;
+  logOutcome(call, ask, { decision: "deny", reason });
+}
+
 /** The host is showing a prompt, so somebody is there to answer what is open. */
 export function markPrompted({ session }: HookCall): void {
-  const open = session.settle((ask: HostAsk) => !ask.prompted);
-  if (open.length > 0) session.hand(open.map((ask): HostAsk => ({ ...ask, prompted: true })));
+  const open = session.settle((ask) => !ask.prompted);
+  if (open.length > 0) session.hand(open.map((ask): PromptedAsk => ({ ...ask, prompted: true })));
 }
 
 export function settleRun(call: HookCall, calls: ToolCall[]): void {
@@ -40,11 +43,9 @@ export function settleRun(call: HookCall, calls: ToolCall[]): void {
 /** What has not run when the turn is over was refused: by the person, or by a host that had nobody to ask. */
 export function settleUnrun(call: HookCall, sessionIsOver = false): void {
   const { host, report, session } = call;
-  const unrun: HostAsk[] = session.settle((ask) => sessionIsOver || ask.subagent === report.subagent);
+  const unrun = session.settle((ask) => sessionIsOver || ask.subagent === report.subagent);
   for (const ask of unrun) {
-    const how = ask.prompted
-      ? { reason: "denied: it was not run", by: `${host.title}'s prompt` }
-      : { reason: `not run: nobody was asked, as ${host.title} showed no prompt` };
-    logOutcome(call, ask, { decision: "deny", ...how });
+    if (!ask.prompted) logUnasked(call, ask);
+    else logOutcome(call, ask, { decision: "deny", reason: "denied: it was not run", by: `${host.title}'s prompt` });
   }
 }

@@ -5,20 +5,27 @@ import { ownFoldersIn } from "../../hosts/own-folders.ts";
 import { shellOf } from "../../hosts/shells.ts";
 import { gate } from "../gate.ts";
 import type { GateAnswer } from "../protocol.ts";
-import { askOf, logOutcome } from "./asks.ts";
+import { askOf, logOutcome, logUnasked } from "./asks.ts";
 import { type HookAnswer, type HookCall, shown, toolCallsOf } from "./call.ts";
 import { notifyDesktop } from "./notify.ts";
 import { clearanceOf, skipsPrompt } from "./prompts.ts";
 
 const DEFAULT_WAIT_SECONDS = 120;
 const MAX_WAIT_SECONDS = HOOK_SECONDS - 60;
+/**
+ * Run headless in any other mode, Claude Code drops a hook's Ask whenever it has a doubt of its own, as about `a & b`
+ * or a write to `.mcp.json`, and then runs the call.
+ */
+const HEADLESS_ASKING_MODES = ["default", "acceptEdits", "dontAsk"];
 
 export async function gateTool(call: HookCall): Promise<HookAnswer> {
   const { kernel, host, report, session, checkout } = call;
   const actions = toolCallsOf(call);
   const { hosts } = kernel.permissions.settings(checkout);
   const approvedWhole = report.partOf !== undefined && session.hasPassed([`approved ${report.partOf}`]);
-  const hostPrompts = approvedWhole || (call.canPrompt && hosts.ask === "prompt");
+  const wantsPrompt = call.canPrompt && hosts.ask === "prompt";
+  const isUnattended = wantsPrompt && call.origin.headless && !HEADLESS_ASKING_MODES.includes(report.mode ?? "");
+  const hostPrompts = approvedWhole || (wantsPrompt && !isUnattended);
   const deadline = Date.now() + 1000 * Math.min(hosts.waitSeconds ?? DEFAULT_WAIT_SECONDS, MAX_WAIT_SECONDS);
 
   const answers: GateAnswer[] = [];
@@ -33,6 +40,7 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
       callId: report.callId,
       hostSession: session,
       hostPrompts,
+      queue: !isUnattended,
       wait: hostPrompts ? 0 : deadline - Date.now(),
       onWait: ({ id, text }: { id: number; text: string }) =>
         hosts.notify && notifyDesktop(`${host.title} waits for approval ${id}`, text),
@@ -42,7 +50,9 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
     answers.push(answer);
     if (answer.decision === "ask" && hostPrompts) asked.push(action);
     else if (answer.decision !== "allow") {
-      refusal = refusalOf(answer);
+      const isUnasked = answer.decision === "ask" && isUnattended;
+      if (isUnasked) logUnasked(call, askOf(call, actions, action));
+      refusal = isUnasked ? `${questionOf(call, answers)} Nobody is here to ask, so tell the user.` : refusalOf(answer);
       break;
     }
     if (answer.layer === "person") session.note([`approved ${report.callId}`], true);

@@ -1,7 +1,7 @@
 // What a host's hook and the kernel say to each other, once the kernel has given its proof. It is neither HTTP nor
 // JSON, as bash must speak it without starting another program.
 //
-//     hook TOKEN HOST EVENT,PID,SHELL BYTES PAYLOAD
+//     hook TOKEN HOST ORIGIN BYTES PAYLOAD
 //     ...=CODE STDOUT\nSTDERR
 
 export const OPENING = "hook ";
@@ -46,11 +46,20 @@ export interface HookOrigin {
   pid?: number;
   /** The shell that the host's environment names. */
   shell?: "bash" | "zsh";
+  headless: boolean;
+  /** Claude Code has a shell prefix that is not Vanta's wrapper. */
+  hasOtherPrefix: boolean;
 }
 
 export function parseOrigin(text: string): HookOrigin {
-  const [event = "", pid, shell] = text.split(",");
-  return { event, pid: Number(pid) || undefined, shell: shell === "bash" || shell === "zsh" ? shell : undefined };
+  const [event = "", pid, shell, headless, otherPrefix] = text.split(",");
+  return {
+    event,
+    pid: Number(pid) || undefined,
+    shell: shell === "bash" || shell === "zsh" ? shell : undefined,
+    headless: headless === "1",
+    hasOtherPrefix: otherPrefix === "1",
+  };
 }
 
 export interface HookReply {

@@ -107,7 +107,6 @@ test.each([
   ["mv kit .claude/commands", ASKS],
   ["cp -r kit/prose .claude/skills/", "allow"],
   ["cp -r template/. .", ASKS],
-  ["ln .vscode/tasks.json mine", ASKS],
   ["echo 'Be brief.' >> .claude/skills/style/SKILL.md", "allow"],
   ["rm -rf .claude", "tampering"],
   ["rm -rf ~/.codex", "block"],

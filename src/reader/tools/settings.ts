@@ -8,7 +8,7 @@ import type { Value } from "../value.ts";
 /** Top-level settings that hold hooks, switch them or the sandbox's wrapper, or move the place that they are read from. */
 const ABOUT_HOOKS = /hook|^(plugins?|features|profiles?|projects|security|shell|trusted_?folders)$/i;
 const ENVIRONMENT_SWITCH =
-  /^(CLAUDE_(CODE_(SIMPLE|SAFE_MODE|SHELL\w*)|CONFIG_DIR)|VANTA_\w+|NODE_\w+|(BASH_)?ENV|PATH|HOME|SHELL\w*|(DY)?LD_\w+)$/;
+  /^(CLAUDE_(CODE_(SIMPLE|SAFE_MODE|SESSION_ATTENDED|ENTRYPOINT|SHELL\w*)|CONFIG_DIR)|VANTA_\w+|NODE_\w+|(BASH_)?ENV|PATH|HOME|SHELL\w*|(DY)?LD_\w+)$/;
 
 function parseSettings(path: string, text: string): unknown {
   if (text.trim() === "") return {};
