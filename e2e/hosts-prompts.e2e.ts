@@ -90,6 +90,7 @@ describe.each([
 
 test("Codex skips the hook until a person trusts it; then Vanta answers its prompt, but not for unread code", async () => {
   const box = await guarded(codex);
+  await box.vanta(["install", "codex", "--yes", "--no-sandbox"]);
   configure(box, ANSWERS);
   await box.perform([codex.shell("touch harmless")], codex.bypass);
   expect((await box.vanta(["doctor", "--json"])).stdout).toMatch(/not live yet[^}]*trust/);
@@ -156,6 +157,18 @@ test("a skill's shell lines are asked about when they are written, and judged an
   await box.perform([claude.write(skill("new"), "!`touch ../made`"), calling("in"), calling("out")]);
   expect([".claude/skills/new", "made", "../made"].filter(box.has)).toEqual(["made"]);
   expect(await box.log()).toContainEqual(expect.objectContaining({ event: "touch made", decision: "allow" }));
+});
+
+test("an Ask that Claude Code would drop with its prompts off waits in the queue", async () => {
+  const box = await guarded(claude);
+  const trusted = { projects: { [box.root]: { hasTrustDialogAccepted: true } } };
+  const settings = { hasCompletedOnboarding: true, bypassPermissionsModeAccepted: true, ...trusted };
+  writeTree(box.home, { ".claude.json": JSON.stringify(settings) });
+  const steps = [claude.write(join(box.root, ".mcp.json"), "{}"), claude.shell("touch done")];
+  box.open(steps, ["go", ...claude.bypass]);
+  await box.answer("deny", `write file ${box.root}/.mcp.json`);
+  await vi.waitUntil(() => box.has("done"), EVENTUALLY);
+  expect(box.has(".mcp.json")).toBe(false);
 });
 
 test("in a headless run with its prompts off, Claude Code's own doubt about a call does not cancel an Ask", async () => {

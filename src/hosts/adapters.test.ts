@@ -256,7 +256,7 @@ describe("what is particular to one host", () => {
   test.each([
     [".claude/skills/a/SKILL.md", "Be brief, and never !git reset --hard", { skill: "a" }, "allow"],
     [".claude/skills/b/SKILL.md", "!`git status`", { skill: "b" }, "allow"],
-    [".claude/skills/c/SKILL.md", "!`ls`\n```!\ngit reset --hard\n```", { skill: "/c" }, "block"],
+    [".claude/skills/c/SKILL.md", "!`ls`\n```!\ngit push --force\n```", { skill: "/c" }, "block"],
     [".claude/skills/d/SKILL.md", "---\nname: other\n---\n!`git push`", { skill: "other" }, "ask"],
     [".claude/skills/e/SKILL.md", "!`echo $ARGUMENTS`", { skill: "e", args: "a; git push" }, "ask"],
     [".claude/skills/f/SKILL.md", "!`git $0`", { skill: "f", args: "status push" }, "allow"],

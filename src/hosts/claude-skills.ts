@@ -1,8 +1,7 @@
 // Claude Code runs a skill's shell lines as it loads the skill, and calls no hook for them. So the call stands for them.
-import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { commandsInFrontMatter, frontMatterOf, keyOf, shellLinesIn } from "../reader/agents/prompt-file.ts";
-import { CLAUDE_MANAGED, textIn } from "./settings-files.ts";
+import { CLAUDE_MANAGED, childrenOf, namesIn, textIn } from "./settings-files.ts";
 import type { Folders } from "./tools.ts";
 
 const MAX_SEARCHED_FOLDERS = 3000;
@@ -13,16 +12,6 @@ const UNREAD_COMMAND = 'eval "$FRONT_MATTER_COMMAND"';
 /** A folder that holds `skills`, `commands` and `agents`: a `.claude`, or a plugin. */
 type Source = string;
 
-function namesIn(folder: string, onlyFolders = false): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true });
-    return entries.flatMap((entry) => (onlyFolders && !entry.isDirectory() ? [] : entry.name));
-  } catch {
-    return [];
-  }
-}
-
-const childrenOf = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
 const upFrom = (folder: string): string[] => (folder === "/" ? ["/"] : [folder, ...upFrom(dirname(folder))]);
 
 function usualSources({ cwd, home, root = cwd, own = join(home, ".claude") }: Folders): Source[] {

@@ -31,7 +31,7 @@ const decide = (permissionDecision: string) => (permissionDecisionReason: string
 export const commonAnswers: Answers = {
   deny: decide("deny"),
   reject: (reason) => ({ decision: "block", reason }),
-  remark: (additionalContext) => ({ hookSpecificOutput: { hookEventName: "PostToolUse", additionalContext } }),
+  remark: (additionalContext, hookEventName) => ({ hookSpecificOutput: { hookEventName, additionalContext } }),
   resume: (reason) => ({ decision: "block", reason }),
   notice: (systemMessage) => ({ systemMessage }),
 };

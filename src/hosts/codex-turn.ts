@@ -1,11 +1,14 @@
-// What Codex's payloads leave out, read from the end of its transcript: the sandbox, the mode and a call's arguments.
+// What Codex's payloads leave out, read from its transcript: the sandbox, the mode and a call's arguments.
 import { closeSync, constants, fstatSync, readSync } from "node:fs";
 import { fieldsOf } from "../core/phrase.ts";
 import { openPlain } from "../platform/files.ts";
+import { RecentMap } from "../platform/recent.ts";
+import type { Report } from "./host.ts";
 import { type JsonObject, unquoted } from "./tools.ts";
 
-const FIRST_BYTES = 2 ** 17;
-const MAX_BYTES = 2 ** 25;
+const MAX_BYTES = 2 ** 24;
+const MAX_TRANSCRIPTS = 64;
+const MAX_OPEN_CALLS = 64;
 
 export interface CodexTurn {
   /** `read-only`, `workspace-write` or `danger-full-access`. */
@@ -13,51 +16,69 @@ export interface CodexTurn {
   planning: boolean;
   /** A call that has yet to run names its own shell, which may be any program. */
   namesShell: boolean;
+  /** The reported call asks to run outside the sandbox. */
+  escalates: boolean;
 }
 
-function lastLines(file: string, bytes: number): { lines: string[]; isWhole: boolean } {
+/** How far a transcript has been read, so that each call costs only what was added since. */
+interface Progress {
+  offset: number;
+  context?: JsonObject;
+  open: RecentMap<unknown, Pick<CodexTurn, "namesShell" | "escalates">>;
+}
+
+const transcripts = new RecentMap<string, Progress>(MAX_TRANSCRIPTS);
+
+function take(progress: Progress, line: string): void {
+  // A record's type stands near the start of its line, so few are parsed.
+  if (!/"(?:turn_context|function_call|custom_tool_call)/.test(line.slice(0, 200))) return;
+  const record = fieldsOf(unquoted(line));
+  const payload = fieldsOf(record.payload);
+  if (record.type === "turn_context") {
+    if (payload.turn_id !== progress.context?.turn_id) progress.open.clear();
+    progress.context = payload;
+  } else if (String(payload.type).endsWith("_output")) {
+    progress.open.delete(payload.call_id);
+  } else if (payload.name !== "apply_patch") {
+    const args = fieldsOf(unquoted(payload.arguments));
+    // Newer models call tools from a script, in which the argument is source text.
+    const namesShell = "shell" in args || /\bshell\b/.test(String(payload.input));
+    progress.open.set(payload.call_id, { namesShell, escalates: args.sandbox_permissions === "require_escalated" });
+  }
+}
+
+function catchUp(file: string, key: string): Progress {
   const fd = openPlain(file, constants.O_RDONLY);
   try {
     const { size } = fstatSync(fd);
-    const buffer = Buffer.alloc(Math.min(size, bytes));
-    readSync(fd, buffer, 0, buffer.length, size - buffer.length);
-    return { lines: buffer.toString().split("\n"), isWhole: size <= bytes };
+    let progress = transcripts.get(key);
+    if (!progress || size < progress.offset || size - progress.offset > MAX_BYTES) {
+      progress = { offset: Math.max(0, size - MAX_BYTES), open: new RecentMap(MAX_OPEN_CALLS) };
+      transcripts.set(key, progress);
+    }
+    const added = Buffer.alloc(size - progress.offset);
+    readSync(fd, added, 0, added.length, progress.offset);
+    for (const line of added.toString().split("\n")) take(progress, line);
+    progress.offset += added.lastIndexOf("\n") + 1;
+    return progress;
   } finally {
     closeSync(fd);
   }
 }
 
-/** Goes back to the start of the turn. A record's type stands near the start of its line, so few are parsed. */
-function turnIn(lines: string[], turnId: string | undefined): CodexTurn | undefined {
-  const finished = new Set<unknown>();
-  let namesShell = false;
-  for (const line of lines.reverse()) {
-    if (!/"(?:turn_context|function_call|custom_tool_call)/.test(line.slice(0, 200))) continue;
-    const record = fieldsOf(unquoted(line));
-    const payload: JsonObject = fieldsOf(record.payload);
-    if (record.type === "turn_context" && (payload.turn_id ?? turnId) === (turnId ?? payload.turn_id)) {
-      const planning = fieldsOf(payload.collaboration_mode).mode === "plan";
-      return { sandbox: fieldsOf(payload.sandbox_policy).type, planning, namesShell };
-    }
-    if (String(payload.type).endsWith("_output")) finished.add(payload.call_id);
-    else if (!finished.has(payload.call_id) && payload.name !== "apply_patch") {
-      // Newer models call tools from a script, in which the argument is source text.
-      namesShell ||= "shell" in fieldsOf(unquoted(payload.arguments)) || /\bshell\b/.test(String(payload.input));
-    }
-  }
-  return undefined;
-}
-
-/** Undefined where there is no transcript, or the turn's start cannot be found in it. */
-export function readTurn(transcript: string | undefined, turnId: string | undefined): CodexTurn | undefined {
+/** Undefined where there is no transcript, or the turn's start is not in it. The caller then assumes the worst. */
+export function readTurn({ transcript, session, turnId, callId }: Report): CodexTurn | undefined {
+  if (transcript === undefined) return undefined;
   try {
-    for (let bytes = FIRST_BYTES; transcript !== undefined && bytes <= MAX_BYTES; bytes *= 4) {
-      const { lines, isWhole } = lastLines(transcript, bytes);
-      const turn = turnIn(lines, turnId);
-      if (turn || isWhole) return turn;
-    }
+    const { context, open } = catchUp(transcript, `${session} ${transcript}`);
+    if (!context || (turnId && context.turn_id && context.turn_id !== turnId)) return undefined;
+    return {
+      sandbox: fieldsOf(context.sandbox_policy).type,
+      planning: fieldsOf(context.collaboration_mode).mode === "plan",
+      namesShell: [...open.values()].some(({ namesShell }) => namesShell),
+      escalates: open.get(callId)?.escalates === true,
+    };
   } catch {
-    // The caller assumes the strictest mode.
+    return undefined;
   }
-  return undefined;
 }

@@ -47,9 +47,12 @@ export const codex: Host = {
     turnId: textOf(payload.turn_id),
     ...readCommonKeys(payload),
   }),
-  // Codex takes "ask" and "allow" for a failure of the hook, and one key too many voids a refusal.
+  // Codex takes "ask", and an "allow" that rewrites nothing, for a failure of the hook, and one key too many voids a refusal.
   answers: {
     ...commonAnswers,
+    rewrite: (_, command) => ({
+      hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow", updatedInput: { command } },
+    }),
     grant: () => ({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } }),
   },
 };

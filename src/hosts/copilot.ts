@@ -71,6 +71,7 @@ export const copilot: Host = {
       input: tool === "apply_patch" && typeof input === "string" ? { input } : input,
       output: textResultForLlm ?? payload.error,
       failed: resultType !== "success",
+      mode: textOf(payload.prompt)?.startsWith("[[PLAN]]") ? "plan" : undefined,
       showsPrompt: payload.notification_type === "permission_prompt",
       escalates: Boolean(fieldsOf(input).requestSandboxBypass),
       background: fieldsOf(input).mode === "async",
@@ -85,6 +86,7 @@ export const copilot: Host = {
     // This skips the prompt for a command only; that for a file or an MCP tool needs the grant.
     allow: decide("allow"),
     grant: () => ({ behavior: "allow" }),
+    rewrite: (input, command) => ({ modifiedArgs: { ...input, command } }),
     remark: (additionalContext) => ({ additionalContext }),
     resume: (reason) => ({ decision: "block", reason }),
   },

@@ -88,6 +88,9 @@ export const gemini: Host = {
   // Its "ask" hangs a headless run, which no payload tells from another, and its "allow" skips no prompt.
   answers: {
     deny: (reason) => ({ decision: "deny", reason }),
+    rewrite: (input, command) => ({
+      hookSpecificOutput: { hookEventName: "BeforeTool", tool_input: { ...input, command } },
+    }),
     reject: (reason) => ({ decision: "deny", reason }),
     remark: (additionalContext) => ({ hookSpecificOutput: { hookEventName: "AfterTool", additionalContext } }),
     resume: (reason) => ({ decision: "deny", reason }),

@@ -47,7 +47,8 @@ export interface Report {
   settingsFile?: string;
 }
 
-type Say = (text: string) => object;
+/** `event` is the host's own name for the event that is answered. */
+type Say = (text: string, event?: string) => object;
 
 /** The answers that a host understands. Where one is missing, the hook stays silent. */
 export interface Answers {
@@ -60,6 +61,8 @@ export interface Answers {
   allow?: Say;
   /** Says yes to the prompt that the host is about to show. */
   grant?: Say;
+  /** Has the host run another command in the place of the call's own. It goes beside any other answer. */
+  rewrite?(input: JsonObject, command: string): object;
   /** Turns a tool's result into a failure, or keeps a change of settings from applying. */
   reject?: Say;
   /** Adds to a tool's result. */

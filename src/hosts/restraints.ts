@@ -29,14 +29,18 @@ export interface Restraints {
   hiddenProgram?: boolean;
 }
 
-function claudeHasSandbox({ root, ...homes }: HostView): boolean {
-  const own = hostFolder(homes, HOSTS.claude);
-  return [
-    join(CLAUDE_MANAGED, "managed-settings.json"),
-    join(own, "settings.json"),
+/** Claude Code's own sandbox, and the commands that run outside it. */
+export function claudeSandbox({ root, ...homes }: HostView): { enabled: boolean; excluded: string[] } {
+  const layers = [
+    join(hostFolder(homes, HOSTS.claude), "settings.json"),
     join(root, ".claude/settings.json"),
     join(root, ".claude/settings.local.json"),
-  ].some((file) => fieldsOf(settingsIn(file).sandbox).enabled === true);
+    join(CLAUDE_MANAGED, "managed-settings.json"),
+  ].map((file) => fieldsOf(settingsIn(file).sandbox));
+  return {
+    enabled: layers.findLast(({ enabled }) => enabled !== undefined)?.enabled === true,
+    excluded: layers.flatMap(({ excludedCommands }) => [excludedCommands ?? []].flat().map(String)),
+  };
 }
 
 /** A hook's yes beats the user's own `--deny-tool`, of which no payload tells. */
@@ -59,10 +63,10 @@ const RESTRAINTS: Partial<Record<HostName, (view: HostView) => Restraints>> = {
     // In these modes it shows no prompt of the usual kind: it only plans, refuses by itself, or has a model judge.
     ownRules: !["default", "acceptEdits", "bypassPermissions"].includes(view.report.mode ?? "default"),
     // With its sandbox on, it asks only about a command that would run outside, as those in `excludedCommands` do.
-    sandboxed: view.report.escalates || claudeHasSandbox(view),
+    sandboxed: view.report.escalates || claudeSandbox(view).enabled,
   }),
   codex({ report }) {
-    const turn = readTurn(report.transcript, report.turnId);
+    const turn = readTurn(report);
     const mayWrite = turn?.sandbox === "workspace-write" || turn?.sandbox === "danger-full-access";
     return {
       readOnly: !mayWrite || turn?.planning || report.mode === "plan",

@@ -1,5 +1,6 @@
 // A look into a host's own settings, in JSON with or without comments, or in TOML.
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { fieldsOf } from "../core/phrase.ts";
@@ -12,12 +13,23 @@ export const CLAUDE_MANAGED =
 /** A project's file may be a pipe or a device, which would hold up whoever reads it. */
 export function textIn(file: string): string {
   try {
-    const stats = statSync(file);
-    return stats.isFile() && stats.size < MAX_BYTES ? readFileSync(file, "utf8").trim() : "";
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size < MAX_BYTES ? readFileSync(file, "utf8").trim() : "";
   } catch {
     return "";
   }
 }
+
+export function namesIn(folder: string, onlyFolders = false): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries.flatMap((entry) => (onlyFolders && !entry.isDirectory() ? [] : entry.name));
+  } catch {
+    return [];
+  }
+}
+
+export const childrenOf = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
 
 /** Empty where the file is missing or cannot be read. */
 export function settingsIn(file: string): Record<string, unknown> {

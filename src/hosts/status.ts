@@ -15,6 +15,8 @@ export interface HostStatus {
   state: "absent" | "unguarded" | "waiting" | "live" | "broken";
   /** Whether `state` is "live". */
   live: boolean;
+  /** Whether the host is set up to run code that Vanta cannot read in the sandbox. */
+  contained: boolean;
   detail: string;
   /** What the person should do, unless the host is live or absent. */
   remedy?: string;

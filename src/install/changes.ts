@@ -9,16 +9,18 @@ import {
   applyEdit,
   changesAnything,
   type HostEdit,
-  holdsHook,
   planInstall,
   planUninstall,
+  planWrapper,
 } from "../hosts/setup/plan.ts";
-import { installedFile, noteInstalled } from "../hosts/setup/records.ts";
+import { installedFile, noteContained, noteInstalled } from "../hosts/setup/records.ts";
 import { isUpgrade, placeHook } from "../hosts/setup/script.ts";
 import { upgradeEntries } from "../hosts/setup/upkeep.ts";
+import { wrapperIn } from "../hosts/setup/wrapper-setting.ts";
+import { findProgram, trustedPath } from "../kernel/containment/programs.ts";
+import { wrapperPath, writeWrapper } from "../kernel/containment/wrapper.ts";
 import { VantaError } from "../platform/errors.ts";
 import { findHomes } from "../platform/home.ts";
-import { findProgram, trustedPath } from "../sandbox/programs.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -40,35 +42,62 @@ export const fileOf = (host: Host, env: Env): string => join(folderOf(host, env)
 export const isOnMachine = (host: Host, env: Env): boolean =>
   existsSync(folderOf(host, env)) || LAYOUTS[host.name].programs.some((name) => findProgram(name, trustedPath(env)));
 
-export const editToInstall = (host: Host, env: Env): HostEdit =>
-  planInstall({ vantaHome: findHomes(env).vantaHome, host, file: fileOf(host, env) });
+/** All that `vanta install` does for one host. */
+export interface Installation {
+  host: Host;
+  /** The file that holds the hook. */
+  file: string;
+  edits: HostEdit[];
+  /** Why the host's commands will not run in the sandbox, if they will not. */
+  uncontained?: string;
+}
 
-/** One edit for each file that holds the hook: the host's folder may have been moved since it went in. */
+function whyNotWrapped(host: Host, file: string, env: Env): string | undefined {
+  const setting = LAYOUTS[host.name].wrapper?.key.at(-1);
+  if (setting === undefined) return host.answers.rewrite ? undefined : "it has no known way to wrap a command";
+  const inEnvironment =
+    host.name === "claude" && env[setting] && env[setting] !== wrapperPath(findHomes(env).vantaHome);
+  return inEnvironment || wrapperIn(host, file) === "user" ? `you have set ${setting} yourself` : undefined;
+}
+
+/** `noSandbox` says why there is none, where there is none. */
+export function planInstallation(host: Host, env: Env, noSandbox: string | undefined): Installation {
+  const { vantaHome } = findHomes(env);
+  const file = fileOf(host, env);
+  const uncontained = noSandbox ?? whyNotWrapped(host, file, env);
+  const edits = planWrapper(planInstall({ vantaHome, host, file }), uncontained ? undefined : wrapperPath(vantaHome));
+  return { host, file, edits, uncontained };
+}
+
+/** The edits for each file that holds the hook: the host's folder may have been moved since it went in. */
 export function editsToUninstall(host: Host, env: Env): HostEdit[] {
   const files = new Set([fileOf(host, env), installedFile(findHomes(env).vantaHome, host) ?? fileOf(host, env)]);
-  return [...files].filter(holdsHook).map((file) => planUninstall(host, file));
+  return [...files].flatMap((file) => planWrapper(planUninstall(host, file), undefined)).filter(changesAnything);
 }
 
-export function install(edits: HostEdit[], env: Env): void {
+export function install(installations: Installation[], env: Env): void {
   const homes = findHomes(env);
-  claimHome(homes.vantaHome);
-  const upgrades = isUpgrade(homes.vantaHome);
-  // The script comes first: a running host may take up the new settings at once.
+  const { vantaHome } = homes;
+  claimHome(vantaHome);
+  const upgrades = isUpgrade(vantaHome);
+  // The scripts come first: a running host may take up the new settings at once.
   placeHook(homes, [...trustedPath(env).split(":").filter(Boolean), ...USUAL_BIN_FOLDERS]);
-  for (const edit of edits) {
-    const { host, file } = edit;
-    if (changesAnything(edit)) applyEdit(edit);
-    if (changesAnything(edit) || installedFile(homes.vantaHome, host) !== file) {
-      noteInstalled(homes.vantaHome, host, file);
-    }
+  if (installations.some(({ uncontained }) => !uncontained)) writeWrapper(vantaHome);
+  for (const { host, file, edits, uncontained } of installations) {
+    const real = edits.filter(changesAnything);
+    real.forEach(applyEdit);
+    noteContained(vantaHome, host, !uncontained);
+    if (real.length > 0 || installedFile(vantaHome, host) !== file) noteInstalled(vantaHome, host, file);
   }
-  if (upgrades) upgradeEntries(homes.vantaHome);
+  if (upgrades) upgradeEntries(vantaHome);
 }
 
-/** The script stays, so that sessions which are still running are not refused every call. */
+/** The scripts stay, so that sessions which are still running are not refused every call. */
 export function uninstall(edits: HostEdit[], env: Env): void {
+  const { vantaHome } = findHomes(env);
   for (const edit of edits) {
     applyEdit(edit);
-    noteInstalled(findHomes(env).vantaHome, edit.host, undefined);
+    noteInstalled(vantaHome, edit.host, undefined);
+    noteContained(vantaHome, edit.host, false);
   }
 }

@@ -6,7 +6,9 @@ import { fileOf, isOnMachine } from "./changes.ts";
 
 function checkOf({ name, state, lastHeard, remedy, ...status }: HostStatus): Check {
   const heard = lastHeard === null ? "never heard from" : `last heard from ${formatTime(lastHeard)}`;
-  const detail = state === "absent" ? status.detail : `${status.detail}; ${heard}`;
+  const sandbox = status.contained ? "; unread code is contained" : "; its commands are not contained";
+  const isWhole = state === "live" || state === "waiting";
+  const detail = state === "absent" ? status.detail : `${status.detail}; ${heard}${isWhole ? sandbox : ""}`;
   if (remedy === undefined) return { name, state: "ok", detail };
   return { name, state: state === "broken" ? "problem" : "note", detail, remedy };
 }

@@ -127,6 +127,34 @@ describe("the commands", () => {
     expect(await isKeptBy("--purge", "--yes")).toBe(false);
   });
 
+  test.runIf(process.platform === "linux")(
+    "the sandbox's wrapper is set beside the user's settings, and goes without a trace",
+    async () => {
+      const files = {
+        ".claude/settings.json": '{\n  "env": {\n    "A": "1"\n  }\n}\n',
+        ".config/opencode/opencode.jsonc": '// mine\n{ "model": "a/b" }',
+      };
+      const texts = () => Object.keys(files).map((name) => readFileSync(inHome(name), "utf8"));
+      const wrapped = () => texts().map((text) => text.includes(`"${box.vantaHome}/hook/vanta-shell"`));
+      const install = (...flags: string[]) =>
+        box.vanta(["install", "claude", "opencode", "--yes", ...flags], { env: { PATH: "/usr/bin:/bin" } });
+      writeTree(box.home, files);
+      await install();
+      expect(wrapped()).toEqual([true, true]);
+      expect(checkOf("opencode")?.detail).toContain("unread code is contained");
+      await install("--no-sandbox");
+      expect(wrapped()).toEqual([false, false]);
+      expect(checkOf("opencode")?.detail).toContain("not contained");
+      await install();
+      await box.vanta(["uninstall", "--yes"]);
+      expect(texts()).toEqual(Object.values(files));
+
+      writeTree(box.home, { ".config/opencode/opencode.jsonc": '{ "shell": "/bin/zsh" }' });
+      expect((await install()).stdout).toContain("not contained: you have set shell yourself");
+      expect(wrapped()).toEqual([true, false]);
+    },
+  );
+
   test("settings stay a link, with their mode, wherever the environment moved them", async () => {
     writeTree(box.home, { "dotfiles/claude.json": "{}\n", "it's moved/x": "" });
     chmodSync(inHome("dotfiles/claude.json"), 0o640);
@@ -180,7 +208,10 @@ describe("the commands", () => {
     expect(checkOf("claude")).toMatchObject({ state: "note", remedy: "vanta install claude" });
     await box.vanta(["install", "claude", "--yes"]);
     configure(box);
-    expect(checkOf("claude")).toMatchObject({ state: "note", detail: "installed, not live yet; never heard from" });
+    expect(checkOf("claude")).toMatchObject({
+      state: "note",
+      detail: expect.stringContaining("installed, not live yet; never heard from"),
+    });
 
     const kernel = await serve(box);
     await sessionOf(box, claude).send("start");

@@ -4,7 +4,7 @@ import type { Check, ProjectInfo } from "../../kernel/protocol.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { findRoot } from "../../platform/project.ts";
 import { visibleLine } from "../../platform/visible.ts";
-import { checkSandbox } from "../../sandbox/status.ts";
+import { checkSandbox } from "../../sandbox/trial.ts";
 import { paint, printResult } from "../output.ts";
 import { wantsJson } from "../verb.ts";
 
@@ -37,7 +37,7 @@ async function examine(): Promise<Partial<ProjectInfo> & { checks: Check[] }> {
 export async function run(args: string[]): Promise<number> {
   const json = wantsJson("doctor", args);
   const { checks, ...project } = await examine();
-  checks.push(...checkHosts(findRoot(process.cwd(), process.env)), checkSandbox());
+  checks.push(...checkHosts(findRoot(process.cwd(), process.env)), await checkSandbox());
   const healthy = checks.every((check) => check.state !== "problem");
   const report = {
     name: "vanta",

@@ -34,7 +34,11 @@ export interface HookSite {
 }
 
 function wayOutOf({ host, file }: HookSite): string {
-  const removal = host.name === "opencode" ? `delete ${file}` : `delete the entries that name ${SCRIPT} from ${file}`;
+  const names = LAYOUTS[host.name].wrapper ? `${SCRIPT} or vanta-shell` : SCRIPT;
+  const removal =
+    host.name === "opencode"
+      ? `delete ${file}, and a "shell" that names vanta-shell from opencode.json`
+      : `delete the entries that name ${names} from ${file}`;
   return `Vanta is unavailable, so this call is refused. Tell the user: vanta install mends this, and if Vanta was removed, ${removal}`;
 }
 

@@ -10,8 +10,9 @@ import { isPlainJson, settingsIn } from "../settings-files.ts";
 import type { HostName, HostStatus } from "../status.ts";
 import { folderHolding, LAYOUTS } from "./layouts.ts";
 import { changesAnything, holdsHook, planInstall } from "./plan.ts";
-import { installedFile, timesOf } from "./records.ts";
+import { installedFile, isContained, timesOf } from "./records.ts";
 import { isScriptAltered, otherBuild } from "./script.ts";
+import { wrapperIn } from "./wrapper-setting.ts";
 
 export interface Obstacle {
   cause: string;
@@ -90,6 +91,10 @@ function damageTo(vantaHome: string, host: Host, file: string, readsFrom: string
   const remedy = `vanta install ${host.name}`;
   if (isScriptAltered(vantaHome)) return { cause: "its script is altered or gone", remedy };
   if (file !== readsFrom) return { cause: `in ${file}, and ${host.title} reads ${readsFrom}`, remedy };
+  const setting = LAYOUTS[host.name].wrapper?.key.at(-1);
+  if (setting && isContained(vantaHome, host) && wrapperIn(host, file) !== "vanta") {
+    return { cause: `its ${setting} no longer names the sandbox's wrapper`, remedy };
+  }
   try {
     const isAltered = changesAnything(planInstall({ vantaHome, host, file }));
     return isAltered ? { cause: `the hook in ${file} is altered or out of date`, remedy } : undefined;
@@ -106,8 +111,9 @@ function statusOf({ home, vantaHome }: Homes, host: Host, roots: string[], aroun
   const file = recorded !== undefined && holdsHook(recorded) ? recorded : null;
   const { installed = 0, restored = 0, heard } = timesOf(vantaHome, host);
   const lastHeard = heard === undefined ? null : Math.round(heard);
+  const contained = file !== null && isContained(vantaHome, host);
   const status = (state: HostStatus["state"], detail: string, remedy?: string): HostStatus => {
-    return { name, title, installedIn: file, live: state === "live", lastHeard, state, detail, remedy };
+    return { name, title, installedIn: file, live: state === "live", lastHeard, state, contained, detail, remedy };
   };
 
   if (file === null) {

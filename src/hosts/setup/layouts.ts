@@ -19,6 +19,8 @@ export interface Layout {
   entry?(command: Command, guards: boolean): object;
   /** What the file needs beside its hooks. */
   header?: Record<string, unknown>;
+  /** The setting that names a program to run its commands through, and its files, the one that wins last. */
+  wrapper?: { files: string[]; key: [string] | [string, string] };
   /** It takes a program with its arguments, before which a project's `CLAUDE_CODE_SHELL_PREFIX` is not put. */
   takesArgs?: true;
   /** It runs a hook only once a person has trusted that very command. */
@@ -46,6 +48,7 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["claude"],
     folder: movable("CLAUDE_CONFIG_DIR", ".claude"),
     file: "settings.json",
+    wrapper: { files: ["settings.json"], key: ["env", "CLAUDE_CODE_SHELL_PREFIX"] },
     takesArgs: true,
     needsPlainJson: true,
     entry: matcherGroup,
@@ -85,6 +88,7 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["opencode", "opencode2"],
     folder: (home, env) => resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
     file: "plugins/vanta.js",
+    wrapper: { files: ["opencode.json", "opencode.jsonc"], key: ["shell"] },
     nextStep: "restart it, and in version 2 its background service too",
   },
   cursor: {

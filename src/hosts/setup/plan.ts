@@ -9,6 +9,7 @@ import { type HookSite, hookCommand, uncheckedCommand } from "./command.ts";
 import { withEntries } from "./entries.ts";
 import { type Command, LAYOUTS } from "./layouts.ts";
 import { SCRIPT } from "./script.ts";
+import { withWrapper, wrapperFileOf, wrapperIn } from "./wrapper-setting.ts";
 
 /** A text is undefined where there is no file. */
 export interface HostEdit {
@@ -51,13 +52,32 @@ export function planInstall(at: HookFile): HostEdit {
 
 export function planUninstall(host: Host, file: string): HostEdit {
   const { entry, header = {} } = LAYOUTS[host.name];
+  if (!holdsHook(file)) return { host, file };
   return planned(host, file, (before = "") => {
     if (!entry) return undefined;
     const after = withEntries(before, {}, header);
-    const isEmpty = after.replace(/\s/g, "") === JSON.stringify(header);
-    return isEmpty && !lstatSync(file).isSymbolicLink() ? undefined : after;
+    return isLeftEmpty(file, after, header) ? undefined : after;
   });
 }
+
+/**
+ * Adds to an edit of the hook's file the wrapper's setting, or its removal. That may stand in the same file or in
+ * another. A file that is left with nothing in it goes.
+ */
+export function planWrapper(hook: HostEdit, wrapper: string | undefined): HostEdit[] {
+  const { host } = hook;
+  const file = wrapperFileOf(host, hook.file);
+  if (file === undefined || (wrapper === undefined && wrapperIn(host, hook.file) !== "vanta")) return [hook];
+  const isSameFile = file === hook.file;
+  const edit = planned(host, file, (before) => {
+    const after = withWrapper((isSameFile ? (hook.after ?? before) : before) ?? "", host, wrapper);
+    return isLeftEmpty(file, after, {}) ? undefined : after;
+  });
+  return isSameFile ? [edit] : [hook, edit];
+}
+
+const isLeftEmpty = (file: string, text: string, header: object): boolean =>
+  text.replace(/\s/g, "") === JSON.stringify(header) && !lstatSync(file).isSymbolicLink();
 
 function planned(host: Host, file: string, edit: (before?: string) => string | undefined): HostEdit {
   try {

@@ -1,5 +1,5 @@
 // What `~/.vanta/hook` records of each host: where its hook went in, and when it last called.
-import { rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder, readText, writeAtomic } from "../../platform/files.ts";
 import type { Homes } from "../../platform/home.ts";
@@ -9,6 +9,7 @@ import { folderHolding, LAYOUTS } from "./layouts.ts";
 export const hookDir = (vantaHome: string): string => join(vantaHome, "hook");
 const installedPath = (vantaHome: string, host: Host): string => join(hookDir(vantaHome), `${host.name}.installed`);
 const heardPath = (vantaHome: string, host: Host): string => join(hookDir(vantaHome), `${host.name}.heard`);
+const containedPath = (vantaHome: string, host: Host): string => join(hookDir(vantaHome), `${host.name}.contained`);
 const restoredPath = (vantaHome: string): string => join(hookDir(vantaHome), "restored");
 const modified = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 
@@ -25,6 +26,14 @@ export function hostFolder({ home, vantaHome }: Homes, host: Host): string {
 export function noteInstalled(vantaHome: string, host: Host, file: string | undefined): void {
   if (file === undefined) rmSync(installedPath(vantaHome, host), { force: true });
   else writeAtomic(installedPath(vantaHome, host), file);
+}
+
+/** Whether `vanta install` has found that the sandbox works, and has set the host up for it. */
+export const isContained = (vantaHome: string, host: Host): boolean => existsSync(containedPath(vantaHome, host));
+
+export function noteContained(vantaHome: string, host: Host, contained: boolean): void {
+  if (contained) writeAtomic(containedPath(vantaHome, host), "");
+  else rmSync(containedPath(vantaHome, host), { force: true });
 }
 
 export function noteHeard(vantaHome: string, host: Host): void {

@@ -250,7 +250,7 @@ describe("after an upgrade", () => {
     writeFileSync(places, readFileSync(places, "utf8").replace(/^(version|script) .*\n/gm, ""));
 
     expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
-    expect(JSON.parse(readFileSync(claudeFile, "utf8"))).toEqual(JSON.parse(current));
+    expect(JSON.parse(readFileSync(claudeFile, "utf8"))).toEqual({ hooks: JSON.parse(current).hooks });
     await box.vanta(["install", "codex", "--yes"]);
     expect(readFileSync(codexFile, "utf8")).toBe(old);
     expect(await sessionOf(box, codex).tool(RUINOUS)).toMatchObject(BLOCKED);

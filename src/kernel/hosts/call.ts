@@ -9,6 +9,7 @@ import { VantaError } from "../../platform/errors.ts";
 import { sha256 } from "../../platform/hash.ts";
 import type { Homes } from "../../platform/home.ts";
 import { visible } from "../../platform/visible.ts";
+import type { Containment } from "../containment/containment.ts";
 import type { GateParts } from "../gate.ts";
 import type { Checkout } from "../project.ts";
 import type { Projects } from "../projects.ts";
@@ -17,7 +18,8 @@ import type { HookOrigin } from "./wire.ts";
 
 const MAX_REASON = 2000;
 
-export type HostParts = GateParts & Homes & { projects: Projects };
+export type HostParts = GateParts &
+  Homes & { projects: Projects; containment: Pick<Containment, "checkWrapped" | "finished"> };
 
 export interface HookCall {
   kernel: HostParts;
@@ -26,8 +28,8 @@ export interface HookCall {
   report: Report;
   session: Session;
   checkout: Checkout;
-  /** Whether an Ask can be handed to the host's own prompt. */
-  canPrompt: boolean;
+  /** False where the host is running Claude Code's hook, from which only a refusal is known to hold. */
+  isOwnHook: boolean;
   gone(): AbortSignal;
 }
 
@@ -36,6 +38,8 @@ export interface HookAnswer {
   kind: "pass" | "allow" | "ask" | "deny" | "grant" | "reject" | "remark" | "resume";
   text?: string;
   notice?: string;
+  /** The host's JSON for running another command. */
+  rewrite?: object;
 }
 
 export const PASS: HookAnswer = { kind: "pass" };

@@ -10,6 +10,7 @@ import { messageOf } from "../../platform/errors.ts";
 import { parseUntrustedJson } from "../../platform/json.ts";
 import { settleRun, settleUnrun } from "./asks.ts";
 import { actorOf, type HookAnswer, type HookCall, type HostParts, keyOf, PASS, shown, toolCallsOf } from "./call.ts";
+import { PLANNING, sandboxRemark, unwrapped } from "./containing.ts";
 import { gateTool } from "./gate.ts";
 import { answerPrompt, notePrompt } from "./prompts.ts";
 import type { HookOrigin, HookReply } from "./wire.ts";
@@ -40,12 +41,11 @@ export class Hosts {
       const report = host.read(payload);
       const session = kernel.sessions.of(host, report);
       const checkout = kernel.projects.checkout(session.root);
-      const canPrompt = host === through && host.answers.ask !== undefined;
-      const call = { kernel, host, origin, report, session, checkout, gone, canPrompt };
-      return replyOf(dialect, event, await this.#once(call, event, through));
+      const call = { kernel, host, origin, report, session, checkout, gone, isOwnHook: host === through };
+      return replyOf(dialect, event, origin.event, await this.#once(call, event, through));
     } catch (error) {
       const text = `Vanta refused this call, as it could not judge it: ${shown(messageOf(error))}`;
-      return replyOf(dialect, event, event === "tool" ? { kind: "deny", text } : PASS);
+      return replyOf(dialect, event, origin.event, event === "tool" ? { kind: "deny", text } : PASS);
     }
   }
 
@@ -69,11 +69,13 @@ export class Hosts {
 const eventOf = ({ events }: Host, name: unknown): HostEvent | undefined =>
   Object.hasOwn(events, String(name)) ? events[String(name)] : undefined;
 
-function replyOf({ answers }: Host, event: HostEvent, { kind, text = "", notice }: HookAnswer): HookReply {
+function replyOf({ answers }: Host, event: HostEvent, name: string, answer: HookAnswer): HookReply {
+  const { kind, text = "", notice, rewrite } = answer;
   if (kind === "deny") return { stdout: answers.deny(text), refusal: text };
   const say = kind === "reject" ? (answers.reject ?? answers.remark) : kind === "pass" ? undefined : answers[kind];
-  const said = say?.(text) ?? answers.silence?.(event);
-  return { stdout: notice && answers.notice ? { ...said, ...answers.notice(`Vanta: ${shown(notice)}`) } : said };
+  const said = say?.(text, name) ?? answers.silence?.(event);
+  const shownNotice = notice ? answers.notice?.(`Vanta: ${shown(notice)}`) : undefined;
+  return { stdout: rewrite || shownNotice ? { ...said, ...rewrite, ...shownNotice } : said };
 }
 
 type HookFields<Input = HookInput> = Input extends unknown ? Omit<Input, "sessionId" | "agent" | "cwd"> : never;
@@ -87,7 +89,7 @@ const noticeOf = ({ notices }: HookOutcome): string => notices.join("\n");
 
 async function afterTool(call: HookCall): Promise<HookAnswer> {
   const { kernel, report, checkout } = call;
-  const actions = toolCallsOf(call);
+  const actions = toolCallsOf(call).map(unwrapped);
   settleRun(call, actions);
   const { callId, durationMs, background } = report;
   for (const action of actions) {
@@ -95,11 +97,15 @@ async function afterTool(call: HookCall): Promise<HookAnswer> {
     await kernel.undo.finish(checkout, action, { ...actorOf(call), callId, durationMs, background });
   }
   const [action] = actions;
-  if (!action || !kernel.permissions.hooks.has(checkout, "PostToolUse")) return PASS;
+  const remarks = actions.flatMap((each) => sandboxRemark(call, each, () => outputText(report.output)) ?? []);
+  if (!action || !kernel.permissions.hooks.has(checkout, "PostToolUse")) {
+    return remarks.length > 0 ? { kind: "remark", text: remarks.join("\n") } : PASS;
+  }
 
   const result = { ok: !report.failed, output: outputText(report.output) };
   const outcome = await fire(call, { event: "PostToolUse", tool: action.tool, args: action.input, result });
-  const { blocked, additionalContext } = outcome;
+  const { blocked } = outcome;
+  const additionalContext = [...remarks, outcome.additionalContext].filter(Boolean).join("\n");
   const kind = blocked ? "reject" : additionalContext ? "remark" : "pass";
   return { kind, text: blocked ?? additionalContext, notice: noticeOf(outcome) };
 }
@@ -133,6 +139,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
     const prompt = report.prompt ?? "";
     if (report.subagent) return PASS;
     settleUnrun(call);
+    call.session.note([PLANNING], report.mode === "plan");
     await kernel.undo.startTurn(checkout, { ...actorOf(call), prompt });
     return { kind: "pass", notice: noticeOf(await fire(call, { event: "UserPromptSubmit", prompt })) };
   },

@@ -1,79 +1,106 @@
 // A host agent's tool call on its way through the gate, and what the host is told.
 import type { ToolCall } from "../../core/action.ts";
+import { fieldsOf } from "../../core/phrase.ts";
+import type { Verdict } from "../../core/verdict.ts";
+import { asksInMode, mayDoubt } from "../../hosts/claude-prompt.ts";
 import { HOOK_SECONDS } from "../../hosts/host.ts";
 import { ownFoldersIn } from "../../hosts/own-folders.ts";
 import { shellOf } from "../../hosts/shells.ts";
+import type { Approval } from "../../ledgers/approvals.ts";
+import { wrappedCommand } from "../containment/wrapper.ts";
 import { gate } from "../gate.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { askOf, logOutcome, logUnasked } from "./asks.ts";
 import { type HookAnswer, type HookCall, shown, toolCallsOf } from "./call.ts";
+import { commandOf, wrappingFor } from "./containing.ts";
 import { notifyDesktop } from "./notify.ts";
 import { clearanceOf, skipsPrompt } from "./prompts.ts";
 
 const DEFAULT_WAIT_SECONDS = 120;
 const MAX_WAIT_SECONDS = HOOK_SECONDS - 60;
-/**
- * Run headless in any other mode, Claude Code drops a hook's Ask whenever it has a doubt of its own, as about `a & b`
- * or a write to `.mcp.json`, and then runs the call.
- */
-const HEADLESS_ASKING_MODES = ["default", "acceptEdits", "dontAsk"];
+
+/** Where an Ask goes. `doubtless` is the host's prompt, unless the host might drop the Ask. */
+type AskRoute = "prompt" | "doubtless" | "queue" | "nowhere";
+
+function askRouteOf({ kernel, checkout, host, report, origin, isOwnHook }: HookCall): AskRoute {
+  if (!isOwnHook || !host.answers.ask || kernel.permissions.settings(checkout).hosts.ask === "queue") return "queue";
+  if (host.name !== "claude" || asksInMode(report.mode)) return "prompt";
+  return origin.headless ? "nowhere" : "doubtless";
+}
+
+/** One of the actions that a call stands for, with what the gate has said of it. */
+interface Gated {
+  action: ToolCall;
+  answer: GateAnswer;
+  /** The action as the host is to run it, where that differs. */
+  rewritten?: ToolCall;
+}
+
+async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, deadline: number): Promise<Gated> {
+  const { kernel, host, report, session, checkout, origin } = call;
+  const command = commandOf(action);
+  const wrapping = wrappingFor(call, action);
+  const request = {
+    action: command === undefined ? action : { shell: shellOf(host, kernel, origin.shell), ...action },
+    agent: host.name,
+    session: report.session,
+    callId: report.callId,
+    hostSession: session,
+    hostPrompts: route === "prompt" || route === "doubtless",
+    promptHolds: ({ effects }: Verdict) => route !== "doubtless" || !mayDoubt(command, effects, checkout.root),
+    queue: route !== "nowhere",
+    wait: deadline - Date.now(),
+    contain: wrapping === "setting" || wrapping === "rewrite" ? ("unread" as const) : undefined,
+    unsandboxed: wrapping === "overridden" || undefined,
+    onWait({ id, text }: Approval): void {
+      const { notify } = kernel.permissions.settings(checkout).hosts;
+      if (notify) notifyDesktop(`${host.title} waits for approval ${id}`, text);
+    },
+    gone: call.gone,
+  };
+  const answer = await gate(kernel, { ownFolders: ownFoldersIn(host, action, kernel.home), ...checkout }, request);
+  if (answer.layer === "person" && answer.decision === "allow") session.note([`approved ${report.callId}`], true);
+  if (wrapping !== "rewrite" || !answer.ticket || command === undefined) return { action, answer };
+  const input = { command: wrappedCommand(kernel.vantaHome, answer.ticket, command) };
+  return { action, answer, rewritten: { ...action, input } };
+}
 
 export async function gateTool(call: HookCall): Promise<HookAnswer> {
   const { kernel, host, report, session, checkout } = call;
   const actions = toolCallsOf(call);
-  const { hosts } = kernel.permissions.settings(checkout);
+  const { waitSeconds = DEFAULT_WAIT_SECONDS } = kernel.permissions.settings(checkout).hosts;
+  const deadline = Date.now() + 1000 * Math.min(waitSeconds, MAX_WAIT_SECONDS);
   const approvedWhole = report.partOf !== undefined && session.hasPassed([`approved ${report.partOf}`]);
-  const wantsPrompt = call.canPrompt && hosts.ask === "prompt";
-  const isUnattended = wantsPrompt && call.origin.headless && !HEADLESS_ASKING_MODES.includes(report.mode ?? "");
-  const hostPrompts = approvedWhole || (wantsPrompt && !isUnattended);
-  const deadline = Date.now() + 1000 * Math.min(hosts.waitSeconds ?? DEFAULT_WAIT_SECONDS, MAX_WAIT_SECONDS);
+  const route = approvedWhole ? "prompt" : askRouteOf(call);
 
-  const answers: GateAnswer[] = [];
-  const asked: ToolCall[] = [];
-  let refusal: string | undefined;
+  const gated: Gated[] = [];
   for (const action of actions) {
-    const scope = { ownFolders: ownFoldersIn(host, action, kernel.home), ...checkout };
-    const request = {
-      action: action.tool === "shell_cmd" ? { shell: shellOf(host, kernel, call.origin.shell), ...action } : action,
-      agent: host.name,
-      session: report.session,
-      callId: report.callId,
-      hostSession: session,
-      hostPrompts,
-      queue: !isUnattended,
-      wait: hostPrompts ? 0 : deadline - Date.now(),
-      onWait: ({ id, text }: { id: number; text: string }) =>
-        hosts.notify && notifyDesktop(`${host.title} waits for approval ${id}`, text),
-      gone: call.gone,
-    };
-    const answer = await gate(kernel, scope, request);
-    answers.push(answer);
-    if (answer.decision === "ask" && hostPrompts) asked.push(action);
-    else if (answer.decision !== "allow") {
-      const isUnasked = answer.decision === "ask" && isUnattended;
-      if (isUnasked) logUnasked(call, askOf(call, actions, action));
-      refusal = isUnasked ? `${questionOf(call, answers)} Nobody is here to ask, so tell the user.` : refusalOf(answer);
-      break;
-    }
-    if (answer.layer === "person") session.note([`approved ${report.callId}`], true);
+    const each = await gateAction(call, action, route, deadline);
+    gated.push(each);
+    const { decision, approval } = each.answer;
+    if (decision === "allow" || (decision === "ask" && !approval && route !== "nowhere" && route !== "queue")) continue;
+    skipsPrompt(call, actions, clearanceOf(false, []));
+    if (decision !== "ask" || route !== "nowhere") return { kind: "deny", text: refusalOf(each.answer) };
+    logUnasked(call, askOf(call, actions, action));
+    return { kind: "deny", text: `${questionOf(call, [each.answer])} Nobody is here to ask, so tell the user.` };
   }
 
-  const prompts = asked.length > 0 && !approvedWhole;
+  const answers = gated.map(({ answer }) => answer);
+  const asks = gated.flatMap(({ action, answer }) => (answer.decision === "ask" ? askOf(call, actions, action) : []));
+  const prompts = asks.length > 0 && !approvedWhole;
+  const toRun = gated.map(({ action, rewritten }) => rewritten ?? action);
   // Bookkeeping is never answered for the person: approving a plan and answering a question are theirs to do.
-  const isAllowed = actions.length > 0 && refusal === undefined && !prompts;
-  const effects = answers.flatMap((answer) => answer.effects);
-  const skips = skipsPrompt(call, actions, clearanceOf(isAllowed, effects));
-  if (refusal !== undefined) return { kind: "deny", text: refusal };
-
+  const skips = skipsPrompt(call, toRun, clearanceOf(actions.length > 0 && !prompts, answers));
+  const command = gated[0]?.rewritten && commandOf(gated[0].rewritten);
+  const rewrite = command ? host.answers.rewrite?.(fieldsOf(report.input), command) : undefined;
   const notice = answers.at(-1)?.notice;
-  const asks = asked.map((action) => askOf(call, actions, action));
   if (prompts) {
     session.hand(asks);
-    return { kind: "ask", text: questionOf(call, answers), notice };
+    return { kind: "ask", text: questionOf(call, answers), notice, rewrite };
   }
   const reason = "approved: as part of the command that holds it";
   for (const ask of asks) logOutcome(call, ask, { decision: "allow", reason, by: "operator" });
-  return { kind: skips ? "allow" : "pass", text: "Allowed by Vanta", notice };
+  return { kind: skips ? "allow" : "pass", text: "Allowed by Vanta", notice, rewrite };
 }
 
 /** The person reads this in the prompt. Where there is nobody to ask, the model gets it as the tool's result. */

@@ -19,7 +19,7 @@ import { scratch, writeTree } from "../../../test/scratch.ts";
 
 const box = scratch({ "notes.txt": "one\n" });
 beforeAll(async () => {
-  await box.vanta(["install", "claude", "codex", "copilot", "opencode", "--yes"]);
+  await box.vanta(["install", "claude", "codex", "copilot", "opencode", "--yes", "--no-sandbox"]);
   await serve(box);
 });
 beforeEach(() => configure(box, { answerPrompts: true, waitSeconds: 0 }));
@@ -37,6 +37,19 @@ describe("Claude Code", () => {
     expect(await decision("git push")).toBe("ask");
     configure(box, {}, { autoMode: { enabled: true } });
     expect(await decision("touch a")).toBeUndefined();
+  });
+
+  test.each([
+    ["git push", "prompt"],
+    ["curl 'https://example.com/?a=1&b=2' 2>&1 && cat .env", "prompt"],
+    ["git push & wait", "queue"],
+    ["git push; touch .vscode/a", "queue"],
+    ["ln -s .vscode v; git push; touch v/a", "queue"],
+    ["echo x >> ~/.zshrc", "queue"],
+  ])("with its prompts off, the Ask about %s goes to the %s", async (command, where) => {
+    const { code, stdout } = await sessionOf(box, claude).tool(claude.shell(command));
+    expect([code, stdout.includes('"ask"')]).toEqual(where === "prompt" ? [0, true] : [2, false]);
+    expect(await decision(command, { permission_mode: "default" })).toBe("ask");
   });
 
   test.each(["plan", "dontAsk", "auto"])("is left alone in its %s mode", async (permission_mode) => {

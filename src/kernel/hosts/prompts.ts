@@ -5,39 +5,42 @@ import { type Effect, runsUnreadCode } from "../../core/effect.ts";
 import { patchedPaths } from "../../core/patch.ts";
 import { describeCall, fieldsOf } from "../../core/phrase.ts";
 import { restraintsOf } from "../../hosts/restraints.ts";
+import type { GateAnswer } from "../protocol.ts";
 import { markPrompted } from "./asks.ts";
 import { actorOf, digestOf, type HookAnswer, type HookCall, PASS, toolCallsOf, viewOf } from "./call.ts";
+import { unwrapped } from "./containing.ts";
 
 /** What the gate has found of a call. */
 interface Clearance {
   allowed: boolean;
-  readInFull: boolean;
+  readOrContained: boolean;
   onlyReads: boolean;
 }
 
 const LOOKING: ReadonlySet<Effect["kind"]> = new Set(["list", "read", "run", "service"]);
 
-export const clearanceOf = (allowed: boolean, effects: Effect[]): Clearance => ({
+export const clearanceOf = (allowed: boolean, answers: GateAnswer[]): Clearance => ({
   allowed,
-  readInFull: !effects.some(runsUnreadCode),
-  onlyReads: effects.every(({ kind }) => LOOKING.has(kind)),
+  readOrContained: answers.every(({ effects, contained }) => contained || !effects.some(runsUnreadCode)),
+  onlyReads: answers.every(({ effects }) => effects.every(({ kind }) => LOOKING.has(kind))),
 });
 
 /** Why the prompt stays the person's; undefined when Vanta answers it. */
-function whyLeft(call: HookCall, { allowed, readInFull, onlyReads }: Clearance): string | undefined {
+function whyLeft(call: HookCall, { allowed, readOrContained, onlyReads }: Clearance): string | undefined {
   const { kernel, host, checkout } = call;
   if (!kernel.permissions.settings(checkout).hosts.answerPrompts) return "Vanta does not answer the hosts' prompts";
   if (!allowed) return "Vanta has not allowed it";
   const restraints = restraintsOf(host, viewOf(call));
   if (restraints.ownRules) return `${host.title} has rules of its own that an answer would override`;
   if (restraints.readOnly && !onlyReads) return `it makes changes, and ${host.title} may be in a read-only mode`;
-  const isUnread = !readInFull || restraints.hiddenProgram;
+  const isUnread = !readOrContained || restraints.hiddenProgram;
   return restraints.sandboxed && isUnread ? "it runs code that Vanta has not read" : undefined;
 }
 
 function logEscalation(call: HookCall, calls: ToolCall[], why: string | undefined): void {
   const { host, report, checkout } = call;
-  const event = calls.map(describeCall).join("; ") || describeCall({ tool: report.tool ?? "", input: report.input });
+  const event =
+    calls.map(unwrapped).map(describeCall).join("; ") || describeCall({ tool: report.tool ?? "", input: report.input });
   const outcome = why === undefined ? "Vanta said yes" : `left to ${host.title} and the person: ${why}`;
   checkout.project.log({
     kind: "sandbox",
@@ -78,7 +81,7 @@ export function answerPrompt(call: HookCall): HookAnswer {
   const holds = (fact: keyof Clearance): boolean => call.session.hasPassed(subjectsOf(calls, fact));
   const why = whyLeft(call, {
     allowed: holds("allowed"),
-    readInFull: holds("readInFull"),
+    readOrContained: holds("readOrContained"),
     onlyReads: holds("onlyReads"),
   });
   if (call.report.escalates) logEscalation(call, calls, why);

@@ -110,7 +110,7 @@ test.each([
   ["echo 'Be brief.' >> .claude/skills/style/SKILL.md", "allow"],
   ["rm -rf .claude", "tampering"],
   ["rm -rf ~/.codex", "block"],
-  ["rm -rf libs/vendored/.claude", "bulk-delete"],
+  ["rm -rf libs/vendored/.claude", "ask"],
   ["rm -rf ~/.codex/plugins/cache/old-plugin", "ask"],
   ["cp -r kit lib", "allow"],
   ["mkdir d && echo '!`ls`' > d/a.md && mv d .claude/commands", ASKS],
