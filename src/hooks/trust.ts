@@ -47,7 +47,9 @@ export function reviewTrust(
 ): { view: TrustView; grant: Grant } {
   const { folder, all, state, grant: earlier, hash } = files.inForce(root, project);
   const own = all.filter(({ source }) => source === "project");
-  const world = localWorld({ home: homes.home, vantaHome: homes.vantaHome, root: folder });
+  const local = localWorld({ home: homes.home, vantaHome: homes.vantaHome, root: folder });
+  // Which scripts a hook runs does not depend on a repository's state, and asking git would hold up the kernel.
+  const world = { ...local, git: { ...local.git, repositoryOf: () => undefined } };
   const scripts = new Set(own.flatMap(({ command }) => scriptsOf(command, world)).sort());
   const hooks: Hashes = Object.fromEntries([
     ...(hash ? [[HOOKS_FILE, hash]] : []),
