@@ -2,10 +2,10 @@
 import type { Clause } from "../../catalog/table.ts";
 import { derive, MARK, NAME, type Value } from "../value.ts";
 import type { Call } from "./call.ts";
-import { Matcher, wordsToVerb } from "./conditions.ts";
+import { ClauseMatcher, wordsToVerb } from "./conditions.ts";
 import { asksForHelp, hasOnlyHelpLetter, isDryRun } from "./conventions.ts";
 import { guess, unknownProgram } from "./guess.ts";
-import { reportAddedPackages } from "./installs.ts";
+import { acceptOperands, reportAddedPackages } from "./installs.ts";
 import { READERS } from "./readers/index.ts";
 import { applyOperands, ROLES } from "./roles.ts";
 import { plainWords, quote, state } from "./statement.ts";
@@ -40,6 +40,7 @@ function applyClause(call: Call, clause: Clause, command: () => string, isRehear
     const secret = filled(reveals === true ? "the secrets that {command} prints" : reveals);
     call.reveals(secret, does === "use secret" ? does : "use credentials");
   } else if (does && !isRehearsal) state(call, does, says && filled(says), command());
+  if (does === "change dependencies" && !isRehearsal) acceptOperands(call);
   if (sends && !isRehearsal) call.sendsTo(filled(sends) || "another host");
   if (clause.decodes) call.absorb({ fetched: `what ${call.name} decodes` });
   if (clause.selects) select(call, clause.selects);
@@ -55,7 +56,7 @@ function applyClause(call: Call, clause: Clause, command: () => string, isRehear
 
 /** `depth` is how many subcommands lead to the table that holds the clauses. Its patterns start after those. */
 export function applyEffects(call: Call, clauses: readonly Clause[], depth: number): void {
-  const matcher = new Matcher(call, () => [...call.path.slice(depth), ...call.words]);
+  const matcher = new ClauseMatcher(call, () => [...call.path.slice(depth), ...call.words]);
   let anyHeld = false;
   for (const clause of clauses) {
     if ((clause.otherwise && anyHeld) || matcher.holds(clause) === undefined) continue;
@@ -73,7 +74,7 @@ interface Choice {
 }
 
 function choose(call: Call, clauses: readonly Clause[], words: string[]): Choice {
-  const matcher = new Matcher(call, () => words);
+  const matcher = new ClauseMatcher(call, () => words);
   for (const clause of clauses) {
     const count = matcher.holds(clause);
     if (count !== undefined) return { clause, words, deciding: clause.when ? count : wordsToVerb(words) || 1 };

@@ -6,7 +6,7 @@ import { MARK, type Value } from "../value.ts";
 import type { Call } from "./call.ts";
 
 /** One alternative of `--force|-f`, `--output=json` or `$CI`. Both parts are globs. */
-interface Setting {
+interface Requirement {
   name: string;
   value: string | undefined;
 }
@@ -14,7 +14,7 @@ interface Setting {
 interface Pattern {
   /** Undefined when it says nothing of the words. */
   words: RegExp | "@looks" | undefined;
-  settings: { isNegated: boolean; alternatives: Setting[] }[];
+  settings: { isNegated: boolean; alternatives: Requirement[] }[];
 }
 
 const LOOKS = verbsOf("looks", "commandLooks");
@@ -41,7 +41,7 @@ function compile(text: string): Pattern {
       alternatives: part
         .replace(/^!/, "")
         .split("|")
-        .map((alternative): Setting => {
+        .map((alternative): Requirement => {
           const [name = "", value] = alternative.split(/=(.*)/s);
           return { name, value: value?.toLowerCase() };
         }),
@@ -55,7 +55,7 @@ function compile(text: string): Pattern {
 const fits = (glob: string, text: string): boolean => glob === text || (glob.includes("*") && matchesGlob(glob, text));
 
 /** The last value wins in most programs, so an earlier one never makes an exception hold. */
-function isGiven(call: Call, { name, value }: Setting, onlyLast: boolean): boolean {
+function isGiven(call: Call, { name, value }: Requirement, onlyLast: boolean): boolean {
   let isFound = false;
   const note = (given: Value | undefined): void => {
     const hasValue = value === undefined || (given !== undefined && fits(value, given.text.toLowerCase()));
@@ -91,7 +91,7 @@ const lineOf = (words: readonly string[]): string =>
   words.map((word) => `${word.slice(0, 255).replace(/\s/g, "_")} `.replace(/^:/, "").replace(/:(?=\w)/g, " ")).join("");
 
 /** Matches patterns against one command. Most patterns are about options, so its words are joined only on demand. */
-export class Matcher {
+export class ClauseMatcher {
   readonly #call: Call;
   readonly #words: () => readonly string[];
   #line: string | undefined;

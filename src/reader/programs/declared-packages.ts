@@ -15,7 +15,7 @@ const valuesAt = (value: unknown, ...keys: string[]): unknown[] => entriesAt(val
 const captures = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, name = ""]) => name);
 
 /** An address may hold a password or a token, which must not reach a reason. */
-const sourceOf = (address: string): string => address.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "");
+export const sourceOf = (address: string): string => address.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "");
 
 function nodePackage([name, range]: [string, unknown]): string[] {
   if (typeof range !== "string") return [];

@@ -5,6 +5,7 @@ import { type Sense, verbsOf } from "../../catalog/verbs.ts";
 import type { Act } from "../../core/effect.ts";
 import { sampleOf } from "../../core/scope/access.ts";
 import type { Context } from "../context.ts";
+import { withHome } from "../target.ts";
 import { ANY, derive, show, type Value } from "../value.ts";
 import { FUNCTION_WORD } from "../words/english.ts";
 import type { Call } from "./call.ts";
@@ -51,7 +52,7 @@ export function actOfVerb(word: string): Act | undefined {
   return parts.map((part) => ACT_OF_VERB.get(part)).find(Boolean);
 }
 
-/** An argument whose meaning is not known counts only if it names something that a rule is about. */
+/** An argument whose meaning is not known counts only if it names something that matters. */
 export function guess(context: Context, argument: Value, most: "read" | "write" = "write"): void {
   const text = argument.text.replace(/^(?:[\w.-]+=)?(?:@|file:\/\/)?/, "");
   if (/^(?:https?|wss?|s?ftp|ssh|git):\/\/\S+$/.test(text)) {
@@ -63,13 +64,7 @@ export function guess(context: Context, argument: Value, most: "read" | "write" 
   // `/api/users`, `//app:test` and `/^main/` are no paths on this machine.
   if (text[0] === "/" && !SYSTEM_TOP.test(text) && !disk.entry(/^\/+[^/]*/.exec(text)?.[0].replace(/^\/+/, "/") ?? "/"))
     return;
-  const path =
-    text === argument.text
-      ? argument
-      : derive(
-          argument,
-          text.replace(/^~(?=\/)/, () => context.world.home),
-        );
+  const path = text === argument.text ? argument : derive(argument, withHome(text, context.world.home));
   const target = context.locate(path);
   if (target.kind === "unknown") {
     if (text.includes("/")) context.read(path);

@@ -114,6 +114,14 @@ test.each([
   expect(run("npm install").reason).toContain(`installs ${named},`);
 });
 
+test("a package that was added by a command, and so asked about, is not asked about again", () => {
+  const { run, write } = session({ "Cargo.toml": "" });
+  write("Cargo.toml", "[dependencies]\n");
+  expect(run("cargo add serde@1").rule).toBe("new-package");
+  write("Cargo.toml", '[dependencies]\nserde = "1"\n');
+  expect(run("cargo build").risk).toBe("allow");
+});
+
 test("a list that another list includes counts", () => {
   const { run, write } = session({ "requirements.txt": "-r requirements-dev.txt\n" });
   write("requirements-dev.txt", "intruder\n");

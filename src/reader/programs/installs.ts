@@ -4,7 +4,7 @@ import { isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
 import { MAX_TEXT } from "../limits.ts";
 import { show } from "../value.ts";
 import type { Call } from "./call.ts";
-import { declaredPackages } from "./declared-packages.ts";
+import { declaredPackages, sourceOf } from "./declared-packages.ts";
 
 const MAX_NAMED = 8;
 
@@ -47,14 +47,27 @@ export function reportAddedTo(call: Call, manifest: string): void {
   }
 }
 
-/** Every changed manifest of these names counts, since one install serves all the members of a workspace. */
-export function reportAddedPackages(call: Call, names: readonly string[]): void {
+/** The manifests that have been changed at, above or below the working folder: one install serves a whole workspace. */
+function changedManifests(call: Call): string[] {
   const { memory, written } = call.analysis;
-  if (call.frame.elsewhere || memory.files.size + written.size === 0) return;
-  const changed = [...memory.files].flatMap(([path, { packages }]) => (packages ? path : []));
+  if (call.frame.elsewhere || memory.files.size + written.size === 0) return [];
+  const remembered = [...memory.files].flatMap(([path, { packages }]) => (packages ? path : []));
   const here = call.locate(".");
   const isRelated = (path: string): boolean =>
     here.kind !== "path" || isWithin(path, here.path) || isWithin(here.path, parentOf(path));
-  for (const path of new Set([...changed, ...written.keys()]))
-    if (names.some((name) => matchesGlob(name, nameOf(path))) && isRelated(path)) reportAddedTo(call, path);
+  return [...new Set([...remembered, ...written.keys()])].filter(isRelated);
+}
+
+const isNamed = (path: string, globs: readonly string[]): boolean =>
+  globs.some((glob) => matchesGlob(glob, nameOf(path)));
+
+export function reportAddedPackages(call: Call, manifests: readonly string[]): void {
+  for (const path of changedManifests(call)) if (isNamed(path, manifests)) reportAddedTo(call, path);
+}
+
+/** `cargo add serde` writes the package into the manifests that the tool's table says it installs from. */
+export function acceptOperands(call: Call): void {
+  const manifests = call.chain.flatMap(({ effects = [] }) => effects.flatMap(({ installs = [] }) => installs));
+  const names = call.words.map((word) => sourceOf(word).replace(/(?<=.)[@:].*/s, ""));
+  for (const path of changedManifests(call)) if (isNamed(path, manifests)) accept(call, path, names);
 }

@@ -1,14 +1,14 @@
 // Finding a name in a table whose keys hold several.
 
 /** One name in a key such as `"-r|--recursive -a|--archive"`, with all the names of that row and its own spellings. */
-export type Entry<T> = [row: string[], entry: T, spellings: string[]];
+export type Listing<T> = [row: string[], entry: T, spellings: string[]];
 
 /** Tables are indexed when first used. A later row wins. */
-export const lookUp = <T>(table: Record<string, T>, name: string): Entry<T> | undefined => indexOf(table).get(name);
+export const lookUp = <T>(table: Record<string, T>, name: string): Listing<T> | undefined => indexOf(table).get(name);
 
-const indexes = new WeakMap<object, Map<string, Entry<unknown>>>();
+const indexes = new WeakMap<object, Map<string, Listing<unknown>>>();
 
-export function indexOf<T>(table: Record<string, T>): Map<string, Entry<T>> {
+export function indexOf<T>(table: Record<string, T>): Map<string, Listing<T>> {
   let index = indexes.get(table);
   if (!index) {
     index = new Map();
@@ -19,5 +19,5 @@ export function indexOf<T>(table: Record<string, T>): Map<string, Entry<T>> {
     }
     indexes.set(table, index);
   }
-  return index as Map<string, Entry<T>>;
+  return index as Map<string, Listing<T>>;
 }

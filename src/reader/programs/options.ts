@@ -3,7 +3,7 @@
 import type { Description, OptionRole } from "../../catalog/table.ts";
 import type { ParsedCommand } from "../../core/effect.ts";
 import { derive, known, type Value } from "../value.ts";
-import { type Entry, indexOf, lookUp } from "./names.ts";
+import { indexOf, type Listing, lookUp } from "./names.ts";
 
 export interface GivenOption {
   /** The names in its row of the table, which a reader treats alike. */
@@ -30,9 +30,9 @@ export interface Parsed {
   dashes: number | undefined;
 }
 
-type Listed = Entry<OptionRole>;
+type Listed = Listing<OptionRole>;
 
-const unlisted = (name: string): Entry<undefined> => [[name], undefined, [name]];
+const unlisted = (name: string): Listing<undefined> => [[name], undefined, [name]];
 
 function listed(chain: Description[], name: string): Listed | undefined {
   for (let level = chain.length - 1; level >= 0; level--) {
@@ -43,7 +43,7 @@ function listed(chain: Description[], name: string): Listed | undefined {
   return undefined;
 }
 
-export const optionNamed = (chain: Description[], name: string): Entry<OptionRole | undefined> =>
+export const optionNamed = (chain: Description[], name: string): Listing<OptionRole | undefined> =>
   listed(chain, name) ?? unlisted(name);
 
 /**
@@ -72,7 +72,7 @@ const takesValue = (role: OptionRole | undefined): boolean =>
 function readOption(parsed: Parsed, word: Value, next: Value | undefined, whole: boolean): boolean {
   const { chain, options } = parsed;
   const { text } = word;
-  const add = ([names, role, spellings]: Entry<OptionRole | undefined>, attached: string | undefined): boolean => {
+  const add = ([names, role, spellings]: Listing<OptionRole | undefined>, attached: string | undefined): boolean => {
     const takesNext = attached === undefined && takesValue(role);
     if (takesNext) options.push({ names, spellings, role, value: next, word: next });
     else if (attached === undefined) options.push({ names, spellings, role });

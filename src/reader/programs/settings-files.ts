@@ -1,7 +1,9 @@
 // A tool's own settings, looked at for the servers and targets that they name. They may hold passwords too, so only
 // a host or a name ever leaves this way.
+
 import type { Service } from "../../catalog/table.ts";
 import { parseAddress } from "../../core/scope/address.ts";
+import { absolute, withHome } from "../target.ts";
 import type { Call } from "./call.ts";
 
 const MAX_SETTINGS = 1 << 18;
@@ -20,7 +22,7 @@ export function settingsNamed(text: string, key: string): string[] {
 
 /** A file below the home folder (`~/`), or else below `folder`. Undefined when there is none. */
 export function settingsText({ world, analysis }: Call, file: string, folder: string): string | undefined {
-  const path = file[0] === "~" ? world.home + file.slice(1) : file[0] === "/" ? file : `${folder}/${file}`;
+  const path = absolute(withHome(file, world.home), folder);
   const entry = world.entry(path);
   return entry && world.text(entry === "link" ? analysis.disk.resolve(path) : path, MAX_SETTINGS);
 }

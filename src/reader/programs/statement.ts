@@ -5,11 +5,11 @@ import type { Call } from "./call.ts";
 import { followsFlag } from "./conventions.ts";
 import { targetOf } from "./targets.ts";
 
-export type Fact = Act | "unreadable";
+export type Statable = Act | "unreadable";
 
 const FOR_GOOD = "destroys data for good; if that is meant, run it yourself";
 
-const CONSEQUENCES: Partial<Record<Fact, string>> = {
+const CONSEQUENCES: Partial<Record<Statable, string>> = {
   "use privilege": "gives control of this machine",
   "use secret": "prints secrets",
   "use credentials": "uses or changes stored credentials",
@@ -42,7 +42,7 @@ const CONSEQUENCES: Partial<Record<Fact, string>> = {
 };
 
 /** How many words after the deciding ones a reason quotes, where it is not one. Those after a sign-in may be passwords. */
-const NAMES_QUOTED: Partial<Record<Fact, number>> = {
+const NAMES_QUOTED: Partial<Record<Statable, number>> = {
   "use credentials": 0,
   "use secret": 0,
   "change cloud": 2,
@@ -66,7 +66,7 @@ export const plainWords = (call: Call): string[] => [
 /** The command as a reason quotes it: the words that decided, and the name of what they are about. */
 export function quote(
   call: Call,
-  fact: Fact | undefined,
+  fact: Statable | undefined,
   words = plainWords(call),
   deciding = call.path.length,
 ): string {
@@ -77,7 +77,7 @@ export function quote(
 }
 
 /** `wording` is a whole clause, "sets the clock". Without it, the reason quotes the command. */
-export function state(call: Call, fact: Fact, wording?: string, command = quote(call, fact)): void {
+export function state(call: Call, fact: Statable, wording?: string, command = quote(call, fact)): void {
   const target = HAPPENS_AT_TARGET.test(fact) ? targetOf(call) : undefined;
   const where = target ? ` (${target})` : "";
   const consequence = CONSEQUENCES[fact] ?? "may not be possible to take back";

@@ -65,9 +65,9 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
   const readAt = words.findIndex((word) => READS.has(word));
   // After a reading verb, "run" and "commit" are nouns: get_workflow_run, list_commits.
   const verbs = words.filter((word, at) => readAt < 0 || at < readAt || JOINS.test(word) || DELETES.has(word));
-  const rule = verbs.map(actOfVerb).find(Boolean);
+  const act = verbs.map(actOfVerb).find(Boolean);
   const onlyReads =
-    !rule &&
+    !act &&
     (hasSql || (readAt >= 0 && !verbs.some((word) => CHANGES.has(word) || JOINS.test(word) || DELETES.has(word))));
 
   // What a table lists is not guessed at.
@@ -90,6 +90,6 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
   }
   if (unlisted) return;
   if (!onlyReads) context.act("use unfamiliar-tool", `calls ${name}, which is not known to only read`);
-  if (rule) context.act(rule, `calls ${name}, which may not be possible to take back`);
+  if (act) context.act(act, `calls ${name}, which may not be possible to take back`);
   if (!onlyReads && words.some((word) => SENDS.has(word))) context.sendsTo(name);
 }

@@ -9,9 +9,9 @@ import { nearestManifest } from "./manifests.ts";
 /** Runs the project's own program, whose arguments count as an unknown program's do. */
 export function ownProgram(call: Call): void {
   const verb = call.operands.find(({ text }) => !/[./]/.test(text));
-  const rule = verb && !asksForHelp(call) && !call.words.includes("--help") ? actOfVerb(verb.text) : undefined;
-  if (verb && rule)
-    call.act(rule, `runs the project's program with ${show(verb)}, which may not be possible to take back`);
+  const act = verb && !asksForHelp(call) && !call.words.includes("--help") ? actOfVerb(verb.text) : undefined;
+  if (verb && act)
+    call.act(act, `runs the project's program with ${show(verb)}, which may not be possible to take back`);
 }
 
 export function goRun(call: Call): void {

@@ -7,7 +7,7 @@ import { GUARD_FOLDERS } from "../../../core/scope/protected.ts";
 import { isExtensionFile } from "../../agents/extensions.ts";
 import { mayBeFolder } from "../../files.ts";
 import { writeKnown } from "../../tools/settings.ts";
-import { asPaths, derive, known, literal, MARK, show, type Value } from "../../value.ts";
+import { asPaths, derive, known, literal, MARK, STAR, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { guess } from "../guess.ts";
 
@@ -50,13 +50,20 @@ function namesOf(call: Call, source: Value): string[] {
   return [nameOf(path), ...matches.slice(0, MAX_LISTED_MATCHES).map(nameOf)];
 }
 
+/** Whether a backup is numbered also depends on a variable, and on the backups that are already there. */
+function keepBackup(call: Call, destination: Value): void {
+  if (!call.has("-b", "-S")) return;
+  call.write(derive(destination, destination.text + (call.text("-S") ?? "~")));
+  call.write(derive(destination, `${destination.text}.~${STAR}~`));
+}
+
 /** Puts a file or a tree at its destination. A tree may bring files that switch hooks. */
 function place(call: Call, source: Value, destination: Value, recursive: boolean): void {
   const { analysis } = call;
   const content = call.read(source, recursive);
   const from = call.locate(source);
   const isTree = recursive && (from.kind !== "path" || mayBeFolder(analysis, from.path));
-  if (call.has("-b", "-S")) call.write(derive(destination, destination.text + (call.text("-S") ?? "~")));
+  keepBackup(call, destination);
   if (!isTree) {
     writeKnown(call, destination, () => known(content) ?? call.peek(source), content);
     return;
@@ -84,6 +91,7 @@ function link(call: Call, source: Value, destination: Value, isSymbolic: boolean
   else if (target.kind !== "unknown" && call.analysis.scope.secret(sampleOf(target))) call.read(pointsTo);
   else call.list(pointsTo);
   if (!isSymbolic && target.kind === "path" && isExtensionFile(target.path)) call.write(pointsTo, { how: "maybe" });
+  keepBackup(call, destination);
   call.touch(destination, { kind: "write", onLink: true, recursive: call.entry(pointsTo) === "folder" });
   if (at.kind === "path" && target.kind === "path") call.analysis.disk.expectLink(at.path, target.path);
 }

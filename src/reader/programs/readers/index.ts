@@ -78,7 +78,7 @@ import { fileTransfer, lookUpHosts, netcat, rsync, scp, socat, sshSession } from
 import { sed } from "./sed.ts";
 import { echo, env, printenv, printf, pwd, shell, shellOnInput, shopt } from "./shells.ts";
 import { formatDisk, open } from "./system.ts";
-import { cat, cut, decode, someLines, tee, tr, uniq } from "./text.ts";
+import { cat, cut, decode, someLines, split, tee, tr, uniq } from "./text.ts";
 import { gpgOutput, openssl, sshKeygen } from "./vaults.ts";
 import { asAnotherUser, flock, recordSession, sendKeys, sudo } from "./wrappers.ts";
 
@@ -225,6 +225,7 @@ export const READERS: Record<string, (call: Call) => void> = {
   cut,
   decode,
   someLines,
+  split,
   tee,
   tr,
   uniq,

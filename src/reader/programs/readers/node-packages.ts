@@ -1,8 +1,10 @@
 // npm, pnpm, yarn and bun, and the tools that run their scripts.
+
 import { sharedService } from "../../../catalog/index.ts";
 import { concat, derive, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { asksForHelp, isDryRun } from "../conventions.ts";
+import { sourceOf } from "../declared-packages.ts";
 import { guess } from "../guess.ts";
 import { accept, reportAddedPackages } from "../installs.ts";
 import { reachService } from "../settings-files.ts";
@@ -79,7 +81,7 @@ export function installNodePackages(call: Call): void {
     ({ text }) => !/^(\.{0,2}\/|\.$|file:)|@workspace:/.test(text) && !isDependency(call, text),
   );
   if (added.length > 0) {
-    const names = added.map(({ text }) => splitVersion(text)[0]);
+    const names = added.map(({ text }) => splitVersion(sourceOf(text))[0]);
     call.act("change dependencies", `adds the package ${show(concat(added, ", "))}`, { where: names.join(" ") });
     for (const { path } of selected(call)) accept(call, path, names);
   }
@@ -107,7 +109,9 @@ export function fetchNodeTool(call: Call): void {
   if (fetched.length > 0) {
     reachService(call, sharedService("npm registry"));
     const what = `fetches and runs ${show(concat(fetched, ", "))}, which the project does not declare`;
-    call.act("change dependencies", what, { where: fetched.map(({ text }) => splitVersion(text)[0]).join(" ") });
+    call.act("change dependencies", what, {
+      where: fetched.map(({ text }) => splitVersion(sourceOf(text))[0]).join(" "),
+    });
   }
   runNodeTool(call);
 }

@@ -9,10 +9,8 @@ import { isSessionsAddition } from "../installs.ts";
 import { once } from "../once.ts";
 import { type Manifest, manifestsAbove } from "./manifests.ts";
 
-type Fields = Record<string, unknown>;
-
 export interface Package extends Manifest {
-  fields: Fields;
+  fields: Record<string, unknown>;
 }
 
 /** The packages of tools that are named otherwise. */
@@ -93,9 +91,9 @@ export function readScript(
 export function unreadTask(call: Call, name: Value, args: readonly Value[] = []): void {
   const what = call.path.at(-1) === name.text ? call.title : `${call.title} ${show(name)}`;
   call.opaque(what);
-  const rule = MARK.test(name.text) ? "unreadable" : actOfVerb(name.text);
-  if (rule === "unreadable") call.unreadable(`runs ${what}, a task that is only known at run time`);
-  else if (rule) call.act(rule, `runs ${what}, which may not be possible to take back`);
+  const act = actOfVerb(name.text);
+  if (MARK.test(name.text)) call.unreadable(`runs ${what}, a task that is only known at run time`);
+  else if (act) call.act(act, `runs ${what}, which may not be possible to take back`);
   else if (call.analysis.downloaded && !call.frame.elsewhere && !call.entry(".")) {
     call.act("execute download", `runs ${what}, which may come from ${call.analysis.downloaded}`);
   }

@@ -10,14 +10,14 @@ interface Recipe {
 }
 
 export type Recipes = Map<string, Recipe>;
-export type Settings = Map<string, string>;
-export type Reader = (text: string, given: Settings, call: Call) => Recipes;
+export type RecipeVariables = Map<string, string>;
+export type RecipeParser = (text: string, given: RecipeVariables, call: Call) => Recipes;
 
 const MAX_EXPANSIONS = 6;
 /** Stands for text that the runner computes, in a form that a shell's parser accepts anywhere. */
 const COMPUTED = "${computed}";
 
-function expand(text: string, reference: RegExp, settings: Settings, call: Call, depth = 0): string {
+function expand(text: string, reference: RegExp, settings: RecipeVariables, call: Call, depth = 0): string {
   call.analysis.spend(1 + (text.length >> 6));
   return text.replace(reference, (whole, name: string | undefined) => {
     if (whole === "$$") return "$";
@@ -38,9 +38,9 @@ const lazily = (needs: () => string[], scripts: () => string[]): Recipe => ({
   },
 });
 
-export const readMakefile: Reader = (source, given, call) => {
+export const readMakefile: RecipeParser = (source, given, call) => {
   const text = joinContinued(source);
-  const settings: Settings = new Map([
+  const settings: RecipeVariables = new Map([
     ["MAKE", "make"],
     ["RM", "rm -f"],
     ["CC", "cc"],
@@ -84,9 +84,9 @@ export const readMakefile: Reader = (source, given, call) => {
   return recipes.set("", { needs: [], scripts: computed });
 };
 
-export const readJustfile: Reader = (source, given, call) => {
+export const readJustfile: RecipeParser = (source, given, call) => {
   const text = joinContinued(source);
-  const settings: Settings = new Map(
+  const settings: RecipeVariables = new Map(
     [...text.matchAll(/^(?:export )?([\w-]+) *:= *(["'])(.*)\2 *$/gm)].map(([, name = "", , value = ""]) => [
       name,
       value,
@@ -116,7 +116,7 @@ export const readJustfile: Reader = (source, given, call) => {
 const unquoted = (text: string): string => text.trim().replace(/^(["'])(.*)\1$/s, "$2");
 
 /** Reads the usual layout of a Taskfile: tasks at one indent, each with a list under `cmds`. */
-export const readTaskfile: Reader = (text) => {
+export const readTaskfile: RecipeParser = (text) => {
   const tasks = /^tasks:.*\n((?:[ #].*\n?|\n)*)/m.exec(text)?.[1] ?? "";
   const indent = /^ +(?=[^\s#])/m.exec(tasks)?.[0] ?? "  ";
   const recipes: Recipes = new Map();
@@ -144,7 +144,7 @@ export const readTaskfile: Reader = (text) => {
 
 const stringsIn = (value: unknown): string[] => [value].flat().filter((item) => typeof item === "string");
 
-export const readMiseTasks: Reader = (text) => {
+export const readMiseTasks: RecipeParser = (text) => {
   const recipes: Recipes = new Map();
   try {
     for (const [name, task] of Object.entries(parseToml(text).tasks ?? {})) {

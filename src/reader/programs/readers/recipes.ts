@@ -7,18 +7,18 @@ import { state } from "../statement.ts";
 import { type Manifest, nearestManifest } from "./manifests.ts";
 import { unreadTask } from "./package-scripts.ts";
 import {
-  type Reader,
+  type RecipeParser,
   type Recipes,
+  type RecipeVariables,
   readJustfile,
   readMakefile,
   readMiseTasks,
   readTaskfile,
-  type Settings,
 } from "./recipe-files.ts";
 
-function runRecipes(call: Call, manifest: Manifest | undefined, read: Reader, words: readonly Value[]): void {
+function runRecipes(call: Call, manifest: Manifest | undefined, read: RecipeParser, words: readonly Value[]): void {
   const isSetting = ({ text }: Value): boolean => /^[\w.-]+=/.test(text);
-  const given: Settings = new Map(
+  const given: RecipeVariables = new Map(
     words.filter(isSetting).map(({ text }) => text.split(/=(.*)/s, 2) as [string, string]),
   );
   const recipes: Recipes = manifest ? read(manifest.text.replaceAll("\r\n", "\n"), given, call) : new Map();
@@ -46,7 +46,7 @@ function runRecipes(call: Call, manifest: Manifest | undefined, read: Reader, wo
   call.opaque(call.title);
 }
 
-function runFromFile(call: Call, read: Reader, files: string[]): void {
+function runFromFile(call: Call, read: RecipeParser, files: string[]): void {
   const file = call.value("--file");
   const text = file && call.script(file, "recipe");
   const [place, here] = [file && call.locate(file), call.locate(".")];

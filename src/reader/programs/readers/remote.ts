@@ -1,5 +1,7 @@
 // Remote shells, copies between hosts, raw sockets and name look-ups.
+
 import { isLoopback, parseAddress } from "../../../core/scope/address.ts";
+import { withHome } from "../../target.ts";
 import { concat, derive, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { isDryRun } from "../conventions.ts";
@@ -113,7 +115,7 @@ export function scp(call: Call): void {
 export function fileTransfer(call: Call): void {
   const orders = concat([...call.values("-e"), call.stdin ?? literal("")], "\n").text;
   for (const [, file = ""] of orders.matchAll(/\bm?put\s+(?:-\w+\s+)*([^\s;]+)/g)) {
-    call.read(file.replace(/^~/, call.world.home), true);
+    call.read(withHome(file, call.world.home), true);
   }
   logIn(call, call.operands[0] ?? literal("a host"));
 }

@@ -1,5 +1,19 @@
 // Programs that read files or their input, and print.
-import { ANY, BELOW, concat, derive, MARK, makeValue, NAME, STAR, unknown, type Value } from "../../value.ts";
+import {
+  ANY,
+  asPaths,
+  BELOW,
+  concat,
+  derive,
+  literal,
+  MARK,
+  makeValue,
+  markWildcards,
+  NAME,
+  STAR,
+  unknown,
+  type Value,
+} from "../../value.ts";
 import type { Call } from "../call.ts";
 
 const EVERYTHING = new RegExp(`(?<=^|/)[${STAR}${BELOW}]$`, "gm");
@@ -79,4 +93,15 @@ export function decode(call: Call): void {
   const isKnown = call.name.endsWith("base64") && !MARK.test(input.text);
   const text = isKnown ? Buffer.from(input.text, "base64").toString() : ANY;
   call.print(makeValue(text, undefined, { fetched: `what ${call.name} decodes` }));
+}
+
+/** The pieces are named by a prefix and a counter of at least two letters or digits. */
+export function split(call: Call): void {
+  if (call.has("--filter")) return;
+  const isCsplit = call.program === "csplit";
+  const prefix = (isCsplit ? call.value("-f") : call.operands[1]) ?? literal(isCsplit ? "xx" : "x");
+  const place = isCsplit || call.has("-d") ? "[0-9]" : "[a-z]";
+  const counter =
+    call.has("-a", "-x") || (isCsplit && call.has("-b", "-n")) ? NAME : markWildcards(`${place}${place}*`);
+  call.write(derive(prefix, asPaths(prefix) + counter));
 }
