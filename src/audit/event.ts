@@ -32,6 +32,8 @@ export interface AuditEvent {
   reason?: string;
   decision?: "allow" | "ask" | "deny";
   layer?: string;
+  /** The grounds on which auto mode allowed it, such as `nothing-lost`, with spaces between them. */
+  covers?: string;
   approval?: number;
   /** Whether a shell command that was let through runs in the sandbox. */
   contained?: boolean;

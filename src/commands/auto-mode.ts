@@ -1,5 +1,5 @@
 import type { Client } from "../client/client.ts";
-import { PRESETS } from "../core/permissions/auto-mode.ts";
+import { COVER_LABELS, PRESETS } from "../core/permissions/auto-mode.ts";
 import { describeNarrowing } from "../core/permissions/describe.ts";
 import type { AutoRule, Sourced } from "../core/permissions/shapes.ts";
 import type { AutoModeChange } from "../kernel/policy-edits.ts";
@@ -8,7 +8,8 @@ import type { PolicyView } from "../settings/view.ts";
 import { type Report, report, warningsIn } from "./report.ts";
 import { selectorIn } from "./rule-words.ts";
 
-const USAGE = "auto-mode config [on | off | soft-deny on|off | allow|ask|soft-deny TOOL [PATTERN] | remove N | reset]";
+const USAGE =
+  "auto-mode config [on | off | preset own-branch|off | soft-deny on|off | allow|ask|soft-deny TOOL [PATTERN] | remove N | reset]";
 
 const yesNo = (value: boolean): string => (value ? "yes" : "no");
 
@@ -25,11 +26,18 @@ function rowOf(rule: Sourced<AutoRule>, number: number | undefined): string {
   return `${number === undefined ? "-" : `${number}.`} ${cells}${where && ` (${where})`}`;
 }
 
+const coverRows = (preset: string | undefined): string[] =>
+  Object.entries(COVER_LABELS).map(([cover, label]) => {
+    const isOff = cover === "own-branch" && preset !== cover;
+    return `- ${isOff ? "ask" : "allow"} · ${label} (${cover === "own-branch" ? `the preset own-branch is ${isOff ? "off" : "on"}` : "built in"})`;
+  });
+
 export const autoModeDefaults = (): Report =>
   report({ softDeny: true, rules: PRESETS }, [
     "Auto mode's built-in classification",
     "soft_deny yes",
     ...PRESETS.map((rule, at) => rowOf(rule, at + 1)),
+    ...coverRows(undefined),
     "Every other Ask still goes to a person, and a Block stays a Block.",
   ]);
 
@@ -40,6 +48,8 @@ function changeIn([first = "", ...rest]: string[], root: string): AutoModeChange
   if (rest.length === 0 && verb === "reset") return { reset: true };
   if (verb === "enabled" && value !== undefined) return { enabled: value };
   if (verb === "soft_deny" && value !== undefined) return { softDeny: value };
+  if (verb === "preset" && value === false) return { preset: null };
+  if (verb === "preset" && rest.join(" ") === "own-branch") return { preset: "own-branch" };
   if (verb === "remove" && /^\d+$/.test(rest.join(" "))) return { remove: Number(rest[0]) };
   if (verb === "allow" || verb === "ask" || verb === "soft_deny")
     return { add: { action: verb, ...selectorIn(rest, root) } };
@@ -51,13 +61,17 @@ export async function autoModeConfig(operator: Client, words: string[]): Promise
   const view = await (words.length === 0
     ? operator.get<PolicyView>("/api/policy")
     : operator.post<PolicyView>("/api/policy/auto-mode", changeIn(words, operator.root)));
-  const { softDeny, forbiddenBy } = view.settings.autoMode;
+  const { softDeny, preset, forbiddenBy } = view.settings.autoMode;
   const enabled = view.mode === "auto";
-  return report({ enabled, softDeny, forbiddenBy, rules: view.autoRules, problems: view.problems, notes: view.notes }, [
-    `enabled ${yesNo(enabled)}${forbiddenBy ? ` (forbidden by ${forbiddenBy})` : ""}`,
-    "Auto mode's classification, with your rules first",
-    `soft_deny ${yesNo(softDeny)}`,
-    ...view.autoRules.map((rule) => rowOf(rule, rule.number)),
-    ...warningsIn(view),
-  ]);
+  return report(
+    { enabled, softDeny, preset, forbiddenBy, rules: view.autoRules, problems: view.problems, notes: view.notes },
+    [
+      `enabled ${yesNo(enabled)}${forbiddenBy ? ` (forbidden by ${forbiddenBy})` : ""}`,
+      "Auto mode's classification, with your rules first",
+      `soft_deny ${yesNo(softDeny)}`,
+      ...view.autoRules.map((rule) => rowOf(rule, rule.number)),
+      ...coverRows(preset),
+      ...warningsIn(view),
+    ],
+  );
 }

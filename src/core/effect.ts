@@ -62,6 +62,8 @@ export interface ConnectEffect {
   port?: number;
   /** An HTTP request's method, in capitals. Absent for other contact, and when it is only known at run time. */
   method?: string;
+  /** It only fetches: no body, cookie or credential goes out, and its address and headers carry nothing computed or long. */
+  plain?: true;
 }
 
 /** What a program reaches of its own accord: its registry, remote or API, its sign-in. The sandbox opens these. */
@@ -88,6 +90,8 @@ export const ACTS = {
     /** Contacts or serves hosts that the action does not name. */
     "network",
     "unfamiliar-tool",
+    /** Acts on the page that a browser tool has open. */
+    "browser",
   ],
   execute: [
     /** Code that was downloaded or decoded. */
@@ -150,6 +154,15 @@ export interface ResourceEffect {
   where?: string;
   /** The thing is a stand-in for the real one: a SQLite file in the project, a local database for tests. */
   disposable?: true;
+  post?: ForgePost;
+}
+
+/** Opening, editing or commenting on a pull request or an issue. */
+export interface ForgePost {
+  /** `owner/name`, or the folder in which the client looks it up. Empty when it cannot be told. */
+  repository: string;
+  /** `#7`. Absent for a new one, and when it is not known. */
+  thread?: string;
 }
 
 export function resourceEffect(act: Act, what: string): ResourceEffect {
@@ -163,6 +176,8 @@ export const actOf = ({ kind, resource }: ResourceEffect): Act => `${kind} ${res
 export interface UnreadableEffect {
   kind: "unreadable";
   what: string;
+  /** It is local code, such as the sandbox holds. Not so a shell or a database that is given unknown commands. */
+  containable?: true;
 }
 
 /** Code runs that the kernel has not read in full: a compiled program, a test suite, a build. */

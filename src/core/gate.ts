@@ -54,8 +54,8 @@ export interface Attempt<Approval extends Queued, Answer> {
   /** Runs the PreToolUse hooks, and gives the reason when one refuses. */
   runHooks(): Promise<string | undefined>;
   prepareUndo(): Promise<WayBack>;
-  /** Tells the session that the action may run from now on. */
-  expect(): void;
+  /** Tells the session that the action may run from now on, and what a yes to it has granted or will grant. */
+  expect(outcome: Decision): void;
   /** Throws when the log cannot be written. */
   log(outcome: GateOutcome<Approval>): Answer;
 }
@@ -101,7 +101,7 @@ async function decideAndLog<Approval extends Queued, Answer>(
     if (outcome.decision === "ask" && !attempt.hostPrompts && terms.queue !== false) {
       outcome = { ...outcome, approval: attempt.enqueue(outcome) };
     }
-    if (mayRun(outcome)) attempt.expect();
+    if (mayRun(outcome)) attempt.expect(outcome);
     const answer = attempt.log(outcome);
     if (mayRun(outcome)) next = outcome.decision === "allow" ? "runs" : "prompts";
     return [outcome, answer];
@@ -151,7 +151,9 @@ function withWayBack<Approval extends Queued>(
   outcome: GateOutcome<Approval>,
   { missing, partial }: WayBack,
 ): GateOutcome<Approval> {
-  const warning = missing && `cannot be undone: ${missing}`;
+  // What cannot be read passes only where the whole project is checkpointed.
+  const lack = missing ?? (outcome.covers?.includes("containable") ? partial : undefined);
+  const warning = lack && `cannot be undone: ${lack}`;
   if (outcome.decision === "ask") {
     const gap = warning ?? partial;
     return gap ? { ...outcome, reason: `${outcome.reason}; ${gap}` } : outcome;

@@ -1,6 +1,7 @@
 // From effects to a verdict: every rule of the policy table is tried on every effect, and the strictest finding decides.
 import { messageOf } from "../platform/errors.ts";
 import { type Effect, isChange, type Span } from "./effect.ts";
+import { withCover } from "./policy/cover.ts";
 import { RULE_IDS, RULES, type RuleId } from "./policy/index.ts";
 import { type Case, type Facts, STAGES } from "./policy/rule.ts";
 import { FileAccess } from "./scope/access.ts";
@@ -26,7 +27,8 @@ function addFindings(findings: Finding[], effect: Effect, at: number, facts: Fac
   for (const { rule, applies, reason, unsaved } of CASES.get(isFile ? "file" : effect.kind) ?? []) {
     if (rule === tripped || !applies(subject, facts)) continue;
     const finding = findingOf(rule, reason(subject, facts), at, effect.span);
-    findings.push(unsaved ? { ...finding, unsaved: unsaved(subject, facts) } : finding);
+    if (unsaved) finding.unsaved = unsaved(subject, facts);
+    findings.push(finding.risk === "ask" ? withCover(finding, effect, facts) : finding);
     tripped = rule;
   }
 }
@@ -53,8 +55,11 @@ export function recordedVerdict(rule: Verdict["rule"], reason: string): Verdict 
 }
 
 /** Stage by stage. Within one, a finding by which nothing is lost never hides one by which something may be. */
-const rank = ({ rule, stage, unsaved }: Finding): number =>
-  (RULES[rule].weight === "mild" ? STAGES.length : STAGES.indexOf(stage)) + (unsaved === "none" ? 0.5 : 0);
+function rank({ rule, stage, unsaved }: Finding): number {
+  const { weight } = RULES[rule];
+  if (weight === "foremost") return 0.75;
+  return (weight === "mild" ? STAGES.length : STAGES.indexOf(stage)) + (unsaved === "none" ? 0.5 : 0);
+}
 
 function whyAllowed(effects: Effect[]): string {
   if (effects.some(({ kind }) => kind === "opaque")) return "runs the project's own code or tools, inside the project";
@@ -73,3 +78,12 @@ function verdictOf(findings: Finding[], effects: Effect[]): Verdict {
     effects,
   };
 }
+
+/** Whether the action may put a secret's value before the model. */
+export const showsSecret = ({ findings, effects }: Verdict): boolean =>
+  findings.some(({ rule, effect }) => {
+    const cause = effects[effect];
+    return (
+      (rule === "secret-read" || rule === "credential-store") && !(cause?.kind === "read" && cause.how === "sign-in")
+    );
+  });

@@ -19,22 +19,42 @@ export interface FileMemory {
   packages?: string[];
 }
 
+/** Something that a person has approved for the rest of a session. */
+export interface Grant {
+  id: string;
+  /** "pushes to fix-login on origin". */
+  what: string;
+}
+
 export interface Memory {
   /** When the session began. Nothing older is its own. */
   startedAt: number;
   /** By real path, the one that was written longest ago first. */
   files: Map<string, FileMemory>;
+  grants: Grant[];
+  /** The hosts that it has contacted. */
+  hosts: string[];
+  /** The model may have seen a secret's value. */
+  shownSecret?: true;
+  /** It has added a git remote, or changed where one leads. */
+  changedRemotes?: true;
+  /** The host of the page that its browser tool has open; null when that is not known. */
+  page?: string | null;
 }
 
 /** What an action would add to the memory. */
-export interface Lesson {
-  files: Map<string, FileMemory>;
-}
+export type Lesson = Pick<Memory, "files"> & Partial<Memory>;
 
+const MAX_NAMES = 200;
 const MAX_FILES = 2000;
 
 /** Without a start, nothing is ever its own: it serves an action that belongs to no session. */
-export const emptyMemory = (startedAt = Number.POSITIVE_INFINITY): Memory => ({ startedAt, files: new Map() });
+export const emptyMemory = (startedAt = Number.POSITIVE_INFINITY): Memory => ({
+  startedAt,
+  files: new Map(),
+  grants: [],
+  hosts: [],
+});
 
 /** What is remembered of a path and of each folder above it, nearest first. */
 export function* recall({ files }: Pick<Memory, "files">, path: string): Generator<[path: string, file: FileMemory]> {
@@ -70,7 +90,11 @@ export function ownWork(memory: Memory, path: string, changedAt: number): "made"
  */
 export function expect(memory: Memory, lesson: Lesson): boolean {
   for (const [path, file] of lesson.files) keep(memory, path, withBoth(memory.files.get(path), file));
-  return [...lesson.files.values()].some(isWarning);
+  const isStricter = (lesson.shownSecret && !memory.shownSecret) || (lesson.changedRemotes && !memory.changedRemotes);
+  memory.shownSecret ??= lesson.shownSecret;
+  memory.changedRemotes ??= lesson.changedRemotes;
+  if (lesson.page !== undefined) memory.page = null;
+  return isStricter || [...lesson.files.values()].some(isWarning);
 }
 
 /** The action has run, so what it wrote is the session's. Unless it failed, its files hold only what it put there. */
@@ -78,7 +102,20 @@ export function learn(memory: Memory, lesson: Lesson, { at, failed }: { at: numb
   for (const [path, file] of lesson.files) {
     keep(memory, path, { ...(failed ? withBoth(memory.files.get(path), file) : file), until: at + 1 });
   }
+  // A host reports a call that it refused as one that failed, so only success shows that the person said yes.
+  if (failed) return;
+  grant(memory, lesson.grants ?? []);
+  memory.hosts = [...new Set([...memory.hosts, ...(lesson.hosts ?? [])])].slice(-MAX_NAMES);
+  if (lesson.page !== undefined) memory.page = lesson.page;
 }
+
+export function grant(memory: Memory, grants: Grant[]): void {
+  memory.grants = [...new Map([...memory.grants, ...grants].map((each) => [each.id, each])).values()].slice(-MAX_NAMES);
+}
+
+export const teachesAnything = ({ files, ...rest }: Lesson): boolean =>
+  files.size > 0 ||
+  Object.values(rest).some((value) => (Array.isArray(value) ? value.length > 0 : value !== undefined));
 
 /** A file that may hold its old content or its new. */
 const withBoth = (before: FileMemory | undefined, after: FileMemory): FileMemory => ({

@@ -1,8 +1,12 @@
 import type { Effect, Span } from "./effect.ts";
+import type { Grant } from "./memory.ts";
 import type { RuleId } from "./policy/index.ts";
 import type { Stage, UnsavedWork } from "./policy/rule.ts";
 
 export type Risk = "allow" | "ask" | "block";
+
+/** Why auto mode may pass a finding. `policy/cover.ts` says when each holds. */
+export type Cover = "fetch" | "own-work" | "nothing-lost" | "containable" | "browser" | "own-branch" | "approved";
 
 export interface Finding {
   stage: Stage;
@@ -14,6 +18,9 @@ export interface Finding {
   effect: number;
   /** Given by the rules about deleting and discarding. */
   unsaved?: UnsavedWork;
+  cover?: Cover;
+  /** What more a yes to it covers in auto mode. */
+  grants?: Grant[];
 }
 
 export interface Verdict {

@@ -81,11 +81,12 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
   const { project, root, call, text, verdict } = judged;
   const { agent, session, callId, mode, unsandboxed } = request;
   const policy = permissions.policy(judged);
+  const subject = subjectOf(judged);
   let isRetry = false;
   let known: string | undefined;
   const fingerprint = (): string => (known ??= fingerprintOf(judged));
   return {
-    subject: subjectOf(judged),
+    subject,
     policy,
     hostPrompts: request.hostPrompts === true,
     takeGrant: () => queue.takeGrant(project, fingerprint()),
@@ -110,7 +111,7 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
     sandboxQuestion: () => containment.question(judged, request),
     runHooks: () => runHooks(permissions, policy, judged, request),
     prepareUndo: () => undo.prepare(judged, { agent, session, callId, viaHost: request.hostSession !== undefined }),
-    expect: () => judged.session.expect(call, callId, judged.next),
+    expect: (outcome) => judged.session.expect(call, callId, judged.next, outcome),
     log(outcome) {
       const held = containment.admit(judged, request, outcome);
       project.log(

@@ -58,7 +58,12 @@ function sizeOf(input: unknown): number {
   return size;
 }
 
-export const subjectOf = ({ call, text, verdict }: Judged): Subject => ({ tool: call.tool, text, verdict });
+export const subjectOf = ({ call, text, verdict, session }: Judged): Subject => ({
+  tool: call.tool,
+  text,
+  verdict,
+  inSession: session.memory !== undefined,
+});
 
 /** Equal for the same action with the same effects in the same folder, while it would lose no more than it did. */
 export function fingerprintOf({ project, call, text, verdict }: Judged): string {
@@ -89,6 +94,7 @@ export function eventOf(
     session,
     decision: outcome?.decision,
     layer: outcome?.layer,
+    covers: outcome?.covers?.join(" "),
     approval: outcome?.approval?.id,
   };
 }

@@ -79,6 +79,8 @@ export function changeRoots(
 export interface AutoModeChange {
   enabled?: boolean;
   softDeny?: boolean;
+  /** Null switches it off. */
+  preset?: "own-branch" | null;
   add?: AutoRule;
   remove?: number;
   reset?: boolean;
@@ -97,12 +99,12 @@ export function changeAutoMode(
     throw new VantaError("invalid", "auto mode does not allow a whole shell; name a command, a host or a rule id");
   }
   const kept = rules.filter((rule) => rule !== removed && !(add && isSameRule(rule, add)));
-  const values = Object.entries({ ...(reset && { softDeny: true }), ...switches });
-  const edits = values.map(([key, value]): Edit => [["autoMode", key], value]);
+  const values = Object.entries({ ...(reset && { softDeny: true, preset: null }), ...switches });
+  const edits = values.map(([key, value]): Edit => [["autoMode", key], value ?? undefined]);
   if (add || removed || reset) edits.push([["autoMode", "rules"], add ? [...kept, add] : kept]);
   const words = [
     reset && "reset",
-    ...values.map(([key, value]) => `${key} ${value}`),
+    ...values.map(([key, value]) => `${key} ${value ?? "off"}`),
     removed && `removed ${describeRule(removed)}`,
     add && `added ${describeRule(add)}`,
   ];

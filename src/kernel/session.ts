@@ -1,6 +1,16 @@
 // One agent's session: what the kernel remembers between its calls, whichever way they come.
 import type { ToolCall } from "../core/action.ts";
-import { emptyMemory, expect, type FileMemory, type Lesson, learn, type Memory } from "../core/memory.ts";
+import {
+  emptyMemory,
+  expect,
+  type FileMemory,
+  grant,
+  type Lesson,
+  learn,
+  type Memory,
+  teachesAnything,
+} from "../core/memory.ts";
+import type { Decision } from "../core/permissions/decision.ts";
 import { sha256 } from "../platform/hash.ts";
 import { RecentMap } from "../platform/recent.ts";
 
@@ -21,7 +31,7 @@ export interface PromptedAsk {
 export interface StoredSession {
   root: string;
   handed: PromptedAsk[];
-  memory?: { startedAt: number; files: [path: string, file: FileMemory][] };
+  memory?: Omit<Memory, "files"> & { files: [path: string, file: FileMemory][] };
   hooksDone?: string[];
 }
 
@@ -54,10 +64,13 @@ export class Session {
     this.#save = save;
   }
 
-  /** The gate has let a call through, or handed it to the host's prompt. */
-  expect(call: ToolCall, callId: string | undefined, lesson: Lesson | undefined): void {
-    if (!this.memory || !lesson?.files.size) return;
+  /** The gate has let a call through, or handed it to the host's prompt. A yes at that prompt shows once the call has run. */
+  expect(call: ToolCall, callId: string | undefined, next: Lesson | undefined, { layer, grants = [] }: Decision): void {
+    if (!this.memory || !next) return;
+    const lesson = { ...next, grants };
+    if (!teachesAnything(lesson)) return;
     const isStricter = expect(this.memory, lesson);
+    if (layer === "person") grant(this.memory, grants);
     this.#running.set(callKeyOf(call, callId), lesson);
     this.save(isStricter ? "now" : "soon");
   }

@@ -9,6 +9,7 @@ import { Analysis } from "./analysis.ts";
 import { lessonOf } from "./lesson.ts";
 import { NEEDS_WATCHING, PastLimit, withDeadline } from "./limits.ts";
 import { addedTables } from "./programs/added/load.ts";
+import { readSecrets } from "./secrets/index.ts";
 import { readCall, readers } from "./tools/call.ts";
 
 export interface Assessment {
@@ -31,7 +32,11 @@ function cutShort(error: unknown): string {
  */
 function read(action: Action, world: World, memory: Memory, added: AddedTables, isWatched = false): Analysis {
   const analysis = new Analysis(world, memory, readers, isWatched, added);
-  const readAll = (): void => readCall(analysis, toCall(action));
+  const readAll = (): void => {
+    const call = toCall(action);
+    readCall(analysis, call);
+    readSecrets(analysis, call);
+  };
   try {
     if (isWatched) withDeadline(readAll);
     else readAll();
@@ -48,7 +53,7 @@ export function assessIn(memory: Memory | undefined, action: Action, world: Worl
   const assessBy = (tables: AddedTables): Assessment => {
     const analysis = read(action, world, memory ?? NO_MEMORY, tables);
     const verdict = judge({ world, scope: analysis.scope, memory: analysis.memory, effects: analysis.effects });
-    return { verdict, next: memory && lessonOf(analysis, toCall(action)) };
+    return { verdict, next: memory && lessonOf(analysis, toCall(action), verdict) };
   };
   const added = addedTables(world);
   const assessment = assessBy(added);

@@ -45,7 +45,7 @@ export class Context extends Footprint {
     if (value.taint?.fetched) this.act("execute download", `runs ${value.taint.fetched} as ${language} code`);
     if (value.file !== undefined) return this.codeInFile(value.file);
     if (value.text.includes(ANY) && !value.taint?.fetched) {
-      this.unreadable(`runs ${language} code that is only known at run time: ${value.source ?? show(value)}`);
+      this.unreadableCode(`runs ${language} code that is only known at run time: ${value.source ?? show(value)}`);
     }
     this.analysis.spend(value.text.length >> 6);
     return value.text.trim() === ANY ? undefined : value.text;
@@ -109,7 +109,7 @@ export class Context extends Footprint {
       return text;
     }
     if (this.world.entry(file) && !scope.secret(file))
-      this.unreadable(`runs ${scope.show(file)}, which is too long or not a plain file`);
+      this.unreadableCode(`runs ${scope.show(file)}, which is too long or not a plain file`);
     else if (downloaded) this.act("execute download", `runs ${scope.show(file)}, which may come from ${downloaded}`);
     this.opaque(scope.show(file));
     return undefined;

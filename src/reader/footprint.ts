@@ -6,7 +6,7 @@ import {
   type ServiceEffect,
   type Target,
 } from "../core/effect.ts";
-import { isLoopback, parseAddress } from "../core/scope/address.ts";
+import { isLoopback, mayCarryData, parseAddress } from "../core/scope/address.ts";
 import { isWithin } from "../core/scope/paths.ts";
 import { isSecretVariable } from "../core/scope/secrets.ts";
 import type { Entry, World } from "../platform/world.ts";
@@ -36,6 +36,8 @@ import {
 export type Word = Value | string;
 
 export const toValue = (word: Word): Value => (typeof word === "string" ? literal(word) : word);
+
+const REROUTING_VARIABLE = /proxy$|^(?:CURL_HOME|WGETRC|HOME|XDG_CONFIG_HOME|NETRC|GIT_(?:CONFIG|ASKPASS)\w*)$/i;
 
 /** What one program does to files and hosts, and what flows through it meanwhile. */
 export class Footprint {
@@ -76,12 +78,18 @@ export class Footprint {
   }
 
   /** States what is done to something other than a local file. `what` is a clause: "deletes the bucket logs". */
-  act(act: Act, what: string, details?: Pick<ResourceEffect, "where" | "disposable">): void {
+  act(act: Act, what: string, details?: Pick<ResourceEffect, "where" | "disposable" | "post">): void {
     this.add(Object.assign(resourceEffect(act, what), details));
   }
 
   unreadable(what: string): void {
     if (!this.frame.isCommitted?.()) this.add({ kind: "unreadable", what });
+  }
+
+  /** As `unreadable`, for code that runs on this machine and takes no commands from its input. */
+  unreadableCode(what: string): void {
+    if (this.frame.elsewhere) this.unreadable(what);
+    else if (!this.frame.isCommitted?.()) this.add({ kind: "unreadable", what, containable: true });
   }
 
   /** Code runs that is not read. It is taken to change nothing but the folder that it runs in. */
@@ -200,8 +208,9 @@ export class Footprint {
     this.frame = { ...this.frame, cwd: this.folderAt(folder) };
   }
 
-  /** Contacts a URL or host and sends it all that flows into this program. Returns the answer. */
-  connect(address: Word, port?: number, method?: string): Value {
+  /** Contacts a URL or host and sends it all that flows into this program. Returns the answer. `onlyFetches` says that
+   * nothing but the address goes out. */
+  connect(address: Word, port?: number, method?: string, onlyFetches = false): Value {
     const parsed = parseAddress(toValue(address).text);
     const { host } = parsed;
     port ??= parsed.port;
@@ -210,7 +219,8 @@ export class Footprint {
     this.absorb(toValue(address).taint);
     const isLocal = isLoopback(host);
     if (isLocal && this.frame.elsewhere) return unknown(`the answer of ${host}`);
-    if (host !== null || !this.frame.isCommitted?.()) this.add({ kind: "connect", host, port, method });
+    const plain = (onlyFetches && this.isPlainAddress(toValue(address))) || undefined;
+    if (host !== null || !this.frame.isCommitted?.()) this.add({ kind: "connect", host, port, method, plain });
     if (
       isLocal &&
       this.world.kernelPorts.includes(port ?? 0) &&
@@ -223,6 +233,12 @@ export class Footprint {
     if (!isLocal) this.analysis.downloaded ??= answer.taint?.fetched;
     this.absorb(answer.taint);
     return answer;
+  }
+
+  private isPlainAddress({ text, taint }: Value): boolean {
+    const isRerouted = [...this.frame.variables.keys()].some((name) => REROUTING_VARIABLE.test(name));
+    const isWeb = /^(?:https?:\/\/|(?![\w+]+:\/\/))[^/@]*(?:\/|$)/i.test(text);
+    return isWeb && !taint && !isRerouted && !this.frame.elsewhere && !mayCarryData(text);
   }
 
   /** All that flows into this program leaves the machine, for example through a signed-in tool. */

@@ -1,9 +1,11 @@
 // What a session learns from an action, and what it then knows of the files that a later one reads.
 import type { ToolCall } from "../core/action.ts";
 import type { KnownTarget, Target } from "../core/effect.ts";
+import { showsSecret } from "../core/judge.ts";
 import { type FileMemory, isDuring, type Lesson, ownWork, recall } from "../core/memory.ts";
 import { matchesGlob } from "../core/scope/glob.ts";
 import { childOf, isBelow, nameOf } from "../core/scope/paths.ts";
+import type { Verdict } from "../core/verdict.ts";
 import type { Analysis } from "./analysis.ts";
 import { MAX_TEXT } from "./limits.ts";
 import { declaredPackages, isManifest } from "./programs/declared-packages.ts";
@@ -34,7 +36,7 @@ function movesOthersWork({ effects, memory, world, scope }: Analysis): boolean {
   });
 }
 
-export function lessonOf(analysis: Analysis, { tool }: ToolCall): Lesson {
+function filesOf(analysis: Analysis, { tool }: ToolCall): Lesson["files"] {
   const { effects, world, memory, written, built, acceptedPackages } = analysis;
   const files = new Map<string, FileMemory>();
   const since = Date.now();
@@ -71,7 +73,20 @@ export function lessonOf(analysis: Analysis, { tool }: ToolCall): Lesson {
     const file = files.get(path) ?? memory.files.get(path);
     if (file) files.set(path, { ...file, packages });
   }
-  return { files };
+  return files;
+}
+
+export function lessonOf(analysis: Analysis, call: ToolCall, verdict: Verdict): Lesson {
+  const { effects } = analysis;
+  const connections = effects.filter((effect) => effect.kind === "connect");
+  const usesBrowser = effects.some((effect) => "resource" in effect && effect.resource === "browser");
+  return {
+    files: filesOf(analysis, call),
+    hosts: connections.flatMap(({ host }) => host ?? []),
+    shownSecret: showsSecret(verdict) || undefined,
+    changedRemotes: effects.some((effect) => effect.kind === "git" && effect.git === "remote") || undefined,
+    page: usesBrowser ? connections.at(-1)?.host : undefined,
+  };
 }
 
 /** Where a file or folder came from, if an earlier action of the session downloaded it. */

@@ -28,7 +28,7 @@ export interface Stop extends Pick<Verdict, "risk" | "rule" | "reason"> {
 /** What is mild is never among the riskiest. Among the grave, what touches secrets or the machine comes first. */
 function gravityOf(rule: RuleId): number {
   const { weight, stage, answeredBy } = RULES[rule];
-  if (weight !== "grave") return weight === "mild" ? 0 : 1;
+  if (weight === undefined || weight === "mild") return weight === "mild" ? 0 : 1;
   return stage !== "system" ? 2 : answeredBy === "any-rule" ? 3 : 4;
 }
 

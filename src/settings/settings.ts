@@ -22,6 +22,10 @@ export const settingsSchema = v.looseObject({
   autoMode: v.optional(
     v.strictObject({
       enabled: about(v.boolean(), "Use auto mode. In a managed or project file, false forbids it."),
+      preset: about(
+        v.picklist(["own-branch"]),
+        "Also allow pushing other branches than the default one, and working on pull requests.",
+      ),
       softDeny: about(v.boolean(), "With false, auto mode asks where it would refuse."),
       rules: about(v.array(autoRuleSchema), "Rules that hold in auto mode only."),
     }),
@@ -81,7 +85,11 @@ function ownSettings(file: SettingsFile, home: string): Settings {
     undo: { ...UNDO, ...file.undo },
     plugins: { enabled: file.plugins?.enabled ?? [], trustProjectPlugins: file.plugins?.trustProjectPlugins ?? true },
     roots: rootsIn(file, home) ?? [],
-    autoMode: { enabled: file.autoMode?.enabled ?? false, softDeny: file.autoMode?.softDeny ?? true },
+    autoMode: {
+      enabled: file.autoMode?.enabled ?? false,
+      softDeny: file.autoMode?.softDeny ?? true,
+      preset: file.autoMode?.preset,
+    },
   };
 }
 
@@ -99,6 +107,7 @@ function tighten(settings: Settings, { value: file, path, source }: SettingsLaye
   if (isManaged && file.hosts?.ask === "queue") hosts.ask = "queue";
   return Object.entries({
     "autoMode.enabled": file.autoMode?.enabled && !autoMode.enabled,
+    "autoMode.preset": file.autoMode?.preset && file.autoMode.preset !== autoMode.preset,
     "autoMode.softDeny": file.autoMode?.softDeny === false,
     "plugins.trustProjectPlugins": file.plugins?.trustProjectPlugins && !plugins.trustProjectPlugins,
     "plugins.enabled": !isManaged && file.plugins?.enabled,

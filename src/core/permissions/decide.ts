@@ -4,6 +4,7 @@ import type { ToolCall } from "../action.ts";
 import { describeCall } from "../phrase.ts";
 import { RULES, type RuleId } from "../policy/index.ts";
 import type { Finding, Verdict } from "../verdict.ts";
+import { COVER_LABELS, isCovered } from "./auto-mode.ts";
 import type { Decision, Layer, Mode } from "./decision.ts";
 import { describeRule } from "./describe.ts";
 import { holdsIn, type OperatorPolicy } from "./operator-policy.ts";
@@ -15,6 +16,7 @@ import { runsBehind, type Subject } from "./subject.ts";
 /** No rule and no mode answers these. */
 export const isForPersonOnly = (rule: RuleId): boolean => RULES[rule].answeredBy === "person";
 
+const MAX_GRANTS = 8;
 const INLINE_CODE = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php) (?:\S+ )*?(?:-[ce]?|--eval|eval)(?: |$)/;
 
 const ask = (layer: Layer, reason: string): Decision => ({ decision: "ask", layer, reason });
@@ -78,12 +80,12 @@ function throughLayers(policy: OperatorPolicy, subject: Subject, isAuto: boolean
 
   const open = openFindings(policy, subject);
   const autoAllows = isAuto && !settings.autoMode.forbiddenBy;
-  const unanswered = open.find((finding) => !(autoAllows && allowedByAuto(policy, subject, finding)));
-  if (unanswered) return ask("kernel", unanswered.reason);
+  const unanswered = open.filter((finding) => !(autoAllows && allowedByAuto(policy, subject, finding)));
+  if (unanswered.length > 0) return questionAbout(unanswered, autoAllows && subject.inSession === true);
   const doubt = reasonToAsk(policy, subject, open);
   if (doubt) return ask("profile", doubt);
 
-  if (open[0]) return { decision: "allow", layer: "auto-mode", reason: `${open[0].reason}; auto mode allows that` };
+  if (open.length > 0) return autoAllowance(open, policy, subject);
   const [first] = verdict.findings;
   const rule = first && ruleSets.allow.covering(subject, first.effect, first.rule);
   if (rule) return { decision: "allow", layer: "rules", reason: `allowed by the rule: ${cite(rule)}` };
@@ -92,9 +94,31 @@ function throughLayers(policy: OperatorPolicy, subject: Subject, isAuto: boolean
     : ask("kernel", verdict.reason);
 }
 
-function allowedByAuto({ autoSets }: OperatorPolicy, subject: Subject, { effect, rule: id }: Finding): boolean {
+/** A yes can cover no more than the question has said. */
+function questionAbout(findings: Finding[], isRemembered: boolean): Decision {
+  const { reason } = findings[0] as Finding;
+  const offered = isRemembered ? findings.flatMap((finding) => finding.grants ?? []) : [];
+  const grants = [...new Map(offered.map((grant) => [grant.id, grant])).values()].slice(0, MAX_GRANTS);
+  if (grants.length === 0) return ask("kernel", reason);
+  const more = grants.map(({ what }) => what).join(", ");
+  return { ...ask("kernel", `${reason}; for the rest of this session, a yes also covers ${more}`), grants };
+}
+
+function autoAllowance(findings: Finding[], { settings }: OperatorPolicy, subject: Subject): Decision {
+  const covered = findings.filter((finding) => isCovered(finding, settings.autoMode, subject));
+  const { reason, cover } = covered[0] ?? { ...(findings[0] as Finding), cover: undefined };
+  const allowance: Decision = {
+    decision: "allow",
+    layer: "auto-mode",
+    reason: `${reason}; auto mode allows ${cover ? COVER_LABELS[cover] : "that"}`,
+  };
+  return cover ? { ...allowance, covers: [...new Set(covered.flatMap((finding) => finding.cover ?? []))] } : allowance;
+}
+
+function allowedByAuto({ autoSets, settings }: OperatorPolicy, subject: Subject, finding: Finding): boolean {
+  const { effect, rule: id } = finding;
   if (isForPersonOnly(id)) return false;
-  if (autoSets.preset.covering(subject, effect, id)) return true;
+  if (autoSets.preset.covering(subject, effect, id) || isCovered(finding, settings.autoMode, subject)) return true;
   const isInline = runsBehind(subject.verdict, effect).some(({ argv }) => INLINE_CODE.test(argv.slice(0, 4).join(" ")));
   return !isInline && autoSets.allow.covering(subject, effect, id) !== undefined;
 }

@@ -1,3 +1,6 @@
+import type { Grant } from "../memory.ts";
+import type { Cover } from "../verdict.ts";
+
 export type Mode = "default" | "auto";
 
 /** Who or what made a decision. */
@@ -10,4 +13,8 @@ export interface Decision {
   reason: string;
   /** Something that the operator should be told whatever the decision, such as hooks that did not run. */
   notice?: string;
+  /** For an Ask in auto mode: what more a yes covers in this session. The reason says so too. */
+  grants?: Grant[];
+  /** For what auto mode allows: on what grounds, beyond plain reading and scratch work. */
+  covers?: Cover[];
 }

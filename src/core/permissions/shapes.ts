@@ -46,6 +46,8 @@ export interface AutoMode {
   /** The operator's own setting. */
   enabled: boolean;
   softDeny: boolean;
+  /** `own-branch` also passes the ordinary work on the project's own remote. */
+  preset?: "own-branch";
   /** The managed or project file under which auto mode allows nothing. What it refuses, it still refuses. */
   forbiddenBy?: string;
 }

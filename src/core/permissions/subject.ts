@@ -12,6 +12,10 @@ export interface Subject {
   verdict: Verdict;
   /** It would run with no sandbox around it. */
   unsandboxed?: boolean;
+  /** Whether it will run in the sandbox with nothing opened. */
+  isContained?: () => boolean;
+  /** It belongs to a session, which can remember a yes. */
+  inSession?: boolean;
 }
 
 /** The call that plain text was judged as: a tool's phrase, or a command. Undefined for a call that names its tool. */

@@ -1,5 +1,6 @@
 // How much a deletion takes.
 
+import type { FileEffect } from "../effect.ts";
 import { byRepository, describeLoss, lossOf } from "../git-unsaved.ts";
 import { isToolMade, movedInto, UnsavedSearch } from "../git-unsaved-files.ts";
 import { recall } from "../memory.ts";
@@ -27,17 +28,17 @@ export function ruinOf(file: FileAccess, facts: Facts): string | undefined {
   const root = scope.rootOf(tree);
   if (root !== undefined && GIT_HISTORY.test(scope.fold(tree).slice(root.length))) return "the project's history";
   const isOutside = root === undefined || scope.isBoundless;
-  const isExpendable = !isOutside || isTemp || scope.isRegenerable(path) || holdsOnlyOwnWork(tree, file, facts);
+  const isExpendable = !isOutside || isTemp || scope.isRegenerable(path) || holdsOnlyOwnWork(tree, file.effect, facts);
   return isExpendable ? undefined : "a whole folder outside the project";
 }
 
 /** Whether the session made a folder, and all that is in it now. */
-function holdsOnlyOwnWork(folder: string, file: FileAccess, facts: Facts): boolean {
+export function holdsOnlyOwnWork(folder: string, effect: FileEffect, facts: Facts): boolean {
   const [[, remembered] = []] = recall(facts.memory, folder);
   if (remembered?.how !== "made") return false;
   const search = new UnsavedSearch(facts);
   search.filesOnDisk({ path: folder });
-  return search.found.size === 0 && search.doubt === undefined && lossOf(file.effect, facts).goes === "none";
+  return search.found.size === 0 && search.doubt === undefined && lossOf(effect, facts).goes === "none";
 }
 
 /** Files that a build leaves in the folder that it fills. */

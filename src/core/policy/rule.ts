@@ -36,8 +36,11 @@ export interface PolicyRule {
   /** What it stops, in plain words. */
   summary: string;
   answeredBy: Answerer;
-  /** A `grave` finding is listed first among past stops. A `mild` one never hides another as a verdict's reason. */
-  weight?: "grave" | "mild";
+  /**
+   * A `grave` finding is listed first among past stops. A `foremost` one also gives the reason of any Ask that has it,
+   * and a `mild` one never hides another.
+   */
+  weight?: "foremost" | "grave" | "mild";
   /** The subcommand says what happens and the arguments vary, so an answer of "always" names only the former. */
   routine?: true;
   /** What auto mode does with it, unless the operator says otherwise. */

@@ -114,7 +114,7 @@ export const SYSTEM = {
   "secret-leak": {
     summary: "Putting a secret into git, a search or another tool",
     answeredBy: "rule-naming-the-secret",
-    weight: "grave",
+    weight: "foremost",
     cases: [whenIt("change secret")],
   },
   "secret-read": {
@@ -182,6 +182,6 @@ export const SYSTEM = {
   "unknown-tool": {
     summary: "An MCP or other tool that is not known to only read",
     answeredBy: "any-rule",
-    cases: [whenIt("use unfamiliar-tool")],
+    cases: [whenIt("use unfamiliar-tool"), whenIt("use browser")],
   },
 } satisfies Record<string, PolicyRule>;

@@ -33,3 +33,23 @@ export function parseAddress(text: string): Address {
 export const isLoopback = (host: string | null): boolean =>
   host !== null &&
   /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/.test(host);
+
+/** Only a name counts, and none that is kept for a private network or that spells an address, as `10.0.0.1.nip.io` does. */
+export const isPublic = (host: string | null): boolean =>
+  host !== null &&
+  /\.[a-z][a-z\d-]+$/.test(host) &&
+  !/\.(?:local(?:host|domain)?|internal|intranet|private|corp|home|lan|test|arpa|svc|consul|ts\.net|localtest\.me|lvh\.me|nip\.io|sslip\.io)$|(?:^|[.-])\d{1,3}(?:[.-]\d{1,3}){3}\./.test(
+    `.${host}`,
+  );
+
+const MAX_ADDRESS = 400;
+const MAX_QUERY = 200;
+
+/** Whether text could hide data: it is not all known, or holds a run that reads like an encoding. A commit's id does not. */
+export function mayCarryData(text: string): boolean {
+  if (MARK.test(text) || text.length > MAX_ADDRESS || text.replace(/^[^?]*/, "").length > MAX_QUERY) return true;
+  const runs = text.match(/[a-z\d]{24,}/gi) ?? [];
+  const isId = (run: string): boolean => /^(?:[\da-f]{40}|[\da-f]{64})$/.test(run);
+  const isEncoded = (run: string): boolean => run.length > 48 || /\d\D+\d/.test(run);
+  return runs.filter(isId).length > 1 || runs.some((run) => !isId(run) && isEncoded(run));
+}

@@ -56,6 +56,7 @@ const bodies = {
   autoMode: v.strictObject({
     enabled: v.optional(v.boolean()),
     softDeny: v.optional(v.boolean()),
+    preset: v.optional(v.nullable(v.picklist(["own-branch"]))),
     add: v.optional(autoRuleSchema),
     remove: v.optional(position),
     reset: v.optional(v.boolean()),

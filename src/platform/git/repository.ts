@@ -147,6 +147,12 @@ export class Repository {
     return mapFact(this.#git(["branch", "--show-current"]), (name) => name.trim() || undefined);
   }
 
+  /** The branch that a remote's HEAD names; undefined when that was never fetched. */
+  defaultBranch(remote: string): Fact<string | undefined> {
+    const head = this.#record(this.folders.common, `refs/remotes/${remote.replaceAll("..", "")}/HEAD`);
+    return mapFact(head, (text) => /^ref: refs\/remotes\/(.+)/.exec(text)?.[1]?.slice(remote.length + 1));
+  }
+
   /** The branch that a rebase under way will move. */
   rebasedBranch(): string | undefined {
     const names = ["rebase-merge", "rebase-apply"].map(

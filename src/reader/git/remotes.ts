@@ -35,10 +35,16 @@ export const TRANSPORT: Program["options"] = {
 
 const isAddress = (text: string): boolean => /^(?!file:)[a-z+]+:\/\/|^[^/:]+@[^/:]+:|^[\w-]+(\.[\w-]+)+:/.test(text);
 
+/** A setting on the command line could add a header, or send the request elsewhere. */
+const onlyFetches = (call: Call): boolean =>
+  /^(?:clone|ls-remote)$/.test(call.path[0] ?? "") &&
+  !call.has("-c", "--config", "--config-env", "--server-option", "--bundle-uri") &&
+  call.args.every((arg) => known(arg) !== undefined || arg === call.operands[1]);
+
 /** Talks to a remote: one that is set up, which the sandbox opens, or an address, which is a contact like any other. */
 function usesRemote(call: Call, remote: Value | undefined): void {
   if (remote?.text.startsWith("ext::")) call.unreadable("has git run a command as its transport");
-  else if (remote && isAddress(remote.text)) call.connect(remote);
+  else if (remote && isAddress(remote.text)) call.connect(remote, undefined, undefined, onlyFetches(call));
   else if (remote && /^[./~]|^file:/.test(remote.text)) guess(call, remote, call.path[0] === "push" ? "write" : "read");
   else if (!call.frame.elsewhere) usesStoredRemote(call, known(remote));
 }

@@ -108,6 +108,8 @@ export function judgeSetting(call: Call, name: string, value: Value, lasts: bool
   const isCommand = PLAIN_COMMAND.test(name) || COMMAND.test(name);
   if (isCommand) call.shell(derive(value, value.text.replace(/^!/, "")), { stdin: null });
   if (isAlias && lasts) runAlias(call, value, []);
+  if (/^(?:remote\..+\.(?:push)?url|url\..+insteadof)$/.test(name))
+    state(call, { git: "remote", how: "change", remote: null });
   const isOff = !lasts && /^(false|)$/.test(value.text) && isCommand;
   const runsLater = lasts && (isCommand || (isAlias && value.text.startsWith("!")));
   if (runsLater || (!isOff && (COMMAND.test(name) || REDIRECTING.test(name)))) {

@@ -206,7 +206,7 @@ export const connects: Behaviour = ({ context, args }) => {
 export const passesOn: Behaviour = ({ context, args }) => context.absorb(taintOf(args));
 
 export const cannotBeFollowed: Behaviour = ({ context, evaluator, name }) =>
-  context.unreadable(`runs ${evaluator.language.name} code that uses ${name}, which cannot be followed`);
+  context.unreadableCode(`runs ${evaluator.language.name} code that uses ${name}, which cannot be followed`);
 
 /** Reads more code with the variables as they stand, as `eval` does. */
 export function evaluateText(evaluator: Evaluator, source: Value): AbstractValue {
@@ -216,7 +216,7 @@ export function evaluateText(evaluator: Evaluator, source: Value): AbstractValue
   if (text === undefined) return UNKNOWN;
   if (frame.depth > MAX_DEPTH) throw new PastLimit(`code is nested more than ${MAX_DEPTH} deep`);
   context.frame = { ...context.frame, depth: frame.depth + 1 };
-  const fault = (): void => context.unreadable(`runs ${language.name} code with a syntax error`);
+  const fault = (): void => context.unreadableCode(`runs ${language.name} code with a syntax error`);
   const result = evaluator.run(language.parse(text, fault, context.analysis));
   context.frame = { ...context.frame, isCommitted: frame.isCommitted, depth: frame.depth };
   return result;

@@ -63,7 +63,7 @@ export function loseSight({ context, language }: Evaluator, values: readonly Abs
     (value) => value.kind === "named" && !value.origin && language.acting.test(value.name),
   );
   if (lost?.kind === "named") {
-    context.unreadable(`runs ${language.name} code that passes ${lost.name} on, to where it cannot be followed`);
+    context.unreadableCode(`runs ${language.name} code that passes ${lost.name} on, to where it cannot be followed`);
   }
 }
 
@@ -93,7 +93,7 @@ function callUnlisted(evaluator: Evaluator, callee: Named, args: AbstractValue[]
   if (callBack(evaluator, args, self).length === 0) loseSight(evaluator, args);
   if (self || language.pure.test(name)) return madeOf([...args, callee]);
   if (name.endsWith("?") || language.potent.test(name)) {
-    context.unreadable(`runs ${language.name} code that calls ${show(name)}, which cannot be followed`);
+    context.unreadableCode(`runs ${language.name} code that calls ${show(name)}, which cannot be followed`);
   } else if (!callClient(context, callee, args)) {
     context.opaque(show(name));
     if (!context.frame.isCommitted?.()) guessAtCall(context, callee, args);

@@ -63,7 +63,7 @@ export function readOtherLanguage(context: Context, source: string, language: st
   const strings: string[] = [];
   const keep = (text: string): string => `\0${strings.push(text) - 1}\0`;
   const unreadable = (what: string): void =>
-    context.unreadable(`runs ${language} code that uses ${show(what)}, which cannot be followed`);
+    context.unreadableCode(`runs ${language} code that uses ${show(what)}, which cannot be followed`);
   const quoted = language === "Perl" || language === "Ruby" ? [...PATTERNS, ...STRINGS] : STRINGS;
   const code = source
     .replaceAll("\0", "")

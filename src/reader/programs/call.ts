@@ -1,7 +1,9 @@
 import type { Description } from "../../catalog/table.ts";
+import type { Act } from "../../core/effect.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { known, show, type Value } from "../value.ts";
+import { postOf } from "./forge-posts.ts";
 import type { GivenOption, Parsed } from "./options.ts";
 
 /** One run of a program, with its arguments parsed by its table. */
@@ -83,6 +85,10 @@ export class Call extends Context {
   /** An option's value only signs in, as a token in an auth header does, so it does not count as sent. */
   signsInBy(value: Value): void {
     this.credentials.push(this.options.find((option) => option.value === value)?.word ?? value);
+  }
+
+  override act(act: Act, what: string, details?: Parameters<Context["act"]>[2]): void {
+    super.act(act, what, act === "change forge" ? { ...details, post: postOf(this) } : details);
   }
 
   override finish(): Value {

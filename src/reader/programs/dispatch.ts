@@ -113,7 +113,7 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
   else if (scope.isForeign(path))
     context.act("execute outside-code", `runs ${show(word)}, a program outside the project`);
   else if (written && !analysis.built.has(keyOf(target)))
-    context.unreadable(`runs ${show(word)}, whose text is only known at run time`);
+    context.unreadableCode(`runs ${show(word)}, whose text is only known at run time`);
   return applyTables(analysis, frame, name, args, tables.length > 0 ? tables : [{ name, program: NO_TABLE }]);
 }
 
@@ -157,7 +157,7 @@ export function runCommand(analysis: Analysis, parent: Frame, argv: readonly Val
   const isScratch = target.kind === "within" && !word.pattern && analysis.scope.isTemp(sampleOf(target));
   if (!MARK.test(name) || isScratch) return runFile(context, word, args);
   if (word.taint?.fetched) context.act("execute download", `runs ${word.taint.fetched} as a command`);
-  context.unreadable(`runs a program that is only known at run time: ${show(word)}`);
+  context.unreadableCode(`runs a program that is only known at run time: ${show(word)}`);
   // The best guess can still make the verdict stricter: `$BIN/rm`, `/bin/r?`, and a `$SUDO` that is empty.
   const [match] = target.kind === "within" ? analysis.disk.matches(target.path, target.glob ?? "") : [];
   const likely = nameOf(match ?? word.text);

@@ -34,7 +34,7 @@ const pathOf = (context: Context, fields: Fields): Value => toolPath(context, re
 export function fetchUrl(context: Context, url: string, method?: string): void {
   if (/^\s*file:/i.test(url) && URL.canParse(url))
     context.read(decodeURIComponent(new URL(url).pathname.replace(/%(?![0-7][\da-f])/gi, "%25")));
-  else context.connect(url, undefined, method);
+  else context.connect(url, undefined, method, method === "GET");
 }
 
 /** The text after an `edit_file`, when the edit fits. */

@@ -89,7 +89,7 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
       guess(context, literal(toolPath(context, text).text), onlyReads ? "read" : "write");
   }
   if (unlisted) return;
-  if (!onlyReads) context.act("use unfamiliar-tool", `calls ${name}, which is not known to only read`);
+  if (!onlyReads) context.act("use unfamiliar-tool", `calls ${name}, which is not known to only read`, { where: tool });
   if (act) context.act(act, `calls ${name}, which may not be possible to take back`);
   if (!onlyReads && words.some((word) => SENDS.has(word))) context.sendsTo(name);
 }

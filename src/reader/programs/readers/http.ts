@@ -1,5 +1,5 @@
 // Clients of the web.
-import { parseAddress } from "../../../core/scope/address.ts";
+import { mayCarryData, parseAddress } from "../../../core/scope/address.ts";
 import { ANY, derive, MARK, NAME, show, unknown, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { inside, lastName } from "./places.ts";
@@ -16,14 +16,36 @@ export function signInByHeaders(call: Call, headers: Value[]): void {
   }
 }
 
-function request(call: Call, url: Value, method: string): void {
+/** Options that change how the answer is fetched and where it is put, and send nothing of the user's. */
+const CURL_FETCHING =
+  /^-[sSfLIivkgNOJ46#oDwmXrC]$|^--(?:url|silent|show-error|fail(?:-\w+)*|location|head|include|verbose|compressed|globoff|no-(?:buffer|progress-meter)|progress-bar|output(?:-dir)?|create-dirs|connect-timeout|retry[\w-]*|max-\w+|limit-rate|proto[\w-]*|tlsv[\d.]+|http[\d.]+|ipv[46])$/;
+const WGET_FETCHING =
+  /^-[qvcNSOoPtT46]$|^--(?:quiet|no-verbose|spider|continue|server-response|show-progress|progress|max-redirect|https-only)$/;
+const PLAIN_HEADER = /^(?:accept(?:-\w+)?|user-agent|content-type|cache-control|range|x-github-api-version):/i;
+
+function sendsOnlyAddress(call: Call, fetching: RegExp): boolean {
+  return call.options.every(({ names, value }) => {
+    const isAgent = names.includes("--user-agent");
+    if (!isAgent && !names.includes("--header")) return names.some((name) => fetching.test(name));
+    return (
+      value !== undefined && !value.taint && !mayCarryData(value.text) && (isAgent || PLAIN_HEADER.test(value.text))
+    );
+  });
+}
+
+function request(call: Call, url: Value, method: string, onlyFetches = false): void {
   const file = /^file:(?:\/\/(?:localhost)?)?(\/.*)/is.exec(url.text)?.[1];
   if (file !== undefined) {
     if (call.has("--upload-file")) call.write(derive(url, file));
     else call.read(derive(url, file));
     return;
   }
-  call.connect(url, undefined, MARK.test(method) ? undefined : method.toUpperCase());
+  call.connect(
+    url,
+    undefined,
+    MARK.test(method) ? undefined : method.toUpperCase(),
+    onlyFetches && /^(?:GET|HEAD)$/i.test(method),
+  );
   const { port = 0, path } = parseAddress(url.text);
   const deletes = /^delete$/i.test(method) || /_delete_by_query|\/delete-batch|\/_close\b/.test(path);
   if (deletes && STORE_PORTS.includes(port)) call.act("change database", `deletes ${show(path)} from a data store`);
@@ -58,7 +80,7 @@ export function curl(call: Call): void {
   if (socket) call.act("use privilege", `gives orders to the service behind ${show(socket)}`);
   const folder = call.value("--output-dir");
   for (const url of [...call.operands, ...call.values("--url")]) {
-    request(call, url, curlMethod(call));
+    request(call, url, curlMethod(call), sendsOnlyAddress(call, CURL_FETCHING));
     if (call.has("-O")) call.write(inside(folder, call.has("-J") ? derive(url, NAME) : lastName(url)));
   }
   for (const file of call.values("-o")) if (file.text !== "-") call.write(inside(folder, file));
@@ -69,7 +91,12 @@ export function wget(call: Call): void {
   if (call.has("-i", "-e")) call.connect(unknown());
   const implied = call.has("--post-data", "--post-file") ? "POST" : call.has("--spider") ? "HEAD" : "GET";
   for (const url of call.operands) {
-    request(call, url, call.has("-e") ? ANY : (call.value("--method")?.text ?? implied));
+    request(
+      call,
+      url,
+      call.has("-e") ? ANY : (call.value("--method")?.text ?? implied),
+      sendsOnlyAddress(call, WGET_FETCHING),
+    );
     if (call.has("-O", "--spider")) continue;
     const name = call.has("-r") ? derive(url, parseAddress(url.text).host ?? ANY) : lastName(url);
     call.write(inside(call.value("-P"), name), { recursive: call.has("-r") });
