@@ -9,7 +9,7 @@ export interface HostShell {
 }
 
 /** What an agent is about to do. Paths are relative to `cwd`, which defaults to the project's root. */
-export type Action = { cwd?: string; shell?: HostShell; unmaskedOutput?: boolean } & (
+export type Action = { cwd?: string; shell?: HostShell; unmaskedOutput?: boolean | "on-failure" } & (
   | { command: string }
   | { text: string }
   | { tool: "read" | "delete"; path: string }
@@ -47,7 +47,7 @@ export interface ToolCall {
   cwd?: string;
   shell?: HostShell;
   /** Set by a host that cannot mask secrets in a tool's result. */
-  unmaskedOutput?: boolean;
+  unmaskedOutput?: boolean | "on-failure";
 }
 
 const SHORT_FORMS: ReadonlyMap<string, keyof KnownTools> = new Map([

@@ -22,8 +22,8 @@ export interface GateTerms {
 /** A request in the approval queue. */
 export interface Queued {
   status: "pending" | "approved" | "denied" | "expired";
-  /** `byPolicy`: a new rule has settled it, and not a person. */
-  answer?: { note?: string; byPolicy?: boolean };
+  /** `byPolicy`: a new rule has settled it, and not a person. `once`: the yes covers nothing more. */
+  answer?: { note?: string; byPolicy?: boolean; once?: boolean };
 }
 
 /** A decision, with the request that was queued for it or that a person answered. */
@@ -140,9 +140,9 @@ function orAnswered<Approval extends Queued>(
   const denial = attempt.takeDenial();
   if (denial) return refusalOf(denial);
   const approval = decision.decision === "ask" ? attempt.takeGrant() : undefined;
-  return approval
-    ? { ...decision, decision: "allow", layer: "person", reason: answerOf(approval), approval }
-    : decision;
+  if (!approval) return decision;
+  const grants = approval.answer?.once ? undefined : decision.grants;
+  return { ...decision, decision: "allow", layer: "person", reason: answerOf(approval), approval, grants };
 }
 
 /** Allow is a promise that the change can be taken back. Where it cannot, a person decides, and is told so. */

@@ -50,7 +50,7 @@ export function judgeRequest(
   checkout: Checkout,
   request: GateRequest,
 ): Promise<Judged> {
-  const session = request.hostSession ?? sessions.inProject(checkout, request.session);
+  const session = request.hostSession ?? sessions.inProject(checkout, request.session, request.agent);
   return judgeAction(assessor, checkout, request.action, session);
 }
 
@@ -80,7 +80,7 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
   const { queue, permissions, undo, containment } = parts;
   const { project, root, call, text, verdict } = judged;
   const { agent, session, callId, mode, unsandboxed } = request;
-  const policy = permissions.policy(judged);
+  const policy = judged.session.withOwnRules(permissions.policy(judged));
   const subject = subjectOf(judged);
   let isRetry = false;
   let known: string | undefined;
@@ -91,9 +91,20 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
     hostPrompts: request.hostPrompts === true,
     takeGrant: () => queue.takeGrant(project, fingerprint()),
     takeDenial: () => queue.takeDenial(project, fingerprint(), session),
-    enqueue({ reason, layer }) {
+    enqueue({ reason, layer, grants }) {
       const action = { root, cwd: call.cwd, tool: call.tool, text, detail: detailOf(call), verdict };
-      const question = { ...action, risk: "ask" as const, reason, layer, agent, session, mode, unsandboxed };
+      const question = {
+        ...action,
+        risk: "ask" as const,
+        reason,
+        layer,
+        grants,
+        agent,
+        session,
+        sessionKey: judged.session.key,
+        mode,
+        unsandboxed,
+      };
       const now = Date.now();
       const asked = queue.ask(
         project,

@@ -1,6 +1,7 @@
 // The JSON that the kernel's API takes and gives. Types only, so that the cockpit can import it.
 
 import type { AuditEntry } from "../audit/event.ts";
+import type { Grant } from "../core/memory.ts";
 import type { Decision, Layer, Mode } from "../core/permissions/decision.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Approval } from "../ledgers/approvals.ts";
@@ -87,7 +88,11 @@ export interface ApprovalRequest extends Approval {
   createdAt: number;
   expiresAt: number;
   /** `byPolicy`: a change of the rules has settled it, and no person. The gate gives the rule's answer when asked again. */
-  answer?: { by: string; at: number; note?: string; byPolicy?: boolean };
+  answer?: { by: string; at: number; note?: string; byPolicy?: boolean; once?: boolean };
+  /** Names the session that asked, where there is one that can remember an answer. */
+  sessionKey?: string;
+  /** What more a plain approval covers in that session. */
+  grants?: Grant[];
 }
 
 export type StreamEvent = { project: string } & (
@@ -118,4 +123,13 @@ export interface ProjectInfo {
 /** What the gate would say of an action, before any person, hook or undo copy. Spans index `text`. */
 export interface Explanation extends Verdict, Decision {
   text: string;
+}
+
+/** What a person has approved for the rest of one session. */
+export interface SessionGrants {
+  key: string;
+  agent?: string;
+  session?: string;
+  root: string;
+  grants: Grant[];
 }

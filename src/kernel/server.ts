@@ -8,6 +8,7 @@ import { auditRoutes } from "./routes/audit.ts";
 import { cockpitRoutes, servePage } from "./routes/cockpit.ts";
 import { gateRoutes } from "./routes/gate.ts";
 import { goalRoutes } from "./routes/goals.ts";
+import { grantRoutes } from "./routes/grants.ts";
 import { hostRoutes } from "./routes/hosts.ts";
 import { kernelRoutes } from "./routes/kernel.ts";
 import { loopRoutes } from "./routes/loops.ts";
@@ -25,6 +26,7 @@ const ALL_ROUTES = [
   loopRoutes,
   auditRoutes,
   policyRoutes,
+  grantRoutes,
   undoRoutes,
   sandboxRoutes,
   cockpitRoutes,

@@ -47,3 +47,39 @@ test("a file stops being a download only once its overwriting is reported as run
   await kernel.agent.post("/api/undo/done", { ...rewrite, session: "a", callId: "2" });
   expect(await ruleOf("./tool", "a")).toBe("allowed");
 });
+
+const POST = { command: "curl -d a https://api.example.com" };
+const decided = async (action, options) => (await kernel.agent.gate(action, { queue: false, ...options })).decision;
+
+test("in auto mode a yes covers more in that session, until it is revoked", async () => {
+  const options = { session: "a", mode: "auto" };
+  await kernel.operator.answer((await kernel.agent.gate(POST, options)).approval.id, "approve");
+  expect([await decided(POST, options), await decided(POST, options)]).toEqual(["allow", "allow"]);
+  expect([await decided(POST, { ...options, session: "b" }), await decided(POST, { session: "a" })]).toEqual([
+    "ask",
+    "ask",
+  ]);
+  const [{ key, grants }] = await kernel.operator.get("/api/grants");
+  expect(grants).toMatchObject([{ what: "contact with api.example.com" }]);
+  expect((await kernel.http("/api/grants/revoke", { key })).status).toBe(403);
+  expect(await kernel.operator.post("/api/grants/revoke", { key, id: grants[0].id })).toEqual([]);
+  expect(await decided(POST, options)).toBe("ask");
+});
+
+test("an answer for the session holds in any mode and after a restart, for a push only on its branch", async () => {
+  const push = (branch) => ({ command: `git push origin HEAD:refs/heads/${branch}` });
+  const { approval } = await kernel.agent.gate(push("topic"), { session: "a" });
+  await kernel.operator.post(`/api/approvals/${approval.id}/rules`, { answer: "session" });
+  await kernel.kill();
+  kernel = await serve(box);
+  const asked = [
+    [push("topic"), "a"],
+    [push("topic"), "a"],
+    [push("other"), "a"],
+    [{ command: `${push("topic").command} -q` }, "b"],
+  ];
+  const answers = [];
+  for (const [action, session] of asked) answers.push(await decided(action, { session }));
+  expect(answers).toEqual(["allow", "allow", "ask", "ask"]);
+  expect((await kernel.operator.get("/api/policy")).rules).toEqual([]);
+});

@@ -4,17 +4,23 @@ import {
   emptyMemory,
   expect,
   type FileMemory,
+  type Grant,
   grant,
   type Lesson,
   learn,
   type Memory,
   teachesAnything,
 } from "../core/memory.ts";
+import { withRules } from "../core/permissions/decide.ts";
 import type { Decision } from "../core/permissions/decision.ts";
+import { describeRule } from "../core/permissions/describe.ts";
+import type { OperatorPolicy } from "../core/permissions/operator-policy.ts";
+import type { Rule } from "../core/permissions/shapes.ts";
 import { sha256 } from "../platform/hash.ts";
 import { RecentMap } from "../platform/recent.ts";
 
 const MAX_PASSED = 256;
+const MAX_RULES = 200;
 const MAX_RUNNING = 64;
 
 /** An Ask that was handed to the host's own prompt, and whose outcome is not known yet. */
@@ -33,6 +39,10 @@ export interface StoredSession {
   handed: PromptedAsk[];
   memory?: Omit<Memory, "files"> & { files: [path: string, file: FileMemory][] };
   hooksDone?: string[];
+  rules?: Rule[];
+  /** The names that its caller gave. */
+  agent?: string;
+  id?: string;
 }
 
 /** `now` is for what makes later verdicts stricter, and must not be lost in a crash. */
@@ -42,21 +52,38 @@ export type SaveSession = (session: Session, when: "now" | "soon") => void;
 export const callKeyOf = ({ tool, input }: ToolCall, callId?: string): string =>
   callId === undefined ? sha256(JSON.stringify([tool, input])) : `${callId} ${tool}`;
 
+/** All that a person has approved for the rest of a session. */
+export const grantsIn = ({ memory, rules = [] }: StoredSession): Grant[] => [
+  ...(memory?.grants ?? []),
+  ...rules.map((rule) => ({ id: describeRule(rule), what: describeRule({ ...rule, project: undefined }) })),
+];
+
 export class Session {
+  /** Undefined for a call that names no session, and so has none to remember. */
+  readonly key: string | undefined;
   /** Fixed by the first call, so that a later `cd` does not move the scope. */
   readonly root: string;
-  /** Undefined for a call that names no session, and so has none to remember. */
   readonly memory: Memory | undefined;
   /** The `once` hooks that have run. */
   readonly hooksDone: Set<string>;
   /** The operator's environment, for hooks. It may hold secrets, so it is never stored. */
   hookEnvironment?: NodeJS.ProcessEnv;
+  readonly #names: Pick<StoredSession, "agent" | "id">;
+  /** Allow rules that a person gave for this session alone. */
+  #rules: Rule[];
   #prompted: PromptedAsk[];
   readonly #passed = new RecentMap<string, true>(MAX_PASSED);
   readonly #running = new RecentMap<string, Lesson>(MAX_RUNNING);
   readonly #save: SaveSession | undefined;
 
-  constructor({ root, handed, memory, hooksDone }: StoredSession, save?: SaveSession) {
+  constructor(
+    { root, handed, memory, hooksDone, rules = [], agent, id }: StoredSession,
+    key?: string,
+    save?: SaveSession,
+  ) {
+    this.key = key;
+    this.#names = { agent, id };
+    this.#rules = rules;
     this.root = root;
     this.memory = save && (memory ? { ...memory, files: new Map(memory.files) } : emptyMemory(Date.now()));
     this.hooksDone = new Set(hooksDone);
@@ -84,6 +111,25 @@ export class Session {
     this.#running.delete(key);
     learn(this.memory, lesson, { at: Date.now(), failed });
     this.save("soon");
+  }
+
+  withOwnRules<Policy extends OperatorPolicy>(policy: Policy): Policy {
+    return this.#rules.length === 0 ? policy : withRules(policy, this.#rules, "given for this session");
+  }
+
+  addRules(rules: Rule[]): void {
+    this.#rules = [...this.#rules, ...rules].slice(-MAX_RULES);
+    this.save("now");
+  }
+
+  /** Ends one grant or rule, or without an id all of them. */
+  revoke(id?: string): void {
+    const stays = (own: string): boolean => id !== undefined && own !== id;
+    this.#rules = this.#rules.filter((rule) => stays(describeRule(rule)));
+    if (this.memory) this.memory.grants = this.memory.grants.filter((each) => stays(each.id));
+    // A call that is still running would bring its grants back.
+    for (const lesson of this.#running.values()) lesson.grants = lesson.grants?.filter((each) => stays(each.id));
+    this.save("now");
   }
 
   hand(asks: PromptedAsk[]): void {
@@ -119,6 +165,13 @@ export class Session {
 
   toJSON(): StoredSession {
     const memory = this.memory && { ...this.memory, files: [...this.memory.files] };
-    return { root: this.root, handed: this.#prompted, memory, hooksDone: [...this.hooksDone] };
+    return {
+      ...this.#names,
+      root: this.root,
+      rules: this.#rules,
+      handed: this.#prompted,
+      memory,
+      hooksDone: [...this.hooksDone],
+    };
   }
 }

@@ -1,17 +1,20 @@
 // Every agent's sessions, each in a file of its own, so that they survive a restart.
-import { existsSync, utimesSync } from "node:fs";
-import { readdir, rm, stat } from "node:fs/promises";
-import { isAbsolute, join } from "node:path";
+import { existsSync, statSync, utimesSync } from "node:fs";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
+import { basename, isAbsolute, join } from "node:path";
 import { messageOf, VantaError } from "../platform/errors.ts";
 import { makePrivateFolder, readText, writeAtomic } from "../platform/files.ts";
 import { sha256 } from "../platform/hash.ts";
 import { findRoot } from "../platform/project.ts";
 import { RecentMap } from "../platform/recent.ts";
 import type { Checkout } from "./project.ts";
-import { Session, type StoredSession } from "./session.ts";
+import type { SessionGrants } from "./protocol.ts";
+import { grantsIn, Session, type StoredSession } from "./session.ts";
 
 const KEPT_IN_MEMORY = 1000;
 const KEPT_ON_DISK_MS = 90 * 24 * 3_600_000;
+/** What was approved in a session that has been idle for this long is asked again. */
+const GRANT_LIFETIME_MS = 7 * 24 * 3_600_000;
 /** A burst of edits is saved once. What a crash loses of them makes later verdicts stricter, never looser. */
 const SAVE_DELAY_MS = 1000;
 
@@ -32,7 +35,7 @@ export class Sessions {
     host: { name: string },
     { session: id, workspace, cwd }: { session?: string; workspace?: string; cwd?: string },
   ): Session {
-    return this.#findOrStart(host.name, id, () => {
+    return this.#findOrStart(host.name, { agent: host.name, id }, () => {
       const folder = workspace ?? cwd ?? "";
       if (!isAbsolute(folder)) throw new VantaError("invalid", "the payload names no working folder");
       return findRoot(folder);
@@ -40,35 +43,75 @@ export class Sessions {
   }
 
   /** The session of a caller of the API. No name that it gives reaches a host's session, or another project's. */
-  inProject({ project, root }: Checkout, id: string | undefined): Session {
-    return this.#findOrStart(project.id, id, () => root);
+  inProject({ project, root }: Checkout, id: string | undefined, agent?: string): Session {
+    return this.#findOrStart(project.id, { agent, id }, () => root);
   }
 
-  #findOrStart(owner: string, id: string | undefined, rootOf: () => string): Session {
-    if (id === undefined) return new Session({ root: rootOf(), handed: [] });
-    const key = `${owner} ${id}`;
-    const open = this.#open.get(key);
-    if (open && existsSync(open.root)) return open;
-    const file = join(makePrivateFolder(this.#dir), `${owner}-${sha256(id).slice(0, 32)}.json`);
-    const stored = open?.toJSON() ?? this.#load(file);
+  byKey(key: string): Session | undefined {
+    const stored = this.#open.has(key) || !/^[\w-]+$/.test(key) ? undefined : this.#load(this.#fileOf(key));
+    return stored ? this.#keep(key, stored) : this.#open.get(key);
+  }
+
+  /** The sessions of the last days in which a person has approved something, the latest first. */
+  async withGrants(): Promise<SessionGrants[]> {
+    this.#flush();
+    const found: (SessionGrants & { at: number })[] = [];
+    for (const name of (await readdir(makePrivateFolder(this.#dir))).filter((each) => each.endsWith(".json"))) {
+      const at = (await stat(join(this.#dir, name))).mtimeMs;
+      if (at < Date.now() - GRANT_LIFETIME_MS) continue;
+      const stored: StoredSession = JSON.parse(await readFile(join(this.#dir, name), "utf8"));
+      const grants = grantsIn(stored);
+      if (grants.length > 0)
+        found.push({
+          key: basename(name, ".json"),
+          agent: stored.agent,
+          session: stored.id,
+          root: stored.root,
+          grants,
+          at,
+        });
+    }
+    return found.sort((a, b) => b.at - a.at).map(({ at: _, ...session }) => session);
+  }
+
+  #findOrStart(owner: string, names: Pick<StoredSession, "agent" | "id">, rootOf: () => string): Session {
+    if (names.id === undefined) return new Session({ root: rootOf(), handed: [] });
+    const key = `${owner}-${sha256(names.id).slice(0, 32)}`;
+    const known = this.byKey(key);
+    if (known && existsSync(known.root)) return known;
     // A session whose root has gone, as a removed work tree has, finds a new one.
-    const root = stored && existsSync(stored.root) ? stored.root : rootOf();
-    const session = new Session({ handed: [], ...stored, root }, (changed, when) => this.#save(changed, file, when));
-    if (open) this.#unsaved.delete(open);
-    if (root !== stored?.root) session.save("now");
+    if (known) this.#unsaved.delete(known);
+    const session = this.#keep(key, { handed: [], ...known?.toJSON(), ...names, root: rootOf() });
+    session.save("now");
+    return session;
+  }
+
+  #keep(key: string, stored: StoredSession): Session {
+    const session = new Session(stored, key, (changed, when) => this.#save(changed, this.#fileOf(key), when));
     this.#open.set(key, session);
     return session;
+  }
+
+  #fileOf(key: string): string {
+    return join(this.#dir, `${key}.json`);
   }
 
   #load(file: string): StoredSession | undefined {
     const text = readText(file);
     if (text === undefined) return undefined;
+    const stored: StoredSession = JSON.parse(text);
+    if (statSync(file).mtimeMs < Date.now() - GRANT_LIFETIME_MS) {
+      const expired = { ...stored, rules: [], memory: stored.memory && { ...stored.memory, grants: [] } };
+      writeAtomic(file, JSON.stringify(expired));
+      return expired;
+    }
     utimesSync(file, new Date(), new Date());
-    return JSON.parse(text);
+    return stored;
   }
 
   #save(session: Session, file: string, when: "now" | "soon"): void {
     if (when === "now") {
+      makePrivateFolder(this.#dir);
       writeAtomic(file, JSON.stringify(session));
       this.#unsaved.delete(session);
       return;

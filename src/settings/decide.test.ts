@@ -173,7 +173,7 @@ describe("the profile", () => {
     [{ approvalPreferences: { "shell_*": "always_ask", shell_cmd: "never_ask" } }, "ls", "allow"],
     [{ approvalPreferences: { "web_*": "always_ask" } }, "ls", "allow"],
     [{ approvalPreferences: { "*": "always_ask", shell_cmd: "never_ask" } }, "ls", "allow"],
-    [{ approvalPreferences: { "*": "never_ask" }, declared: { autonomyLevel: "high" } }, "git rebase main", "ask"],
+    [{ approvalPreferences: { "*": "never_ask" }, declared: { autonomyLevel: "high" } }, "npm publish", "ask"],
     [{ approvalPreferences: { "*": "ask_only_one_way" } }, "git push", "ask"],
     [{ approvalPreferences: { "*": "ask_only_one_way" } }, "cat /etc/hosts", "allow"],
     [{ declared: { riskTolerance: "conservative" } }, "git push", "ask"],

@@ -33,8 +33,8 @@ export function decideOn(policy: OperatorPolicy, subject: Subject, mode?: Mode):
 }
 
 /** The same policy with more of the operator's rules, to see what they would change. */
-export function withRules<Policy extends OperatorPolicy>(policy: Policy, rules: Rule[]): Policy {
-  const added = rules.map((rule): Sourced<Rule> => ({ ...rule, source: "user", origin: "proposed" }));
+export function withRules<Policy extends OperatorPolicy>(policy: Policy, rules: Rule[], origin = "proposed"): Policy {
+  const added = rules.map((rule): Sourced<Rule> => ({ ...rule, source: "user", origin }));
   const extended = (set: keyof OperatorPolicy["ruleSets"], action: Rule["action"]): RuleSet<Rule> =>
     policy.ruleSets[set].with(added.filter((rule) => rule.action === action && holdsIn(rule, policy.scope)));
   const ruleSets = {

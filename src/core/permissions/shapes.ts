@@ -85,6 +85,8 @@ export interface ProfileView {
 export interface Suggestion {
   always: Rule[];
   never: Rule[];
+  /** What "for this session" would allow: as `always`, and for a push only its own branch. */
+  session: Rule[];
   /** Why `always` is empty. */
   whyNotAlways?: string;
 }

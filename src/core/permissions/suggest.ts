@@ -1,6 +1,7 @@
 // The narrowest rules that are still of use, for an answer of "always" or "never".
 
 import { shellQuote } from "../../platform/quote.ts";
+import { branchOf } from "../git-effect.ts";
 import { bareText } from "../phrase.ts";
 import { RULES } from "../policy/index.ts";
 import { isWithin, parentOf } from "../scope/paths.ts";
@@ -114,9 +115,14 @@ export function suggest(policy: OperatorPolicy, subject: Subject, redact: Redact
   const scope = { tool: toolOf(subject), project: policy.scope.project };
   const allowing = always(policy, subject, scope, redact);
   const denying = never(policy, subject, scope, redact);
-  return typeof allowing === "string"
-    ? { always: [], never: denying, whyNotAlways: allowing }
-    : { always: allowing, never: denying };
+  if (typeof allowing === "string") return { always: [], session: [], never: denying, whyNotAlways: allowing };
+  const branches = subject.verdict.effects.flatMap(
+    (effect) => (effect.kind === "git" && effect.git === "push" && branchOf(effect)) || [],
+  );
+  const session = allowing.map((rule) =>
+    rule.command === "git push" && branches.length > 0 ? { ...rule, branch: branches.join(",") } : rule,
+  );
+  return { always: allowing, session, never: denying };
 }
 
 /** That an agent did these often is no reason to stop asking. */

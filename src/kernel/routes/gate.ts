@@ -59,7 +59,11 @@ async function assess(call: ApiRequest<Parts>): Promise<Verdict> {
 async function explain(call: ApiRequest<Parts>): Promise<Explanation> {
   const request = requestIn(call);
   const judged = await judgeRequest(call.kernel, call.checkout, request);
-  const decision = decideOn(call.kernel.permissions.policy(judged), subjectOf(judged), request.mode);
+  const decision = decideOn(
+    judged.session.withOwnRules(call.kernel.permissions.policy(judged)),
+    subjectOf(judged),
+    request.mode,
+  );
   return { text: judged.text, ...judged.verdict, ...decision };
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as v from "valibot";
+import { describeRule } from "../../core/permissions/describe.ts";
 import type { AutoRule, Rule, Suggestion } from "../../core/permissions/shapes.ts";
 import { suggest } from "../../core/permissions/suggest.ts";
 import { isWithin } from "../../core/scope/paths.ts";
@@ -32,6 +33,7 @@ import type { Checkout } from "../project.ts";
 import type { Queue } from "../queue.ts";
 import { type ApiRequest, checked, numericId, type Route } from "../route.ts";
 import { whyUseless } from "../rule-probe.ts";
+import type { Session } from "../session.ts";
 import type { Sessions } from "../sessions.ts";
 
 interface PolicyParts {
@@ -67,7 +69,7 @@ const bodies = {
   }),
   reset: v.strictObject({ only: v.optional(v.picklist(["declared", "inferred"])) }),
   trust: v.strictObject({ digest: v.string(), path: v.optional(v.string()) }),
-  answer: v.strictObject({ answer: v.picklist(["always", "never"]), note: v.optional(v.string()) }),
+  answer: v.strictObject({ answer: v.picklist(["always", "session", "never"]), note: v.optional(v.string()) }),
   fire: v.strictObject({ input: inputSchema, env: v.optional(v.record(v.string(), v.string())) }),
 };
 
@@ -118,7 +120,11 @@ function trust(files: PolicyFiles, call: PolicyRequest): PolicyEdit {
   return changeTrust(files, project.root, [hooks.folder, { ...grant, path: folders?.join(":") || hooks.grant?.path }]);
 }
 
-function suggestionFor({ kernel, project, params }: PolicyRequest): Suggestion & { checkout: Checkout; id: number } {
+function suggestionFor({
+  kernel,
+  project,
+  params,
+}: PolicyRequest): Suggestion & { checkout: Checkout; id: number; asker?: Session } {
   const id = numericId(params[0]);
   kernel.queue.expireOverdue();
   const { status } = kernel.queue.find(project, id);
@@ -127,27 +133,36 @@ function suggestionFor({ kernel, project, params }: PolicyRequest): Suggestion &
   if (!request)
     throw new VantaError("conflict", `approval ${id} was not queued by this kernel, so no rule can be made of it`);
   const checkout = { project, root: request.root };
-  return { ...suggest(kernel.permissions.policy(checkout), request, redact), checkout, id };
+  const asker = request.sessionKey === undefined ? undefined : kernel.sessions.byKey(request.sessionKey);
+  const suggestion = suggest(kernel.permissions.policy(checkout), request, redact);
+  return { ...suggestion, session: asker ? suggestion.session : [], checkout, id, asker };
 }
 
 function preview(call: PolicyRequest): Suggestion {
-  const { always, never, whyNotAlways } = suggestionFor(call);
-  return { always, never, whyNotAlways };
+  const { always, session, never, whyNotAlways } = suggestionFor(call);
+  return { always, session, never, whyNotAlways };
 }
 
 function answerWithRules(call: PolicyRequest): { approval: Approval; rules: Rule[] } {
   const { answer, note } = call.json(bodies.answer);
-  const { [answer]: rules, whyNotAlways, checkout, id } = suggestionFor(call);
+  const { [answer]: rules, whyNotAlways, checkout, id, asker } = suggestionFor(call);
   if (rules.length === 0) {
-    const why = answer === "always" ? whyNotAlways : "a rule for it would hold a secret, or be too long";
+    const why =
+      answer === "never"
+        ? "a rule for it would hold a secret, or be too long"
+        : (whyNotAlways ?? "its caller names no session");
     throw new VantaError("conflict", `"${answer}" is not on offer: ${why}`);
   }
   const { permissions, queue } = call.kernel;
-  permissions.change(checkout, call.by, addRules(permissions.files, rules));
+  const forSession = {
+    event: `allowed for one session: ${rules.map(describeRule).join("; ")}`,
+    save: () => asker?.addRules(rules),
+  };
+  permissions.change(checkout, call.by, answer === "session" ? forSession : addRules(permissions.files, rules));
   const approval = queue.answer(
     call.project,
     id,
-    answer === "always" ? "approved" : "denied",
+    answer === "never" ? "denied" : "approved",
     call.by,
     note?.trim() || undefined,
   );
