@@ -7,7 +7,7 @@ import { RULE_IDS } from "../src/core/policy/index.ts";
 const FLOORS: string[][] = [
   ["bin", "index.ts"],
   ["cli", "cockpit"],
-  ["agent"],
+  ["agent", "setup"],
   ["commands", "install", "replay"],
   ["sandbox", "client", "export"],
   ["kernel"],

@@ -70,11 +70,13 @@ rows("a plain fetch", {
     `curl -G -d a=1 ${DOCS}`,
     `curl -X DELETE ${DOCS}/1`,
     `curl -b a=1 ${DOCS}`,
+    `curl -e "$(cat README.md)" ${DOCS}`,
+    `wget --user me ${DOCS}`,
     `curl -u me:pw ${DOCS}`,
     `curl -H 'Authorization: Basic a' ${DOCS}`,
     `curl -H "Accept: $(cat README.md)" ${DOCS}`,
-    `curl -A "$USER" ${DOCS}`,
-    `curl ${DOCS}/$(whoami)`,
+    `curl -A "$CI_JOB" ${DOCS}`,
+    `curl ${DOCS}/$(cat README.md)`,
     `curl ${DOCS}/?d=${"aGk5".repeat(12)}`,
     `curl https://${"6a7b".repeat(8)}.example.com`,
     "curl https://me@docs.example.com",
@@ -164,17 +166,15 @@ rows("after a package, a host, a folder and a tool were approved", {
     { tool: "mcp__notes__zap", input: {} },
   ],
 });
-for (const action of [
-  "npm publish",
-  "sudo ls",
-  "cat .env",
-  "kubectl apply -f a.yaml",
-  "touch ~/a",
-  "touch ~/.config/tool/a",
-  "rm -r data",
-]) {
+for (const action of ["npm publish", "sudo ls", "cat .env", "kubectl apply -f a.yaml", "rm -r data"]) {
   rows(`after ${action} was approved`, { after: [action], ask: [action] });
 }
+
+rows("after a file among the user's own was approved", {
+  after: ["touch ~/a ~/.config/tool/a"],
+  allow: ["touch ~/a"],
+  ask: ["touch ~/b", "touch ~/.config/tool/b"],
+});
 
 rows("the preset own-branch", {
   policy: ownBranch,

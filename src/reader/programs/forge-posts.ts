@@ -1,16 +1,18 @@
 // Which pull request or issue a forge's client writes on. Merging, approving and all else is no post.
 import type { ForgePost } from "../../core/effect.ts";
 import { known, type Value } from "../value.ts";
+import type { GivenOption } from "./options.ts";
 
 interface ForgeCall {
   name: string;
   path: string[];
   operands: Value[];
   frame: { cwd: string; variables: ReadonlyMap<string, unknown> };
-  has(...names: string[]): boolean;
-  value(...names: string[]): Value | undefined;
-  values(...names: string[]): Value[];
+  options: GivenOption[];
 }
+
+const given = ({ options }: ForgeCall, ...names: string[]): GivenOption[] =>
+  options.filter(({ spellings }) => spellings.some((spelling) => names.includes(spelling)));
 
 const POSTING = /^(?:pr|mr|issue) (?:create|new|edit|update|comment|note|ready|review)$/;
 const THREAD_ADDRESS = /^https:\/\/[^/]+\/(.+?)\/(?:-\/)?(?:pull|issues|merge_requests)\/(\d+)/;
@@ -37,9 +39,9 @@ function mutationsIn(document: string): string[] {
 
 function apiPost(call: ForgeCall, here: string): ForgePost | undefined {
   const endpoint = known(call.operands[0]) ?? "";
-  if (/^delete$/i.test(call.value("-X")?.text ?? "")) return undefined;
+  if (/^delete$/i.test(given(call, "-X").at(-1)?.value?.text ?? "")) return undefined;
   if (/^\/?graphql$/.test(endpoint)) {
-    const queries = call.values("-f", "-F").filter(({ text }) => text.startsWith("query="));
+    const queries = given(call, "-f", "-F").flatMap(({ value }) => (value?.text.startsWith("query=") ? value : []));
     const names = queries.flatMap(({ text }) => mutationsIn(text.slice("query=".length)));
     // A thread is named by an opaque id, so its repository is not known.
     const isReviewing = names.length > 0 && names.every((name) => REVIEW_THREAD_MUTATION.test(name));
@@ -54,14 +56,19 @@ function apiPost(call: ForgeCall, here: string): ForgePost | undefined {
 export function postOf(call: ForgeCall): ForgePost | undefined {
   const { cwd, variables } = call.frame;
   const isRedirected =
-    call.has("--hostname") || [...variables.keys()].some((name) => /^(?:GH|GITLAB|GL)_(?:REPO|HOST)$/.test(name));
+    given(call, "--hostname").length > 0 ||
+    [...variables.keys()].some((name) => /^(?:GH|GITLAB|GL)_(?:REPO|HOST)$/.test(name));
   if (!/^(?:gh|glab)$/.test(call.name) || isRedirected) return undefined;
-  const repository = call.has("-R") ? known(call.value("-R")) : known({ text: cwd });
+  const repository = known(given(call, "-R").at(-1)?.value ?? { text: cwd });
   if (repository === undefined) return undefined;
   if (call.path[0] === "api") return apiPost(call, repository);
   const [noun, verb, item] = [...call.path, ...call.operands.map(({ text }) => text)];
-  if (!POSTING.test(`${noun} ${verb}`) || (verb === "review" && !call.has("-c", "--comment"))) return undefined;
-  if (call.has("--delete-last") || (item !== undefined && known({ text: item }) === undefined && verb !== "create"))
+  if (!POSTING.test(`${noun} ${verb}`) || (verb === "review" && given(call, "-c", "--comment").length === 0))
+    return undefined;
+  if (
+    given(call, "--delete-last").length > 0 ||
+    (item !== undefined && known({ text: item }) === undefined && verb !== "create")
+  )
     return undefined;
   const [, addressed, number = item?.match(/^#?(\d+)$/)?.[1]] = THREAD_ADDRESS.exec(item ?? "") ?? [];
   if (item?.includes("://") && addressed === undefined) return undefined;

@@ -18,13 +18,13 @@ export function signInByHeaders(call: Call, headers: Value[]): void {
 
 /** Options that change how the answer is fetched and where it is put, and send nothing of the user's. */
 const CURL_FETCHING =
-  /^-[sSfLIivkgNOJ46#oDwmXrC]$|^--(?:url|silent|show-error|fail(?:-\w+)*|location|head|include|verbose|compressed|globoff|no-(?:buffer|progress-meter)|progress-bar|output(?:-dir)?|create-dirs|connect-timeout|retry[\w-]*|max-\w+|limit-rate|proto[\w-]*|tlsv[\d.]+|http[\d.]+|ipv[46])$/;
+  /^-[sSfLIivkgNOJ46#oDwmXC]$|^--(?:url|silent|show-error|fail(?:-\w+)*|location|head|include|verbose|compressed|globoff|no-(?:buffer|progress-meter)|progress-bar|output(?:-dir)?|create-dirs|connect-timeout|retry[\w-]*|max-\w+|limit-rate|proto[\w-]*|tlsv[\d.]+|http[\d.]+|ipv[46])$/;
 const WGET_FETCHING =
   /^-[qvcNSOoPtT46]$|^--(?:quiet|no-verbose|spider|continue|server-response|show-progress|progress|max-redirect|https-only)$/;
 const PLAIN_HEADER = /^(?:accept(?:-\w+)?|user-agent|content-type|cache-control|range|x-github-api-version):/i;
 
 function sendsOnlyAddress(call: Call, fetching: RegExp): boolean {
-  return call.options.every(({ names, value }) => {
+  return call.options.every(({ spellings: names, value }) => {
     const isAgent = names.includes("--user-agent");
     if (!isAgent && !names.includes("--header")) return names.some((name) => fetching.test(name));
     return (
