@@ -25,9 +25,14 @@ const MAX_WAITING = 512;
 /** A host's prompt can stay open over a weekend. */
 const KEPT_MS = 7 * 24 * 60 * 60_000;
 
-/** Claude Code quotes the command into a script of its own. */
-const inClaudeScript = (command: string): string => ` eval '${command.replaceAll("'", `'"'"'`)}' `;
-/** It rearranges the quotes and the input of some commands. */
+/** Claude Code quotes the command, unless that is one plain word, into the end of a script of its own. */
+function isScriptOf(command: string, script: string): boolean {
+  const start = script.replace(/(?: < \/dev\/null)? && pwd -P >\| [^\n&]*$/, "");
+  const forms = [`'${command.replaceAll("'", `'"'"'`)}'`, command];
+  return script === command || (start !== script && forms.some((form) => start.endsWith(` eval ${form}`)));
+}
+
+/** Older versions of it rearrange the quotes and the input of some commands. */
 const skeletonOf = (text: string): string => text.replace(/['"\\\s]/g, "").replaceAll("</dev/null", "");
 /** No quoting changes this part of a command, so the wrapper can look for it without asking the kernel. */
 const longestWord = (command: string): string =>
@@ -69,7 +74,7 @@ export class Tickets {
   takeFor(script: string, cwd: string): Ticket | undefined {
     const ofHosts = [...this.#waiting.values()].filter(({ contain }) => contain === "unread");
     const best = (found: Ticket[]): Ticket | undefined => found.findLast((each) => each.cwd === cwd) ?? found.at(-1);
-    const exact = best(ofHosts.filter(({ command }) => script === command || script.includes(inClaudeScript(command))));
+    const exact = best(ofHosts.filter(({ command }) => isScriptOf(command, script)));
     if (exact) return this.take(exact.id);
     // It is not used up, as another command can have the same skeleton, and must not take the sandbox from this one.
     const skeleton = skeletonOf(script);
