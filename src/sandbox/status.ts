@@ -2,7 +2,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { findProgram, trustedPath } from "../kernel/containment/programs.ts";
 import { ARCHITECTURES } from "../kernel/containment/seccomp.ts";
-import type { Check } from "../kernel/protocol.ts";
 
 export interface NoSandbox {
   available: false;
@@ -55,11 +54,4 @@ export function remedyFor(complaint: string, read = settingOf): string {
     return "let AppArmor allow bubblewrap its user namespaces, or: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
   }
   return "let this user create user and network namespaces";
-}
-
-/** Until `vanta doctor` awaits the trial. */
-export function checkSandbox(): Check {
-  const missing = missingPart();
-  if (!missing) return { name: "sandbox", state: "ok", detail: "its programs are installed" };
-  return { name: "sandbox", state: "note", detail: `no sandbox: ${missing.why}`, remedy: missing.install };
 }

@@ -10,11 +10,11 @@ import type { World } from "../../platform/world.ts";
 import type { Checkout, Project } from "../project.ts";
 import { Confinement } from "./confinement.ts";
 import { clearStep } from "./departures.ts";
-import type { Judgement } from "./grants.ts";
+import { grantsOf, type Judgement, opensNothing } from "./grants.ts";
 import type { Variables } from "./network.ts";
 import { asWanted, distinctOpenings, type Opening } from "./openings.ts";
 import { type Heard, Questions, type Wishes } from "./questions.ts";
-import { nameOf, needsOutside, runsUnreadHere, type Step, stepsOf } from "./steps.ts";
+import { nameOf, needsOutside, runsUnreadHere, type Step, stepsApart, stepsOf } from "./steps.ts";
 import { type Departure, type Supervised, Supervision } from "./supervision.ts";
 import { type SwitchesFile, switchesFile, switchesFor } from "./switches.ts";
 import { type Ticket, Tickets } from "./tickets.ts";
@@ -121,6 +121,18 @@ export class Containment implements Supervised {
     const scope = new Scope(this.#kernel.assessor.worldOf(action));
     const wanted = openings.map((opening) => asWanted(opening, (path) => scope.show(path))).join(" and ");
     return `\`${name}\` wants ${wanted} (a yes holds for ${terms.session === undefined ? "an hour" : "this session"})`;
+  }
+
+  /** Whether the command will run in the sandbox with nothing opened beyond what every command gets. */
+  holdsTightly(action: GatedAction, terms: Terms): boolean {
+    const candidate = this.#candidate(action, terms);
+    if (!candidate) return false;
+    const { needs, always, wishes } = candidate;
+    const steps = stepsOf(action.verdict);
+    if ([needs, always, wishes.granted, wishes.refused, stepsApart(steps)].some(({ length }) => length > 0))
+      return false;
+    const world = this.#kernel.assessor.worldOf(action);
+    return opensNothing(grantsOf(action.verdict, world), world);
   }
 
   /** Hears each outcome of the gate, and answers for a shell command that may now run. */

@@ -4,7 +4,8 @@ import type { Effect, ServiceEffect } from "../../core/effect.ts";
 import { isChange, runsUnreadCode } from "../../core/effect.ts";
 import { RULES } from "../../core/policy/index.ts";
 import { isLoopback, parseAddress } from "../../core/scope/address.ts";
-import { childOf } from "../../core/scope/paths.ts";
+import { childOf, isHarmlessDevice, isWithin } from "../../core/scope/paths.ts";
+import { Scope } from "../../core/scope/scope.ts";
 import { isSecretVariable } from "../../core/scope/secrets.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import type { World } from "../../platform/world.ts";
@@ -40,6 +41,10 @@ const SETS_UP_GIT =
   /^(?:config|remote|branch|checkout|switch|push|pull|fetch|submodule|worktree|init|sparse-checkout|pr)$/;
 const SSH_CLIENTS = ["ssh", "scp", "sftp", "rsync", "git"];
 const WEB_PORTS = [80, 443];
+
+/** Unread code, or a change to a path that is only known at run time. */
+export const mayDoAnything = (effect: Effect): boolean =>
+  runsUnreadCode(effect) || (isChange(effect) && effect.target.kind === "unknown");
 
 /** The program that was typed to cause an effect: for what a package script does, the package manager. */
 function typedProgram(effects: Effect[], { span }: Effect): string {
@@ -85,7 +90,7 @@ function signIns(
   world: World,
 ): Pick<Grants, "withheld"> & { credentials: string[]; prefixes: string[]; state: string[] } {
   // `git fetch; ./tool` passes with no question, and must not hand the tool the user's keys.
-  const unreadPrograms = [...new Set(effects.filter(runsUnreadCode).map((effect) => typedProgram(effects, effect)))];
+  const unreadPrograms = [...new Set(effects.filter(mayDoAnything).map((effect) => typedProgram(effects, effect)))];
   const wasAsked = ({ span }: Effect): boolean => findings.some((finding) => finding.span?.start === span?.start);
   const signsIn = (effect: Effect): boolean =>
     wasAsked(effect) || unreadPrograms.every((program) => program === typedProgram(effects, effect));
@@ -128,7 +133,7 @@ function namedPaths({ effects, findings }: Judgement, runsUnread: boolean, world
 
 export function grantsOf(verdict: Judgement, world: World): Grants {
   const { effects, findings } = verdict;
-  const runsUnread = effects.some(runsUnreadCode);
+  const runsUnread = effects.some(mayDoAnything);
   const runs = effects.flatMap((effect) => (effect.kind === "run" ? [effect.argv] : []));
   const programs = new Set(runs.map(([program]) => program ?? ""));
   const { credentials, state, prefixes, withheld } = signIns(verdict, world);
@@ -168,4 +173,14 @@ export function withOpenings(grants: Grants, openings: Opening[], world: World):
     repository: grants.repository || all("git").length > 0,
     gitSettings,
   };
+}
+
+export function opensNothing({ hosts, sockets, reads, writes, gitSettings }: Grants, world: World): boolean {
+  const scope = new Scope(world);
+  const isUsual = (path: string): boolean => isWithin(path, world.root) || scope.isTemp(path) || isHarmlessDevice(path);
+  const isKey = (path: string): boolean => !isUsual(path) && (!!scope.secret(path) || scope.holdsCredentials(path));
+  const goesOut = hosts.some(({ host }) => !isLoopback(host));
+  return (
+    !goesOut && sockets.length === 0 && !gitSettings && !reads.some(isKey) && writes.every(({ path }) => isUsual(path))
+  );
 }

@@ -1,6 +1,6 @@
 // The commands of one line. In `git pull && npm test` only the second runs unread code, and only the first needs keys.
-import { actOf, type Effect, runsUnreadCode } from "../../core/effect.ts";
-import type { Judgement } from "./grants.ts";
+import { actOf, type Effect } from "../../core/effect.ts";
+import { type Judgement, mayDoAnything } from "./grants.ts";
 
 /** One command as it was typed, with all that it causes. */
 export interface Step {
@@ -35,10 +35,10 @@ export function stepsOf({ effects }: Judgement): Step[] {
 const programsOf = ({ effects }: Step): string[] =>
   effects.flatMap((effect) => (effect.kind === "run" ? (effect.argv[0] ?? []) : []));
 
-/** `ssh host make` runs nothing here, while `ssh -o ProxyCommand=…` names no program that the kernel follows. */
+/** `ssh host make` runs nothing on this machine. */
 export function runsUnreadHere({ words: [program], effects }: Step): boolean {
   const isRemote = REMOTE_RUNNERS.includes(program ?? "");
-  return effects.some((effect) => runsUnreadCode(effect) && !(isRemote && effect.kind === "opaque"));
+  return effects.some((effect) => mayDoAnything(effect) && !(isRemote && effect.kind === "opaque"));
 }
 
 /** Why a step cannot work in the sandbox, with the program that is the cause. */

@@ -4,12 +4,14 @@
 #   vanta-shell SCRIPT                 as Claude Code's shell prefix, which gets its hooks and MCP servers too
 #   vanta-shell [OPTIONS] -c COMMAND   as OpenCode's shell
 #   vanta-shell --ticket ID COMMAND    in a command that a hook has rewritten
+#   vanta-shell --bash ID COMMAND      the same, for a host that runs bash whatever the user's shell
 
 vanta_shell=@BASH@ vanta_ticket=
 case $SHELL in /*/bash | /*/zsh) vanta_shell=$SHELL ;; esac
 
 case $#:$1 in
   3:--ticket) vanta_ticket=$2; set -- -c "$3" ;;
+  3:--bash) vanta_shell=@BASH@ vanta_ticket=$2; set -- -c "$3" ;;
   1:-* | 0:) exec "$vanta_shell" "$@" ;;
   1:*'eval '*'pwd -P >|'*)
     case $CLAUDE_CODE_SHELL in /*bash | /*zsh) vanta_shell=$CLAUDE_CODE_SHELL ;; esac

@@ -44,12 +44,12 @@ export function refreshWrapper(vantaHome: string): void {
   if (existsSync(wrapperPath(vantaHome))) writeWrapper(vantaHome);
 }
 
-/** For a host that has no setting for a wrapper, and lets its hook rewrite the command. */
-export const wrappedCommand = (vantaHome: string, ticket: string, command: string): string =>
-  `${shellQuote(wrapperPath(vantaHome))} --ticket ${ticket} '${command.replaceAll("'", "'\\''")}'`;
+/** For a host that has no setting for a wrapper, and lets its hook rewrite the command. By default the user's shell runs it. */
+export const wrappedCommand = (vantaHome: string, ticket: string, command: string, shell?: "bash"): string =>
+  `${shellQuote(wrapperPath(vantaHome))} --${shell ?? "ticket"} ${ticket} '${command.replaceAll("'", "'\\''")}'`;
 
 /** Only for what a host reports of a command that has run. The gate must judge the text as it stands. */
 export function unwrappedCommand(text: string): string {
-  const quoted = new RegExp(`^.*?/${WRAPPER}'? --ticket [\\w-]+ '(.*)'$`, "s").exec(text)?.[1];
+  const quoted = new RegExp(`^.*?/${WRAPPER}'? --(?:ticket|bash) [\\w-]+ '(.*)'$`, "s").exec(text)?.[1];
   return quoted?.replaceAll("'\\''", "'") ?? text;
 }

@@ -1,1 +1,0 @@
-export { findProgram, trustedPath } from "../kernel/containment/programs.ts";
