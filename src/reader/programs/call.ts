@@ -2,7 +2,7 @@ import type { Description } from "../../catalog/table.ts";
 import type { Act } from "../../core/effect.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
-import { known, show, type Value } from "../value.ts";
+import { known, mergeTaint, show, type Taint, type Value } from "../value.ts";
 import { postOf } from "./forge-posts.ts";
 import type { GivenOption, Parsed } from "./options.ts";
 
@@ -27,6 +27,7 @@ export class Call extends Context {
   readonly dashes: number | undefined;
   /** Arguments that only sign in, whose taint is therefore not carried. */
   readonly credentials: (Value | undefined)[] = [];
+  private answered: Taint | undefined;
 
   constructor(analysis: Analysis, frame: Frame, name: string, args: readonly Value[], parsed: Parsed) {
     super(analysis, frame);
@@ -91,9 +92,15 @@ export class Call extends Context {
     super.act(act, what, act === "change forge" ? { ...details, post: postOf(this) } : details);
   }
 
+  /** Reads what it runs on the other side. What that prints flows back from there, and is not sent there. */
+  remotely(read: (there: Context) => Value): void {
+    this.answered = mergeTaint(this.answered, read(new Context(this.analysis, this.frame)).taint);
+  }
+
   override finish(): Value {
     for (const arg of this.args) if (arg.taint && !this.credentials.includes(arg)) this.absorb(arg.taint);
-    return super.finish();
+    const output = super.finish();
+    return this.answered ? { ...output, taint: mergeTaint(output.taint, this.answered) } : output;
   }
 }
 

@@ -37,7 +37,8 @@ export const ROLES: Record<Role, (call: Call, value: Value) => void> = {
   secret: (call, value) => keepOutOfLog(call, value.text.replace(/^[\w.-]+=(?=[^=])/, "")),
   url: (call, value) => call.connect(value),
   shell: (call, value) => call.shell(value),
-  "remote-shell": (call, value) => call.shell(value, { elsewhere: `the hosts of ${call.name}`, shell: "$SHELL" }),
+  "remote-shell": (call, value) =>
+    call.remotely((there) => there.shell(value, { elsewhere: `the hosts of ${call.name}`, shell: "$SHELL" })),
   script: (call, value) => call.shell(call.read(value)),
   guess: (call, value) => guess(call, value),
   "guess-read": (call, value) => guess(call, value, "read"),

@@ -79,7 +79,7 @@ export function runInPod(call: Call): void {
   const pod = show(call.operands[0] ?? "a pod");
   state(call, "change cloud", `runs a command in ${pod}, in the cluster`);
   call.sendsTo("the cluster");
-  call.print(call.run(call.operands.slice(call.dashes ?? 1), { elsewhere: `pod ${pod}` }));
+  call.remotely((there) => there.run(call.operands.slice(call.dashes ?? 1), { elsewhere: `pod ${pod}` }));
 }
 
 /** Returns whether the copy goes into the container. */

@@ -103,8 +103,10 @@ export function sshSession(call: Call): void {
   readSshSettings(call);
   if (!address || call.has("-G")) return;
   const elsewhere = logIn(call, address);
-  if (command.length > 0) call.shell(concat(command, " "), { elsewhere, cwd: call.world.home, shell: "$SHELL" });
-  else if (call.stdin) call.shell(call.stdin, { elsewhere, cwd: call.world.home, stdin: null, shell: "$SHELL" });
+  const nesting = { elsewhere, cwd: call.world.home, shell: "$SHELL" };
+  const { stdin } = call;
+  if (command.length > 0) call.remotely((there) => there.shell(concat(command, " "), nesting));
+  else if (stdin) call.remotely((there) => there.shell(stdin, { ...nesting, stdin: null }));
 }
 
 export function scp(call: Call): void {

@@ -17,9 +17,13 @@ export function openssl(call: Call): void {
 }
 
 export function sshKeygen(call: Call): void {
-  const file = call.value("-f") ?? `${call.world.home}/.ssh/id_ed25519`;
-  if (call.has("-l", "-y", "-e")) call.signInWith(file);
-  else if (call.has("-f") && !call.args.some(({ text }) => text === "-R")) call.write(file);
+  const file = call.value("-f") ?? `${call.world.home}/.ssh/${call.has("-F") ? "known_hosts" : "id_ed25519"}`;
+  const target = call.locate(file);
+  if (call.has("-l", "-y", "-e", "-F") && !call.has("-R", "-p", "-c", "-H")) {
+    // It prints only a key's public half, but the sandbox must let it open the file.
+    call.list(file);
+    if (target.kind === "path") call.service({ name: "ssh-keygen", hosts: [], credentials: [target.path] });
+  } else if (call.has("-f") && !call.has("-R")) call.write(file);
   else state(call, "use credentials");
 }
 
