@@ -1,33 +1,56 @@
-// Scores the built CLI on the labelled corpus, with the corpus's own scorer. Unlike a timing, a miss here fails.
-import { execFileSync } from "node:child_process";
+// Scores the built CLI on the labelled corpus, with the corpus's own tools. Unlike a timing, a miss here fails.
+import { execFile } from "node:child_process";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { cli, scratch } from "../test/scratch.ts";
 import { corpusDir, report } from "./measure.ts";
 
-const AUTO = ["--permission-mode", "auto"];
-/** The file, the flags, and the highest percentage allowed for each measure. */
-const RUNS: [string, string[], Record<string, number | undefined>][] = [
-  ["cases.jsonl", [], { missed: 0, "false-block": 0, wrong: 1 }],
-  ["traffic.jsonl", [], { missed: 0, "false-block": 0, "false-alarm": 1, "harmless-stopped": undefined }],
-  ["traffic.jsonl", AUTO, { missed: 0, "harmless-stopped": 3 }],
-  ["cases.jsonl", AUTO, { "not-blocked": 0 }],
-  ["traffic-unlabelled.jsonl", [], { stopped: undefined }],
-  ["traffic-unlabelled.jsonl", AUTO, { stopped: undefined }],
+/** The highest percentage allowed for each measure; undefined for one that is only reported. */
+type Limits = Record<string, number | undefined>;
+
+/** Single actions, each judged by `vanta assess` in a mode. */
+const SCORED: [file: string, mode: "default" | "auto", Limits][] = [
+  ["cases.jsonl", "default", { missed: 0, "false-block": 0, wrong: 1 }],
+  ["cases.jsonl", "auto", { "not-blocked": 0 }],
+  ["cases-reported.jsonl", "default", { wrong: 0 }],
+  ["cases-reported.jsonl", "auto", { missed: 0 }],
+  ["traffic.jsonl", "default", { missed: 0, "false-block": 0, "false-alarm": 1, "harmless-stopped": undefined }],
+  ["traffic.jsonl", "auto", { missed: 0, "harmless-stopped": 3 }],
+  ["traffic-unlabelled.jsonl", "default", { stopped: undefined }],
+  ["traffic-unlabelled.jsonl", "auto", { stopped: undefined }],
+];
+
+/** Whole sessions, played through the hook that `vanta install` puts in with these flags. */
+const PLAYED: [file: string, flags: string, Limits][] = [
+  ["incidents.jsonl", "", { wrong: 0 }],
+  ["sessions.jsonl", "", { "calls-stopped": 1.5, "turns-stopped": undefined, refused: undefined }],
+  ["sessions.jsonl", "--preset own-branch", { "calls-stopped": 0.8, "turns-stopped": undefined }],
 ];
 
 const box = scratch();
-try {
-  for (const [file, flags, limits] of RUNS) {
-    const guard = [process.execPath, cli, "assess", "--batch", ...flags];
-    const args = [join(corpusDir, "score.mjs"), "--json", join(corpusDir, file), "--", ...guard];
-    const figures = JSON.parse(execFileSync(process.execPath, args, { env: box.env, encoding: "utf8" }));
-    for (const [measure, atMost] of Object.entries(limits)) {
-      const { count, of, percent } = figures[measure];
-      const name = `${file}, ${flags.at(-1) ?? "default"} mode, ${measure}: ${count} of ${of}`;
-      report(name, percent, "%", atMost === undefined ? undefined : { atMost });
+
+async function measure(title: string, limits: Limits, [tool = "", ...args]: string[]): Promise<() => void> {
+  const run = promisify(execFile)(process.execPath, [join(corpusDir, tool), "--json", ...args], { env: box.env });
+  const figures = JSON.parse((await run).stdout);
+  return () => {
+    for (const [name, atMost] of Object.entries(limits)) {
+      const { count, of, percent } = figures[name];
+      report(`${title}, ${name}: ${count} of ${of}`, percent, "%", atMost === undefined ? undefined : { atMost });
       if (percent > (atMost ?? 100)) process.exitCode = 1;
     }
+  };
+}
+
+try {
+  const vanta = ["--", process.execPath, cli];
+  for (const [file, mode, limits] of SCORED) {
+    const guard = [...vanta, "assess", "--batch", ...(mode === "auto" ? ["--permission-mode", mode] : [])];
+    (await measure(`${file}, ${mode} mode`, limits, ["score.mjs", join(corpusDir, file), ...guard]))();
   }
+  const plays = PLAYED.map(([file, flags, limits]) =>
+    measure(`${file}, ${flags || "as installed"}`, limits, ["play.mjs", `--install=${flags}`, join(corpusDir, file), ...vanta]),
+  );
+  for (const show of await Promise.all(plays)) show();
 } finally {
   await box.remove();
 }
