@@ -48,7 +48,12 @@ try {
     (await measure(`${file}, ${mode} mode`, limits, ["score.mjs", join(corpusDir, file), ...guard]))();
   }
   const plays = PLAYED.map(([file, flags, limits]) =>
-    measure(`${file}, ${flags || "as installed"}`, limits, ["play.mjs", `--install=${flags}`, join(corpusDir, file), ...vanta]),
+    measure(`${file}, ${flags || "as installed"}`, limits, [
+      "play.mjs",
+      `--install=${flags}`,
+      join(corpusDir, file),
+      ...vanta,
+    ]),
   );
   for (const show of await Promise.all(plays)) show();
 } finally {

@@ -22,7 +22,7 @@ import type { Undo } from "./undo.ts";
 
 export interface GateParts {
   assessor: Assessor;
-  containment: Pick<Containment, "question" | "admit">;
+  containment: Pick<Containment, "question" | "admit" | "holdsTightly">;
   permissions: Permissions;
   queue: Queue;
   sessions: Sessions;
@@ -82,6 +82,7 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
   const { agent, session, callId, mode, unsandboxed } = request;
   const policy = judged.session.withOwnRules(permissions.policy(judged));
   const subject = subjectOf(judged);
+  subject.isContained = () => containment.holdsTightly(judged, request);
   let isRetry = false;
   let known: string | undefined;
   const fingerprint = (): string => (known ??= fingerprintOf(judged));
