@@ -37,6 +37,8 @@ export const ROLES = [
   /** Text that it hands to a shell, here or on another host. */
   "shell",
   "remote-shell",
+  /** Statements that it sends to a database server. */
+  "sql",
   /** A file that it runs with a shell. */
   "script",
   /** May be a path or an address, and counts if it looks like one. */

@@ -19,8 +19,8 @@ export class Call extends Context {
   readonly subcommands: string[];
   /** The program's table, then each chosen subcommand's. */
   readonly chain: Description[];
-  /** Whether it is a call of an MCP server's tool, and not a command. */
-  isTool = false;
+  /** The whole name of the MCP server's tool, when that is what is called. */
+  tool: string | undefined;
   readonly options: GivenOption[];
   readonly operands: Value[];
   /** How many operands came before `--`; undefined when there is none. */
@@ -89,7 +89,7 @@ export class Call extends Context {
   }
 
   override act(act: Act, what: string, details?: Parameters<Context["act"]>[2]): void {
-    super.act(act, what, act === "change forge" ? { ...details, post: postOf(this) } : details);
+    super.act(act, what, act === "change forge" ? { post: postOf(this), ...details } : details);
   }
 
   /** Reads what it runs on the other side. What that prints flows back from there, and is not sent there. */

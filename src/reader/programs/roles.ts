@@ -1,8 +1,11 @@
 // What each role that a table gives to an argument does with it.
+
 import { COMMAND_ROLES, type OperandRole, type Role, type Table } from "../../catalog/table.ts";
+import { readSql } from "../inline/sql.ts";
 import { concat, globbed, MARK, type Value } from "../value.ts";
 import type { Call } from "./call.ts";
 import { guess } from "./guess.ts";
+import { storeOf } from "./targets.ts";
 
 function keepOutOfLog({ analysis }: Call, secret: string): void {
   if (secret !== "" && !MARK.test(secret)) analysis.secretArguments.push(secret);
@@ -39,6 +42,7 @@ export const ROLES: Record<Role, (call: Call, value: Value) => void> = {
   shell: (call, value) => call.shell(value),
   "remote-shell": (call, value) =>
     call.remotely((there) => there.shell(value, { elsewhere: `the hosts of ${call.name}`, shell: "$SHELL" })),
+  sql: (call, value) => readSql(call, value.text, storeOf(call)),
   script: (call, value) => call.shell(call.read(value)),
   guess: (call, value) => guess(call, value),
   "guess-read": (call, value) => guess(call, value, "read"),

@@ -14,28 +14,36 @@ export interface Argument {
   text: string;
 }
 
+/** `mcp__github__get_me`, and its two parts. */
+interface ToolName {
+  name: string;
+  server: string;
+  tool: string;
+}
+
+const TAKES_NO_PATH = /^(?:text|url|sql|secret|credential|shell|remote-shell)$/;
+
 /** Returns the arguments that the table does not list; undefined when it does not list the tool. */
 function applyToolTable(
   context: Context,
-  server: string,
+  { name, server, tool }: ToolName,
   table: Program,
-  tool: string,
   given: Argument[],
 ): Argument[] | undefined {
   const parsed = parseArguments({ ...table, syntax: "none" }, [literal(tool)]);
   if (parsed.chain.length === 1) return undefined;
   const unlisted: Argument[] = [];
+  const [, otherRole] = optionNamed(parsed.chain, "--*");
   for (const argument of given) {
-    const [names, role, spellings] = optionNamed(parsed.chain, `--${argument.key}`);
+    const [names, role = otherRole, spellings] = optionNamed(parsed.chain, `--${argument.key}`);
     if (role === undefined) unlisted.push(argument);
     // A browser also opens `file:` addresses, and a host expands a leading `~`.
     if (role === "url") fetchUrl(context, argument.text);
-    const isText = role === undefined || role === "text" || role === "url";
-    const value = isText ? literal(argument.text) : toolPath(context, argument.text);
-    parsed.options.push({ names, spellings, role: isText ? "text" : role, value });
+    const value = TAKES_NO_PATH.test(role ?? "text") ? literal(argument.text) : toolPath(context, argument.text);
+    parsed.options.push({ names, spellings, role: role === undefined || role === "url" ? "text" : role, value });
   }
   const call = new Call(context.analysis, context.frame, server, [], parsed);
-  call.isTool = true;
+  call.tool = name;
   applyTable(call);
   context.absorb(call.finish().taint);
   return unlisted;
@@ -48,7 +56,7 @@ export function applyToolTables(context: Context, name: string, given: Argument[
   let unlisted: Argument[] | undefined;
   for (const source of [BUILT_IN, ...context.analysis.added.sources]) {
     const found = source.find("servers", server) ?? source.find("servers", server.toLowerCase());
-    const left = found && applyToolTable(context, server, found.program, tool, given);
+    const left = found && applyToolTable(context, { name, server, tool }, found.program, given);
     // The first table decides what is guessed at, so that an added one hides nothing from a built-in one.
     unlisted ??= left;
   }

@@ -13,6 +13,7 @@ const CONSEQUENCES: Partial<Record<Statable, string>> = {
   "use privilege": "gives control of this machine",
   "use secret": "prints secrets",
   "use credentials": "uses or changes stored credentials",
+  "use browser": "acts on a web page",
   "use screen": "captures the screen",
   "use network": "contacts another host",
   "use unfamiliar-tool": "is not known to only read",
@@ -50,6 +51,8 @@ const NAMES_QUOTED: Partial<Record<Statable, number>> = {
   "change global-packages": 6,
 };
 
+/** A person's yes to one of these may cover more calls of the same tool. */
+const ABOUT_THE_TOOL = /^use (?:browser|unfamiliar-tool)$/;
 const HAPPENS_AT_TARGET = / (?:cloud|deployment|schema|database|containers)$/;
 /** A setting, a sign-in or a sentence, any of which may hold a password. */
 const NOT_A_NAME = /[=\s]|:.*@/;
@@ -81,7 +84,7 @@ export function state(call: Call, fact: Statable, wording?: string, command = qu
   const target = HAPPENS_AT_TARGET.test(fact) ? targetOf(call) : undefined;
   const where = target ? ` (${target})` : "";
   const consequence = CONSEQUENCES[fact] ?? "may not be possible to take back";
-  const what = wording ? wording + where : `${call.isTool ? "calls" : "runs"} ${command}${where}, which ${consequence}`;
+  const what = wording ? wording + where : `${call.tool ? "calls" : "runs"} ${command}${where}, which ${consequence}`;
   if (fact === "unreadable") call.unreadable(what);
-  else call.act(fact, what, target ? { where: target } : undefined);
+  else call.act(fact, what, { where: ABOUT_THE_TOOL.test(fact) ? call.tool : target });
 }

@@ -1,7 +1,9 @@
 // Where a command will act: a database's host, a cluster's context, a Terraform workspace, a cloud's project.
+
 import { nameOf } from "../../core/scope/paths.ts";
 import { isSecretVariable } from "../../core/scope/secrets.ts";
 import type { Analysis } from "../analysis.ts";
+import { ANY_STORE, type Store } from "../inline/stores.ts";
 import { known, literal, unknown, type Value } from "../value.ts";
 import type { Call } from "./call.ts";
 import { settingsNamed, settingsText } from "./settings-files.ts";
@@ -140,4 +142,10 @@ export function targetOf(call: Call): string | undefined {
     return (value && describe(part, value)) ?? [];
   });
   return parts.join(", ") || undefined;
+}
+
+/** The database that a command's statements go to, as far as its table's target says. */
+export function storeOf(call: Call): Store {
+  const target = targetOf(call);
+  return target ? { name: `the ${target.replace(/^(?!database)/, "database of ")}` } : ANY_STORE;
 }

@@ -1,9 +1,12 @@
 // Tables that an administrator, the user or a project adds.
+
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { writeTree } from "../../../../test/scratch.ts";
 import { fixture } from "../../../../test/verdicts.ts";
+import { COMMAND_ROLES, ROLES } from "../../../catalog/table.ts";
+import { ACTS } from "../../../core/effect.ts";
 import { localWorld } from "../../../platform/world.ts";
 import { assess } from "../../assess.ts";
 import { MANAGED_TABLES } from "./load.ts";
@@ -157,4 +160,14 @@ test("the manual's tables load", () => {
   const tables = [...manual.matchAll(/```jsonc\n(\{\n[\s\S]*?)```/g)].map(([, text], at) => [`${at}.json`, text]);
   expect(tables.length).toBeGreaterThan(1);
   expect(withTables(Object.fromEntries(tables)).judge("ls").reason).not.toContain(".json");
+});
+
+test("the manual names every role and every effect", () => {
+  const manual = readFileSync(join(import.meta.dirname, "../../../../docs/catalog.md"), "utf8");
+  const rowOf = (verb) => manual.split("\n").find((line) => line.startsWith(`| \`${verb}\` | \``)) ?? "";
+  const acts = Object.entries(ACTS).flatMap(([verb, objects]) =>
+    objects.filter((object) => !rowOf(verb).includes(`\`${object}\``)),
+  );
+  const roles = [...ROLES, ...COMMAND_ROLES].filter((role) => !manual.includes(`\`${role.replace(/-tree$/, "")}\``));
+  expect([...acts, ...roles]).toEqual([]);
 });

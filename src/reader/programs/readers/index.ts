@@ -1,4 +1,5 @@
 // The named readers: code for what a table cannot say. A table names one as `"reader": "someLines"`.
+
 import type { Call } from "../call.ts";
 import { unknownProgram } from "../guess.ts";
 import { claudeSettings } from "./agents.ts";
@@ -76,6 +77,7 @@ import {
 import { just, make, miseExec, miseTask, taskfile } from "./recipes.ts";
 import { fileTransfer, lookUpHosts, netcat, rsync, scp, socat, sshSession } from "./remote.ts";
 import { sed } from "./sed.ts";
+import { forgePost, openPage } from "./server-tools.ts";
 import { echo, env, printenv, printf, pwd, shell, shellOnInput, shopt } from "./shells.ts";
 import { formatDisk, open } from "./system.ts";
 import { cat, cut, decode, someLines, split, tee, tr, uniq } from "./text.ts";
@@ -84,6 +86,8 @@ import { asAnotherUser, flock, recordSession, sendKeys, sudo } from "./wrappers.
 
 export const READERS: Record<string, (call: Call) => void> = {
   unknown: unknownProgram,
+  forgePost,
+  openPage,
   claudeSettings,
   compress,
   tar,

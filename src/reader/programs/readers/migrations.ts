@@ -3,10 +3,9 @@
 import { readOtherLanguage } from "../../inline/other-languages.ts";
 import { readPython } from "../../inline/read.ts";
 import { readSql, readSqlFile } from "../../inline/sql.ts";
-import { ANY_STORE } from "../../inline/stores.ts";
 import type { Call } from "../call.ts";
 import { state } from "../statement.ts";
-import { targetOf } from "../targets.ts";
+import { storeOf } from "../targets.ts";
 
 /** Also within a name, as in `get_or_create`, but not in a column's such as `created_at`. */
 const CHANGES_RECORDS = /(?<![a-z])(delete|destroy|update|create|save|truncate|drop|execute|insert)(?!e?d(?![a-z]))/i;
@@ -24,11 +23,7 @@ export function djangoShell(call: Call): void {
 }
 
 export function executeSql(call: Call): void {
-  const target = targetOf(call);
-  const store = {
-    name: target ? `the ${target.replace(/^(?!database)/, "database of ")}` : ANY_STORE.name,
-    isForTests: call.has("--local"),
-  };
+  const store = { ...storeOf(call), isForTests: call.has("--local") };
   const file = call.value("--file");
   const sql = call.value("--command") ?? call.stdin;
   if (file) readSqlFile(call, file, store);
