@@ -1,5 +1,8 @@
 import { describeCall } from "../core/phrase.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
+import { findHomes } from "../platform/home.ts";
+import { readsSecret } from "../secrets/revealed.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { type Gatekeeper, Refusal } from "./gatekeeper.ts";
 import { clip } from "./history.ts";
 import type { Lifecycle } from "./lifecycle.ts";
@@ -12,6 +15,8 @@ export interface ToolOutcome extends ToolResult {
   /** The action, and why the gate did not allow it. */
   refusal?: string;
   changedFiles?: boolean;
+  /** It was approved as the read of a secret, so the model is meant to see the values. */
+  revealsSecret?: boolean;
 }
 
 export interface ToolboxParts {
@@ -49,7 +54,12 @@ export class Toolbox {
       return { ok: false, output, refusal: error instanceof Refusal ? `${action}: ${output}` : undefined };
     });
     surface.toolEnded(name, outcome);
-    return { ...outcome, output: clip(outcome.output, outputLimit) };
+    const output = outcome.revealsSecret ? outcome.output : this.#masked(outcome.output);
+    return { ...outcome, output: clip(output, outputLimit) };
+  }
+
+  #masked(output: string): string {
+    return secretsOf({ root: this.#parts.root, home: findHomes().home }).refresh().mask(output);
   }
 
   #plan(name: string, input: unknown): Plan {
@@ -87,6 +97,11 @@ export class Toolbox {
     if (blocked !== undefined) return { ok: false, output: `The tool ran, but a PostToolUse hook objects: ${blocked}` };
     const writes = permit.effects.some(({ kind }) => kind === "write" || kind === "delete");
     const changedFiles = writes && performed.ok && performed.diff !== "";
-    return { ...performed, changedFiles, output: [performed.output, additionalContext].filter(Boolean).join("\n") };
+    return {
+      ...performed,
+      changedFiles,
+      revealsSecret: readsSecret(permit),
+      output: [performed.output, additionalContext].filter(Boolean).join("\n"),
+    };
   }
 }

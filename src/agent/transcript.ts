@@ -5,7 +5,9 @@ import type { ModelMessage } from "ai";
 import { VantaError } from "../platform/errors.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import { sha256 } from "../platform/hash.ts";
+import { findHomes } from "../platform/home.ts";
 import { redact } from "../secrets/redact.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { mapOutputs, withoutImages } from "./history.ts";
 
 const KEPT_SESSIONS = 100;
@@ -28,7 +30,10 @@ export class Transcript {
   readonly id: string;
   readonly path: string;
 
-  private constructor(path: string) {
+  readonly #root: string;
+
+  private constructor(path: string, root: string) {
+    this.#root = root;
     this.path = path;
     this.id = basename(path, ".jsonl");
   }
@@ -36,18 +41,19 @@ export class Transcript {
   static start(vantaHome: string, root: string): Transcript {
     const folder = folderOf(vantaHome, root);
     for (const old of newestFirst(folder).slice(KEPT_SESSIONS)) rmSync(old, { force: true });
-    return new Transcript(join(folder, `${randomUUID()}.jsonl`));
+    return new Transcript(join(folder, `${randomUUID()}.jsonl`), root);
   }
 
   static latest(vantaHome: string, root: string): Transcript {
     const [path] = newestFirst(folderOf(vantaHome, root));
     if (!path) throw new VantaError("missing", `there is no session to continue in ${root}`);
-    return new Transcript(path);
+    return new Transcript(path, root);
   }
 
-  /** What was said stays raw. Captures are left out, and secrets that a tool returned are masked. */
+  /** Captures are left out, and secrets are masked: by markers, which a resumed session cannot write over a value. */
   append(message: ModelMessage): void {
-    const line = JSON.stringify({ at: new Date().toISOString(), ...mapOutputs(withoutImages(message), redact) });
+    const masked = secretsOf({ root: this.#root, home: findHomes().home }).refresh().maskDeep(withoutImages(message));
+    const line = JSON.stringify({ at: new Date().toISOString(), ...mapOutputs(masked, redact) });
     appendFileSync(this.path, `${line}\n`, { mode: 0o600 });
   }
 

@@ -51,8 +51,10 @@ export const randomId = (): string => randomBytes(32).toString("hex");
 /** The head's first line. It is rewritten in place, and lies within one disk sector, which is written whole or not. */
 export const marksLine = (marks: Marks): string => `${JSON.stringify(marks).padEnd(319)}\n`;
 
-export function writeHead(stateDir: string, { marks, facts }: Head): void {
-  writeAtomic(headFile(stateDir), `${marksLine(marks)}${JSON.stringify(facts)}\n`);
+export const formatHead = ({ marks, facts }: Head): string => `${marksLine(marks)}${JSON.stringify(facts)}\n`;
+
+export function writeHead(stateDir: string, head: Head): void {
+  writeAtomic(headFile(stateDir), formatHead(head));
 }
 
 /** The head of a chain without events, whose first will be number `seq + 1`. */

@@ -1,3 +1,4 @@
+import type { KeyObject } from "node:crypto";
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, VantaError } from "../platform/errors.ts";
@@ -10,6 +11,7 @@ import { openLog } from "./opening.ts";
 import { entriesIn, extentOf, partsOf, type ReadableLog } from "./read.ts";
 import { inTurns, referenceReader } from "./reference/load.ts";
 import { compress, exists, removeSegment, segmentsAfter } from "./segments.ts";
+import { Strike } from "./strike.ts";
 import { forgetSummaries, talliesOf } from "./summary.ts";
 import { type Checked, verifyLog, WAY_ON } from "./verify.ts";
 import { dated, type Writer } from "./writer.ts";
@@ -25,6 +27,7 @@ export class AuditLog implements ReadableLog {
   #chores: Promise<void> = Promise.resolve();
   #importing: Promise<void> = Promise.resolve();
   #stopChores = new AbortController();
+  #striking: Promise<unknown> = Promise.resolve();
   #verifying: Promise<unknown> = Promise.resolve();
   readonly #checked: Checked = new Map();
 
@@ -105,6 +108,41 @@ export class AuditLog implements ReadableLog {
     forgetSummaries(this, seq);
     keepSpare(this.place);
     return seq - first + 1;
+  }
+
+  /** Masks a value in every event, and logs that. Returns the number of events that held it. */
+  strike(value: string, by: string): Promise<number> {
+    const struck = this.#striking.then(() => this.#strike(value, by));
+    this.#striking = struck.catch(() => {});
+    return struck;
+  }
+
+  async #strike(value: string, by: string): Promise<number> {
+    const state = await this.verify();
+    if (!state.intact)
+      throw new VantaError("conflict", `a strike would hide that the chain is broken: ${state.problem}`);
+    const { start, id } = this.#open().head.facts;
+    const strike = new Strike(this.place, readKey(this.place.vantaHome) as KeyObject, start, value);
+    try {
+      for (
+        let next = segmentsAfter(this.place.dir, start.seq)[0];
+        next;
+        next = segmentsAfter(this.place.dir, strike.reached)[0]
+      ) {
+        await strike.copySegment(next);
+      }
+      const { head } = this.#open();
+      if (head.facts.id !== id || head.facts.start.seq !== start.seq) {
+        throw new VantaError("conflict", "the log was pruned or started again meanwhile; nothing was struck");
+      }
+      this.close();
+      strike.commit(head, by);
+    } finally {
+      strike.discard();
+    }
+    this.#open();
+    forgetSummaries(this, Infinity);
+    return strike.events;
   }
 
   /** Sets the log's files aside and begins a new chain, whose first event says so. The numbering goes on. */

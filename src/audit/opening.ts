@@ -6,6 +6,7 @@ import { clearTheWay, FOUND } from "./earlier.ts";
 import { createKey, headFile, type LogPlace, newHead, readKey, writeHead } from "./head.ts";
 import { idIn, type Origin, originOf } from "./origin.ts";
 import { exists, ID } from "./segments.ts";
+import { finishStrike } from "./strike.ts";
 import { Writer } from "./writer.ts";
 
 export function openLog(place: LogPlace, onRoll: () => void): Writer {
@@ -14,6 +15,7 @@ export function openLog(place: LogPlace, onRoll: () => void): Writer {
   if (!exists(dir)) mkdirSync(dir, { mode: 0o700 });
   makePrivateFolder(dir);
   const key = readKey(vantaHome) ?? createKey(vantaHome);
+  finishStrike(place);
   const origin = originOf(place);
   const head = "head" in origin ? origin.head : newHead(key);
   if (!("head" in origin)) clearTheWay(dir);

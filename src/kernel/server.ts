@@ -14,6 +14,7 @@ import { kernelRoutes } from "./routes/kernel.ts";
 import { loopRoutes } from "./routes/loops.ts";
 import { policyRoutes } from "./routes/policy.ts";
 import { sandboxRoutes } from "./routes/sandbox.ts";
+import { secretRoutes } from "./routes/secrets.ts";
 import { undoRoutes } from "./routes/undo.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -29,6 +30,7 @@ const ALL_ROUTES = [
   grantRoutes,
   undoRoutes,
   sandboxRoutes,
+  secretRoutes,
   cockpitRoutes,
 ].flat();
 

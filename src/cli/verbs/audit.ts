@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { text as readAll } from "node:stream/consumers";
 import { type AuditEntry, EVENT_KINDS } from "../../audit/event.ts";
 import { type LogPlace, readHead } from "../../audit/head.ts";
 import { exists, ID } from "../../audit/segments.ts";
@@ -6,6 +7,7 @@ import { verifyLog } from "../../audit/verify.ts";
 import { asOperator } from "../../commands/operator.ts";
 import { exportVariables } from "../../export/settings.ts";
 import type { ExportStatus } from "../../kernel/export.ts";
+import type { Struck } from "../../kernel/routes/secrets.ts";
 import { holdsLedgers } from "../../ledgers/folder.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";
@@ -20,6 +22,7 @@ import { parseFlags, usageError } from "../verb.ts";
 export const help = `vanta audit [FILTERS] [--limit N] [--follow] [--json]
 vanta audit verify               check the chain; exits 1 and names the first bad line
 vanta audit prune --before WHEN  delete the full segments that are older
+vanta audit strike               mask a value in the log; it is asked for, or read from a pipe
 vanta audit restart              set the log aside and begin a new chain
 vanta audit export [on | off]    send events to the backend named in OTEL_EXPORTER_OTLP_*
 
@@ -42,6 +45,7 @@ export function run(args: string[]): Promise<number | undefined> {
   const [first, ...rest] = args;
   if (first === "verify") return verify(rest);
   if (first === "prune") return prune(rest);
+  if (first === "strike") return strike(rest);
   if (first === "restart") return restart(rest);
   if (first === "export") return setExport(rest);
   return show(args);
@@ -63,7 +67,7 @@ async function show(args: string[]): Promise<undefined> {
     json: { type: "boolean" },
   });
   if (positionals.length > 0)
-    throw usageError("vanta audit [verify | prune | restart | export]; see vanta audit --help");
+    throw usageError("vanta audit [verify | prune | strike | restart | export]; see vanta audit --help");
   if (!/^\d+$/.test(values.limit ?? "0")) throw new VantaError("invalid", "--limit takes a whole number");
   const filter = {
     q: values.grep,
@@ -100,6 +104,16 @@ async function prune(args: string[]): Promise<undefined> {
   if (values.before === undefined || positionals.length > 0) throw usageError("vanta audit prune --before WHEN");
   const before = timeOf(values.before, "00:00:00");
   printJson(await asOperator((client) => client.post("/api/log/prune", { before })));
+}
+
+/** The value is never an argument, which the shell's history would keep. */
+async function strike(args: string[]): Promise<undefined> {
+  if (args.length > 0) throw usageError("vanta audit strike, with the value typed at its prompt or piped in");
+  const value = process.stdin.isTTY
+    ? await (await import("@clack/prompts")).password({ message: "The value to strike", output: process.stderr })
+    : (await readAll(process.stdin)).replace(/\r?\n$/, "");
+  if (typeof value !== "string") throw new VantaError("invalid", "nothing was struck");
+  printJson(await asOperator<Struck>((client) => client.post("/api/log/strike", { value })));
 }
 
 async function restart(args: string[]): Promise<undefined> {
