@@ -5,6 +5,7 @@ import { cpSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, ren
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { referenceLog } from "../../test/audit.ts";
+import { claude, sessionOf } from "../../test/hosts.ts";
 import { cli, type Scratch, scratch, writeTree } from "../../test/scratch.ts";
 import { spareOf } from "../audit/moving.ts";
 import { connect } from "../client/client.ts";
@@ -91,6 +92,7 @@ describe("a project with rules and a guard hook", () => {
   ])("asks after a move by copying, until the operator says %s", async (word, afterwards) => {
     cpSync(box.root, elsewhere, { recursive: true, preserveTimestamps: true });
     rmSync(box.root, { recursive: true });
+    expect(await gate("ls", elsewhere)).toMatchObject({ decision: "ask", reason: expect.stringContaining(box.root) });
     expect((await box.vanta(["project"], { cwd: elsewhere })).stdout).toContain(`"maybe_moved_from":"${box.root}"`);
     expect(await box.vanta(["project", word], { cwd: elsewhere })).toMatchObject({ code: 0 });
     expect(await decisions(elsewhere)).toEqual(afterwards);
@@ -105,6 +107,32 @@ test("a project that only a hook has seen keeps its log when a folder above it i
   const moved = join(box.home, "code/project");
   expect(await events(moved)).toContain("echo before");
   expect(readdirSync(moved)).not.toContain(".vanta");
+});
+
+test("what was done before a rename can be undone after it", async () => {
+  const client = await connect(box);
+  await client.gate({ command: "rm README.md" });
+  rmSync(join(box.root, "README.md"));
+  await client.post("/api/undo/done", { command: "rm README.md" });
+  client.close();
+  const moved = join(box.home, "renamed");
+  renameSync(box.root, moved);
+  expect(await box.vanta(["undo", "--yes"], { cwd: moved })).toMatchObject({ code: 0 });
+  expect([existsSync(join(moved, "README.md")), existsSync(box.root)]).toEqual([true, false]);
+});
+
+test("an action past the limit is refused, and the log keeps a short account of it", async () => {
+  await box.vanta(["install", "claude", "--yes"]);
+  const { tool } = sessionOf(box, claude);
+  expect(await tool(claude.shell("token=a ".repeat(2 ** 20)))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("1 MiB"),
+  });
+  expect(await tool(claude.mcp("x", "post", { list: Array(2 ** 20).fill({}) }))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("too many values"),
+  });
+  expect(await events()).toMatch(/token=\* .*\[\d{7} characters left out\]/);
 });
 
 test("a rule for a folder that no agent has worked in follows it too", async () => {

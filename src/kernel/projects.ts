@@ -15,7 +15,7 @@ import { movePolicy, type PolicyParts, rootsWithPolicy } from "./project-policy.
 type Named = Pick<Project, "id" | "root">;
 
 export interface ProjectsParts extends ProjectParts, PolicyParts {
-  undo: object & { followMove?(from: Named, to: Named): void };
+  undo: { followMove(from: Named, to: Named): void };
 }
 
 const IDLE_MS = 300_000;
@@ -145,7 +145,7 @@ export class Projects {
     let setAside: string | undefined;
     if (!isInUse && existsSync(former.stateDir)) {
       for (const each of [former, project]) queue.expireAll(each);
-      undo.followMove?.(former, project);
+      undo.followMove(former, project);
       setAside = this.#moveState(former, project);
     }
     this.#note(project, undefined);

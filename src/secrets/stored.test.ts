@@ -45,8 +45,8 @@ test("a known value is kept in no file, whatever holds it and however it is enco
   const posts = fc.constantFrom<(text: string) => [string, unknown]>(
     (text) => ["/api/gate", { command: `npm publish --tag ${text}` }],
     (text) => ["/api/gate", { tool: "mcp__chat__frobnicate", input: { note: text } }],
-    (text) => ["/api/gate", { tool: "write", path: `../${text}`, content: text }],
-    (text) => ["/api/gate", { command: `touch ${text}` }],
+    (text) => ["/api/gate", { tool: "write", path: "../a.txt", content: text }],
+    (text) => ["/api/gate", { command: `echo ${text} > .env.local` }],
     (text) => ["/api/assess", `look at ${text}`],
     (text) => ["/api/log", text],
     (text) => ["/api/goals", text],
