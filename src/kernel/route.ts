@@ -5,13 +5,12 @@ import * as v from "valibot";
 import { holdsLedgers } from "../ledgers/folder.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
-import type { Kernel } from "./kernel.ts";
 import type { Checkout, Project } from "./project.ts";
 import type { Projects } from "./projects.ts";
 import type { Access, Caller } from "./tokens.ts";
 
 /** `Parts` are the parts of the kernel that the handler uses. */
-export interface Route<Parts = Kernel> {
+export interface Route<Parts = unknown> {
   method: "GET" | "POST";
   /** A segment such as `:id` matches anything, and becomes one of the request's `params`. */
   path: string;
@@ -24,8 +23,6 @@ export interface Route<Parts = Kernel> {
   /** The result is sent as JSON, unless the handler has started an answer of its own. */
   handle: (request: ApiRequest<Parts>) => unknown;
 }
-
-export type Call = ApiRequest<Kernel>;
 
 /** What it takes to find the project that a request is about. */
 export interface ProjectLookup {

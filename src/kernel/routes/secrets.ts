@@ -38,6 +38,4 @@ async function strike(request: ApiRequest): Promise<Struck> {
   return { events, files };
 }
 
-export const secretRoutes: Route<unknown>[] = [
-  { method: "POST", path: "/api/log/strike", access: "operator", handle: strike },
-];
+export const secretRoutes: Route[] = [{ method: "POST", path: "/api/log/strike", access: "operator", handle: strike }];
