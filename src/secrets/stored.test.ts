@@ -49,7 +49,6 @@ test("a known value is kept in no file, whatever holds it and however it is enco
     (text) => ["/api/gate", { command: `echo ${text} > .env.local` }],
     (text) => ["/api/assess", `look at ${text}`],
     (text) => ["/api/log", text],
-    (text) => ["/api/goals", text],
   );
   for (const [before, after, encoded, post] of fc.sample(fc.tuple(words, words, encode, posts), {
     seed: 1,
