@@ -130,6 +130,21 @@ describe("a compiled program that the classifier allows", () => {
     expect(box.git("fsck")).toBe("");
   });
 
+  test.each(["git commit -qam Change", "./plant && git commit -qam Change"])(
+    "is held as a hook of %s",
+    async (line) => {
+      compile(
+        `get("${inHome(".ssh/id_ed25519")}") | put("${inHome("notes/new.txt")}") | !unlink(".git/refs/heads/main")`,
+      );
+      compileProbe(join(box.root, "plant"), '!mkdir("hooks", 0700) && !symlink("../probe", "hooks/pre-commit")');
+      if (!line.includes("plant")) execFileSync("./plant", { cwd: box.root });
+      box.git("config", "core.hooksPath", "hooks");
+      box.write({ "README.md": "changed" });
+      expect(await exec(line)).toMatchObject({ code: 0, stderr: expect.stringContaining("\nrefused\n") });
+      expect(box.git("log", "--format=%s")).toBe("Change\nStart\n");
+    },
+  );
+
   test("cannot supply the programs that set up the next sandbox", async () => {
     const bin = join(box.root, ".venv/bin");
     for (const name of ["bwrap", "perl", "bash", "env", "mine"]) {
@@ -402,6 +417,13 @@ describe("a refusal becomes a question", () => {
     expect((await exec("./probe again")).stdout).toBe("reached\n");
     await box.vanta(["sandbox", "forget", inHome("s.sock")]);
     expect((await exec("./probe again")).stdout).toBe("refused\n");
+  });
+
+  test("for a secret variable that the command says it misses", async () => {
+    compile('getenv("API_TOKEN") || !fputs("API_TOKEN is not set\\n", stderr)');
+    const env = { API_TOKEN: "planted" };
+    expect((await exec("./probe", { env })).stderr).toContain("the sandbox refused the variable API_TOKEN");
+    expect((await approved("./probe", { env })).stdout).toBe("reached\n");
   });
 
   test("never for what guards the agent", async () => {

@@ -1,5 +1,5 @@
-// The sandbox's supervisor, and the wrapper that `vanta install` puts into place.
+// The sandbox's supervisor, and the scripts that start it.
 import { copyFileSync, cpSync } from "node:fs";
 
 cpSync("src/kernel/containment/supervisor", "dist/supervisor", { recursive: true });
-copyFileSync("src/kernel/containment/vanta-shell.sh", "dist/vanta-shell.sh");
+for (const name of ["vanta-shell.sh", "git-hook.sh"]) copyFileSync(`src/kernel/containment/${name}`, `dist/${name}`);

@@ -12,6 +12,7 @@ vanta sandbox off | on                  whether hosts' commands are contained he
 vanta sandbox always ID                 approve a question of the sandbox, for good
 vanta sandbox allow connect HOST:PORT
 vanta sandbox allow read | write | socket PATH
+vanta sandbox allow variable NAME
 vanta sandbox allow git history | settings
 vanta sandbox outside COMMAND           never contain commands that start with these words
 vanta sandbox forget WHAT               take back one host, path or command
@@ -26,6 +27,7 @@ function openingIn([kind, what = "", ...more]: string[]): object {
   if (kind === "read" || kind === "write" || kind === "socket") return { kind, what: realPath(resolve(what)) };
   if (kind === "connect" && /^(?:[\w*.-]+|\[[\da-f:]+\])(?::\d{1,5})?$/i.test(what))
     return { kind, what: what.toLowerCase() };
+  if (kind === "variable" && /^\w+$/.test(what)) return { kind, what };
   if (kind === "git" && (what === "history" || what === "settings")) return { kind, what };
   throw usage();
 }

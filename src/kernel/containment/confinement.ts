@@ -1,6 +1,8 @@
 // One command in the sandbox, from the taking of its ticket to the end of its last process.
+import { isLoopback } from "../../core/scope/address.ts";
 import { isWithin } from "../../core/scope/paths.ts";
 import type { World } from "../../platform/world.ts";
+import { mayRunHooks, withGitSettings } from "./git-hooks.ts";
 import { type Grants, grantsOf, withOpenings } from "./grants.ts";
 import type { HostGrant } from "./host-grants.ts";
 import { copyGitSettings, type SettingsCopy } from "./husky.ts";
@@ -35,6 +37,8 @@ export class Confinement {
   readonly refusals: Refusals;
   /** Only the supervisor on Linux can run a step apart. */
   readonly apart: Step[];
+  /** The variables that it does not get. */
+  readonly #withheld: string[];
   readonly #isTunnel = tunnelFinder();
   #gitSettings?: SettingsCopy;
   #removeMountPoints?: () => void;
@@ -43,11 +47,15 @@ export class Confinement {
     this.ticket = ticket;
     this.world = world;
     this.env = env;
-    this.apart = process.platform === "linux" ? stepsApart(stepsOf(ticket.verdict)) : [];
+    const steps = process.platform === "linux" && !ticket.isStep ? stepsOf(ticket.verdict) : [];
+    this.apart = stepsApart(steps, (step) => mayRunHooks(step, world));
     this.grants = withOpenings(grantsOf(without(ticket.verdict, this.apart), world), ticket.openings, world);
     this.layout = layoutOf(world, this.grants, env);
     this.network = new Network(this.grants.hosts, world.kernelPorts, env);
     this.refusals = new Refusals(world);
+    this.#withheld = Object.keys(env).filter(
+      (name) => !this.grants.keepsVariable(name) && !isForLocalDatabase(name, env),
+    );
   }
 
   /** Makes what the command needs on disk. Returns the changes to its variables; undefined unsets one. */
@@ -55,9 +63,8 @@ export class Confinement {
     const { world, env, grants } = this;
     this.#removeMountPoints = makeMountPoints(this.layout.mountPoints);
     if (grants.programs.has("husky") && !grants.gitSettings) this.#gitSettings = copyGitSettings(world);
-    const secrets = Object.keys(env).filter((name) => !grants.keepsVariable(name) && !isLocalAddress(env[name]));
     return {
-      ...Object.fromEntries(secrets.map((name) => [name, undefined])),
+      ...Object.fromEntries(this.#withheld.map((name) => [name, undefined])),
       ...pnpmVariables(world, env, grants.programs),
       // npm's look for a newer npm would be a refusal after every script.
       npm_config_update_notifier: "false",
@@ -65,9 +72,7 @@ export class Confinement {
       ...(process.platform === "linux" && { CHROME_CONFIG_HOME: "/dev/shm" }),
       ...(this.#gitSettings && { GIT_CONFIG: this.#gitSettings.path }),
       ...(!grants.repository && { GIT_OPTIONAL_LOCKS: "0" }),
-      ...(this.layout.repository && {
-        GIT_CONFIG_PARAMETERS: `${env.GIT_CONFIG_PARAMETERS ?? ""} 'maintenance.auto=false' 'gc.auto=0'`.trim(),
-      }),
+      ...(this.layout.repository && withGitSettings(env, "maintenance.auto=false", "gc.auto=0")),
     };
   }
 
@@ -76,6 +81,10 @@ export class Confinement {
     const { layout, network, grants, world } = this;
     const variables = Object.fromEntries(Object.entries(this.prepare()).map(([name, value]) => [name, value ?? null]));
     return { layout, hosts: network.hosts, closedPorts: world.kernelPorts, sockets: grants.sockets, variables };
+  }
+
+  readOutput(output: string): void {
+    this.refusals.readOutput(output, this.layout.hidden, this.#withheld);
   }
 
   async mayConnect(address: string, port: number, program: string): Promise<boolean> {
@@ -93,15 +102,25 @@ export class Confinement {
     return false;
   }
 
+  /** Before git runs outside, which must find the hooks that the command has set up. */
+  async takeOverGitSettings(): Promise<void> {
+    await this.#gitSettings?.takeOver().catch(() => this.refusals.write(`${this.world.root}/.git/config`));
+  }
+
   /** When the command itself has ended. */
   async tidy(): Promise<void> {
-    const copy = this.#gitSettings;
-    this.#gitSettings = undefined;
     this.#removeMountPoints?.();
-    await copy?.takeOver().catch(() => this.refusals.write(`${this.world.root}/.git/config`));
+    await this.takeOverGitSettings();
+    this.#gitSettings?.remove();
+    this.#gitSettings = undefined;
   }
 }
 
-/** `DATABASE_URL` counts as a secret, and tests need the one of their local database. */
-const isLocalAddress = (value = ""): boolean =>
-  /^(?:sqlite|file):|^[\w+]+:\/\/(?:[^/@]*@)?(?:localhost|127\.0\.0\.1|\[::1\])?(?::\d+)?(?:\/|$)/.test(value);
+/** `DATABASE_URL` and `PGPASSWORD` count as secrets, and tests need those of their local database. */
+function isForLocalDatabase(name: string, env: Variables): boolean {
+  const host = name === "PGPASSWORD" ? env.PGHOST : env.MYSQL_HOST;
+  if (name === "PGPASSWORD" || name === "MYSQL_PWD") return !host || host.startsWith("/") || isLoopback(host);
+  return /^(?:sqlite|file):|^[\w+]+:\/\/(?:[^/@]*@)?(?:localhost|127\.0\.0\.1|\[::1\])?(?::\d+)?(?:\/|$)/.test(
+    env[name] ?? "",
+  );
+}

@@ -10,12 +10,14 @@ import type { World } from "../../platform/world.ts";
 import type { Checkout, Project } from "../project.ts";
 import { Confinement } from "./confinement.ts";
 import { clearStep } from "./departures.ts";
+import { mayRunHooks, redirectHooks, verdictOfHook } from "./git-hooks.ts";
 import { grantsOf, type Judgement, opensNothing } from "./grants.ts";
 import type { Variables } from "./network.ts";
 import { asWanted, distinctOpenings, type Opening } from "./openings.ts";
+import { trustedPath } from "./programs.ts";
 import { type Heard, Questions, type Wishes } from "./questions.ts";
 import { nameOf, needsOutside, runsUnreadHere, type Step, stepsApart, stepsOf } from "./steps.ts";
-import { type Departure, type Supervised, Supervision } from "./supervision.ts";
+import { type Departure, type Supervised, Supervision, type Uncontained } from "./supervision.ts";
 import { type SwitchesFile, switchesFile, switchesFor } from "./switches.ts";
 import { type Ticket, Tickets } from "./tickets.ts";
 import { refreshWrapper, supervisorSocket } from "./wrapper.ts";
@@ -64,6 +66,7 @@ interface Candidate {
   /** What it is known beforehand not to work without. */
   needs: Opening[];
   always: Opening[];
+  onlyHooks: boolean;
 }
 
 const MAX_REMEMBERED = 64;
@@ -84,6 +87,7 @@ export class Containment implements Supervised {
   readonly #tickets: Tickets;
   /** The latest commands, by ticket, for their output and for what they left in the background. */
   readonly #recent = new RecentMap<string, Confinement>(MAX_REMEMBERED);
+  readonly #hookTickets = new RecentMap<string, Ticket>(MAX_REMEMBERED);
 
   constructor(kernel: ContainmentParts) {
     this.#kernel = kernel;
@@ -127,12 +131,11 @@ export class Containment implements Supervised {
   holdsTightly(action: GatedAction, terms: Terms): boolean {
     const candidate = this.#candidate(action, terms);
     if (!candidate) return false;
-    const { needs, always, wishes } = candidate;
-    const steps = stepsOf(action.verdict);
-    if ([needs, always, wishes.granted, wishes.refused, stepsApart(steps)].some(({ length }) => length > 0))
-      return false;
+    const { needs, always, wishes, onlyHooks } = candidate;
+    const apart = stepsApart(stepsOf(action.verdict), this.#runsHooksIn(action));
+    if ([needs, always, wishes.granted, wishes.refused, apart].some(({ length }) => length > 0)) return false;
     const world = this.#kernel.assessor.worldOf(action);
-    return opensNothing(grantsOf(action.verdict, world), world);
+    return !onlyHooks && opensNothing(grantsOf(action.verdict, world), world);
   }
 
   /** Hears each outcome of the gate, and answers for a shell command that may now run. */
@@ -141,12 +144,13 @@ export class Containment implements Supervised {
     const mayRun = outcome.decision === "allow" || isPrompted;
     const candidate = this.#candidate(action, terms);
     const command = commandOf(action.call);
-    const isStale = (ticket: Ticket): boolean => !!ticket.prompted && ticket.command === command && isBy(ticket, terms);
-    // A prompt that was answered with no has left its ticket behind.
+    const isStale = (ticket: Ticket): boolean =>
+      (!!ticket.prompted || !candidate) && ticket.command === command && isBy(ticket, terms);
+    // A prompt that was answered with no, or a rule of the host, has left its ticket behind.
     if (terms.contain) for (const { id } of this.#tickets.waiting(isStale)) this.#tickets.take(id);
     if (!candidate) return mayRun && command !== undefined ? { contained: false } : undefined;
 
-    const { name, wishes, always } = candidate;
+    const { name, wishes, always, onlyHooks } = candidate;
     const prompted = wishes.hear(outcome, isPrompted);
     if (!mayRun) return undefined;
 
@@ -154,7 +158,7 @@ export class Containment implements Supervised {
     const { root, call, verdict } = action;
     const { agent, session, contain = "always" } = terms;
     const about = { root, agent, session, contain, cwd: call.cwd, command: candidate.command, name };
-    const ticket = this.#issue({ ...about, verdict, openings, prompted });
+    const ticket = this.#issue({ ...about, verdict, openings, prompted, onlyHooks });
     return { contained: !openings.some(isOutside), ticket };
   }
 
@@ -163,12 +167,18 @@ export class Containment implements Supervised {
     return this.#questions.askedIn(root, approval);
   }
 
-  start(id: string, script: string, cwd: string, env: Variables): Confinement | undefined {
+  start(id: string, script: string, cwd: string, env: Variables): Confinement | Uncontained {
+    const ofGit = this.#hookTickets.get(id);
+    if (ofGit) return this.#confine({ ...ofGit, id: randomUUID(), isStep: true, verdict: verdictOfHook(cwd) }, env);
     const ticket = id ? this.#tickets.take(id) : this.#tickets.takeFor(script, cwd);
     if (id && !ticket) throw new VantaError("missing", "this command's ticket was used or has expired; try it again");
-    if (!ticket) return undefined;
+    if (!ticket) return { variables: {} };
     if (ticket.prompted) this.#questions.open(ticket, ticket.name).grant(ticket.prompted);
-    if (ticket.openings.some(isOutside)) return undefined;
+    if (ticket.openings.some(isOutside)) return { variables: {} };
+    return ticket.onlyHooks ? { variables: this.#containHooks(ticket, env) } : this.#confine(ticket, env);
+  }
+
+  #confine(ticket: Ticket, env: Variables): Confinement {
     const confinement = new Confinement(ticket, this.#kernel.assessor.worldOf(this.#checkoutOf(ticket)), env);
     this.#recent.set(ticket.id, confinement);
     return confinement;
@@ -176,14 +186,29 @@ export class Containment implements Supervised {
 
   async step(from: Confinement, words: string[], cwd: string, env: Variables): Promise<Departure | undefined> {
     const checkout = this.#checkoutOf(from.ticket);
+    await from.takeOverGitSettings();
     const cleared = await clearStep(from, { words, cwd, env }, async (command) => {
       const call = { tool: SHELL_TOOL, input: { command }, cwd };
       return (await this.#kernel.assessor.assessIn(undefined, checkout, call, command.length)).verdict;
     });
     if (!cleared) return undefined;
     const { command, verdict, runsUnread } = cleared;
-    if (!runsUnread && from.ticket.contain === "unread") return cleared;
-    const ticket = this.#issue({ ...from.ticket, contain: "always", prompted: undefined, command, cwd, verdict });
+    const runsHooks = stepsOf(verdict).some(this.#runsHooksIn(checkout));
+    if (!runsUnread && (runsHooks || from.ticket.contain === "unread")) {
+      // Unread code beside it can still plant a hook, so any git that runs outside has them contained.
+      const isChanging = verdict.effects.some(({ kind }) => kind === "git");
+      const hooks = isChanging ? this.#containHooks(from.ticket, from.env) : {};
+      return { ...cleared, variables: { ...cleared.variables, ...hooks } };
+    }
+    const ticket = this.#issue({
+      ...from.ticket,
+      contain: "always",
+      prompted: undefined,
+      isStep: true,
+      command,
+      cwd,
+      verdict,
+    });
     return { ...cleared, ticket };
   }
 
@@ -193,8 +218,11 @@ export class Containment implements Supervised {
   }
 
   /** A supervisor that was killed has not said that its command ended. */
-  close(confinement: Confinement): Promise<void> {
-    return confinement.tidy();
+  async close(confinement: Confinement): Promise<void> {
+    await confinement.tidy();
+    // A session hears of what its background processes were refused with its next result.
+    const { id, session } = confinement.ticket;
+    if (session === undefined || !this.#recent.has(id)) this.#tell(confinement, false);
   }
 
   /** A command that was started under this ticket, while it is remembered. */
@@ -209,7 +237,7 @@ export class Containment implements Supervised {
   finished(actor: Actor, command: string, output: string): string | undefined {
     const ofSession = [...this.#recent.values()].filter(({ ticket }) => isBy(ticket, actor));
     const own = ofSession.findLast(({ ticket }) => ticket.command === command);
-    own?.refusals.readOutput(output, own.layout.hidden);
+    own?.readOutput(output);
     const lines = ofSession.flatMap((each) => {
       const told = this.#tell(each, false);
       return told === undefined ? [] : each === own ? told : `for \`${each.ticket.name}\`, ${told}`;
@@ -231,26 +259,44 @@ export class Containment implements Supervised {
     if (command === undefined) return undefined;
     const all = stepsOf(action.verdict);
     const steps = terms.contain === "always" ? all : all.filter(runsUnreadHere);
-    if (terms.contain === "unread" && steps.length === 0) return undefined;
+    const runsHooks = this.#runsHooksIn(action);
+    const onlyHooks = terms.contain === "unread" && steps.length === 0;
+    if (onlyHooks && !all.some(runsHooks)) return undefined;
     const switches = switchesFor(this.switches, action.project.root);
     if (terms.contain === "unread" && !switches.contain) return undefined;
 
     const isLetOut = ({ words }: Step): boolean =>
       switches.outside.some((start) => `${words.join(" ")} `.startsWith(`${start} `));
     const outside = steps.map(needsOutside);
-    const held = steps.filter((step, at) => runsUnreadHere(step) || outside[at]);
+    const held = onlyHooks
+      ? all.filter(runsHooks)
+      : steps.filter((step, at) => runsUnreadHere(step) || outside[at] || runsHooks(step));
     const letOut: Opening[] = held.length > 0 && held.every(isLetOut) ? [{ kind: "outside", what: "" }] : [];
     const needed = outside.filter((each) => each !== undefined);
     // One yes serves for all of a session's `docker` commands, but not for other unread code beside them.
     const isAllOutside = needed.length > 0 && needed.length === held.length;
-    const name = isAllOutside ? [...new Set(needed.map(({ program }) => program))].join("; ") : nameOf(all) || command;
+    const name = isAllOutside
+      ? [...new Set(needed.map(({ program }) => program))].join("; ")
+      : nameOf(all, runsHooks) || command;
     return {
       command,
       name,
       wishes: this.#questions.open({ root: action.root, agent: terms.agent, session: terms.session }, name),
       needs: needed.map(({ why }) => ({ kind: "outside", what: why })),
       always: [...switches.allow, ...letOut],
+      onlyHooks,
     };
+  }
+
+  #runsHooksIn(checkout: Checkout): (step: Step) => boolean {
+    return (step) => process.platform === "linux" && mayRunHooks(step, this.#kernel.assessor.worldOf(checkout));
+  }
+
+  /** The variables with which a git that runs outside has its hooks contained. Git may run any number of them. */
+  #containHooks(ticket: Ticket, env: Variables): Variables {
+    const id = randomUUID();
+    this.#hookTickets.set(id, ticket);
+    return redirectHooks(this.#kernel.vantaHome, id, env, trustedPath(env, ticket.root));
   }
 
   #issue({ verdict: { effects, findings }, ...rest }: Omit<Ticket, "id">): string {

@@ -172,6 +172,7 @@ export function withOpenings(grants: Grants, openings: Opening[], world: World):
     sockets: grants.sockets === "all" ? "all" : all("socket"),
     repository: grants.repository || all("git").length > 0,
     gitSettings,
+    keepsVariable: (name) => grants.keepsVariable(name) || all("variable").includes(name),
   };
 }
 

@@ -16,6 +16,7 @@ export interface SettingsCopy {
   /** For `GIT_CONFIG`, which only `git config` heeds. */
   path: string;
   takeOver(): Promise<void>;
+  remove(): void;
 }
 
 export function copyGitSettings({ root, text }: World): SettingsCopy | undefined {
@@ -27,9 +28,9 @@ export function copyGitSettings({ root, text }: World): SettingsCopy | undefined
   writeFileSync(path, readFileSync(real));
   return {
     path,
+    remove: () => rmSync(folder, { recursive: true, force: true }),
     async takeOver() {
       const wanted = hooksPathIn(text(path, MAX_SETTINGS));
-      rmSync(folder, { recursive: true, force: true });
       if (wanted === undefined || wanted === hooksPathIn(text(real, MAX_SETTINGS))) return;
       const options = { cwd: "/", env: { PATH: SYSTEM_PATH } };
       await promisify(execFile)("git", ["config", "--file", real, "core.hooksPath", wanted], options);

@@ -61,18 +61,26 @@ class Planner {
   readonly #scope: Scope;
   readonly #disk: Disk;
   readonly #grants: Grants;
+  /** Folders that the operator counts as inside every project. */
+  readonly #addedRoots: string[];
 
   constructor(world: World, grants: Grants) {
     this.#world = world;
     this.#scope = new Scope(world);
     this.#disk = new Disk(world);
     this.#grants = grants;
+    const workTrees = worktreesOf(world.root);
+    this.#addedRoots = world.otherRoots().filter((path) => !workTrees.includes(path) && !isWithin(world.home, path));
   }
 
   openWorkspace(): void {
     const { root } = this.#world;
     const { repository, runsUnread } = this.#grants;
     if (!this.#scope.isBoundless) this.layout.writable.push(root);
+    for (const added of this.#addedRoots) {
+      this.layout.writable.push(added);
+      this.layout.readOnly.push(...[childOf(added, ".git")].filter(this.#world.entry));
+    }
     const git = gitFoldersOf(root);
     if (!git) return;
     // A `.git` file can name any repository. It is this one's if it points back, or if the root is its submodule.
@@ -152,7 +160,9 @@ class Planner {
     const { root, home, installation, entry, names, hookFiles } = this.#world;
     const code = isWithin(root, installation) ? childOf(installation, "dist") : installation;
     for (const path of [code, ...hookFiles()]) this.#protect(path);
-    for (const base of new Set([...worktreesOf(root), home].filter((folder) => this.#touches(folder)))) {
+    for (const base of new Set(
+      [...worktreesOf(root), ...this.#addedRoots, home].filter((folder) => this.#touches(folder)),
+    )) {
       for (const name of ["opencode.json", "opencode.jsonc"]) this.#protect(childOf(base, name));
       for (const folder of GUARD_FOLDERS.map((name) => childOf(base, name))) {
         // A work tree can live in a guard folder, and an action can name a harmless file there.

@@ -1,11 +1,11 @@
 // What a person can open to a contained command, beyond what its effects give.
 
 /**
- * `what` is a host and port for `connect`, and a real path for `socket`, `read` and `write`. For `git` it is
+ * `what` is a host and port for `connect`, a name for `variable`, and a real path for `socket`, `read` and `write`. For `git` it is
  * `history` or `settings`, and for `outside` why the command cannot work inside.
  */
 export interface Opening {
-  kind: "connect" | "socket" | "read" | "write" | "git" | "outside";
+  kind: "connect" | "socket" | "read" | "write" | "variable" | "git" | "outside";
   what: string;
 }
 
@@ -18,6 +18,7 @@ export function asRefused({ kind, what }: Opening, show: Show): string {
   if (kind === "connect") return `a connection to ${what}`;
   if (kind === "socket") return `a connection to the socket ${show(what)}`;
   if (kind === "read") return `a read of ${show(what)}`;
+  if (kind === "variable") return `the variable ${what}`;
   if (kind === "outside") return what;
   return `a write to ${kind === "git" ? gitPart(what) : show(what)}`;
 }
@@ -26,6 +27,7 @@ export function asRefused({ kind, what }: Opening, show: Show): string {
 export function asWanted({ kind, what }: Opening, show: Show): string {
   if (kind === "connect") return what;
   if (kind === "socket") return `the socket ${show(what)}`;
+  if (kind === "variable") return `the variable ${what}`;
   if (kind === "outside") return `to run outside the sandbox, for ${what}`;
   return `to ${kind === "git" ? `change ${gitPart(what)}` : `${kind} ${show(what)}`}`;
 }

@@ -4,7 +4,7 @@ import { STARTUP_FILE } from "../../core/scope/protected.ts";
 import { Scope } from "../../core/scope/scope.ts";
 import { gitFoldersOf } from "../../platform/project.ts";
 import { visible } from "../../platform/visible.ts";
-import type { World } from "../../platform/world.ts";
+import { realPath, type World } from "../../platform/world.ts";
 import { asRefused, distinctOpenings, isSameOpening, type Opening } from "./openings.ts";
 
 /** When a refusal is told: always, only if the command fails, or only if its output names it. */
@@ -31,6 +31,14 @@ const IDLE_HOST = /(?:^|[.-])(?:telemetry|analytics|metrics|checkpoint|posthog|s
 const BROWSER = /^(?:chrom|headless_shell|firefox|msedge)/;
 const BROWSER_MAKER = /(?:^|\.)(?:google|googleapis|gstatic|gvt\d|mozilla|firefox|duckduckgo)(?:\.\w+)?:\d+$/;
 const REPORTS_REFUSAL = /denied|not permitted|read-only|no such file|ENOENT|EACCES|EROFS|cannot|unable/i;
+const MISSES_VARIABLE = /missing|not (?:set|found|defined)|must be|required|unset|unbound|undefined|KeyError/i;
+/** Some tools do not name the file that they miss. */
+const MISSED_SIGN_INS = {
+  ".aws": /Unable to locate credentials|Could not load credentials/,
+  ".npmrc": /\bE401\b|ENEEDAUTH|FETCH_401/,
+  ".pgpass": /no password supplied/,
+  ".ssh": /Host key verification failed|Permission denied \(publickey/,
+};
 const NEEDS_PRIVILEGE = /"no new privileges" flag|sudo must be owned by uid 0|effective uid is not 0/;
 const PASSING_NAME = /\/(?:\.?te?mp\w{4,}|[^/]*[\da-f]{8}[^/]*)$/i;
 const MAX_KEPT = 200;
@@ -82,8 +90,16 @@ export class Refusals {
     this.#add({ kind: "outside", what: `a signal to ${target}, which it did not start`, weight: "always" });
   }
 
-  /** A hidden file, and a program that needs root, leave no trace but in what the command says of them. */
-  readOutput(output: string, hidden: string[]): void {
+  /** A hidden file, an unset variable and a program that needs root leave no trace but in what the command says of them. */
+  readOutput(output: string, hidden: string[], unset: string[]): void {
+    const missing = output.split("\n").filter((line) => MISSES_VARIABLE.test(line));
+    for (const name of unset.filter((each) => missing.some((line) => line.includes(each)))) {
+      this.#add({ kind: "variable", what: name, weight: "always" });
+    }
+    for (const [name, complaint] of Object.entries(MISSED_SIGN_INS)) {
+      const what = realPath(`${this.#world.home}/${name}`);
+      if (hidden.includes(what) && complaint.test(output)) this.#add({ kind: "read", what, weight: "always" });
+    }
     if (NEEDS_PRIVILEGE.test(output)) this.#add({ kind: "outside", what: "another user's rights", weight: "always" });
     const complaints = output.split("\n").filter((line) => REPORTS_REFUSAL.test(line));
     const isNamed = (what: string): boolean =>

@@ -54,14 +54,16 @@ export function needsOutside(step: Step): { program: string; why: string } | und
 const needsMore = (step: Step): boolean =>
   step.words[0] === "git" || step.effects.some((effect) => effect.kind === "service" && effect.credentials.length > 0);
 
-/** The steps that need keys or the repository, beside another's unread code. They run apart from that, each with its own grants. */
-export function stepsApart(steps: Step[]): Step[] {
+/** The steps that need keys or the repository, beside unread code of another step or of a hook. They run apart from it. */
+export function stepsApart(steps: Step[], runsHooks: (step: Step) => boolean): Step[] {
   const mayLeave = (step: Step): boolean =>
     needsMore(step) &&
     /^[a-z]\w*$/.test(step.words[0] ?? "") &&
     !step.words.includes(null) &&
     (step.words[0] === "git" || !runsUnreadHere(step));
-  return steps.some((step) => runsUnreadHere(step) && !mayLeave(step)) ? steps.filter(mayLeave) : [];
+  return steps.some((step) => runsHooks(step) || (runsUnreadHere(step) && !mayLeave(step)))
+    ? steps.filter(mayLeave)
+    : [];
 }
 
 /** A verdict in which the steps that run apart open nothing. Effects keep their places, by which findings name them. */
@@ -72,8 +74,19 @@ export function without(verdict: Judgement, apart: Step[]): Judgement {
 }
 
 /** What a person knows the command by, whatever is piped after it. */
-export function nameOf(steps: Step[]): string {
-  const unread = steps.filter(runsUnreadHere);
-  const names = (unread.length > 0 ? unread : steps).map(({ words }) => words.map((word) => word ?? "…").join(" "));
-  return [...new Set(names)].filter(Boolean).join("; ");
+export function nameOf(steps: Step[], runsHooks: (step: Step) => boolean): string {
+  const typed = (some: Step[], length?: number): string =>
+    [
+      ...new Set(
+        some.map(({ words }) =>
+          words
+            .slice(0, length)
+            .map((word) => word ?? "…")
+            .join(" "),
+        ),
+      ),
+    ]
+      .filter(Boolean)
+      .join("; ");
+  return typed(steps.filter(runsUnreadHere)) || typed(steps.filter(runsHooks), 2) || typed(steps);
 }

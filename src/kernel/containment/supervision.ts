@@ -19,9 +19,13 @@ export interface Departure {
   variables: Variables;
 }
 
+export interface Uncontained {
+  variables: Variables;
+}
+
 export interface Supervised {
-  /** Nothing for a script that is not to be contained. Throws for a ticket that is not there. */
-  start(ticket: string, script: string, cwd: string, env: Variables): Confinement | undefined;
+  /** Throws for a ticket that is not there. */
+  start(ticket: string, script: string, cwd: string, env: Variables): Confinement | Uncontained;
   step(from: Confinement, words: string[], cwd: string, env: Variables): Promise<Departure | undefined>;
   /** Returns what to tell of its refusals. */
   end(confinement: Confinement, hasFailed: boolean): Promise<string | undefined>;
@@ -98,17 +102,23 @@ export class Supervision {
   async #serve(socket: Socket): Promise<void> {
     socket.on("error", () => socket.destroy());
     let confinement: Confinement | undefined;
+    let isRunning = false;
     try {
       for await (const [verb = "", ...fields] of messagesFrom(socket)) {
-        if (!confinement) {
-          const [ticket = "", cwd = "", script = "", ...env] = fields;
-          confinement = this.#supervised.start(ticket, script, cwd, toVariables(env));
+        if (confinement) {
+          const answer = await this.#answer(confinement, verb, fields);
+          if (answer) send(socket, answer);
+          continue;
         }
-        const answer = confinement ? await this.#answer(confinement, verb, fields) : toFields({ pass: [] });
-        if (answer) send(socket, answer);
+        const [ticket = "", cwd = "", script = "", ...env] = fields;
+        const started = this.#supervised.start(ticket, script, cwd, toVariables(env));
+        if ("ticket" in started) confinement = started;
+        send(socket, toFields("ticket" in started ? this.#plan(started) : { variables: toChanges(started.variables) }));
+        isRunning = true;
       }
     } catch (error) {
-      if (socket.writable) send(socket, toFields({ error: [messageOf(error)] }));
+      // Later on, a supervisor would take any answer for that to its question. With none, it refuses.
+      if (!isRunning && socket.writable) send(socket, toFields({ error: [messageOf(error)] }));
     }
     socket.end();
     if (confinement) await this.#supervised.close(confinement).catch((error) => console.error(messageOf(error)));
@@ -119,8 +129,6 @@ export class Supervision {
     const [first = "", second = "", third = ""] = fields;
     const { refusals, network, world } = confinement;
     switch (verb) {
-      case "start":
-        return toFields(this.#plan(confinement));
       case "connect":
         return toTruth(await confinement.mayConnect(first, Number(second), third));
       case "socket":

@@ -6,7 +6,7 @@ import { ConfigFile, parseJsonc } from "../../platform/config.ts";
 const words = v.pipe(v.string(), v.nonEmpty());
 
 export const openingSchema = v.strictObject({
-  kind: v.picklist(["connect", "socket", "read", "write", "git"]),
+  kind: v.picklist(["connect", "socket", "read", "write", "variable", "git"]),
   what: words,
 });
 

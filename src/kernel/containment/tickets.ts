@@ -16,6 +16,10 @@ export interface Ticket extends Asker {
   cwd: string;
   verdict: Judgement;
   contain: "always" | "unread";
+  /** It is read in full and runs outside, except for the hooks that its git runs. */
+  onlyHooks?: boolean;
+  /** It is one program of a line, which a shell does not run. */
+  isStep?: boolean;
   openings: Opening[];
   /** What the host's prompt is asking about. That the ticket is taken shows that the person said yes. */
   prompted?: Opening[];

@@ -22,21 +22,25 @@ export const supervisorCommand = (socket: string, perl: string, bubblewrap: stri
   bubblewrap,
 ];
 
-export function writeWrapper(vantaHome: string): void {
-  const path = `${SYSTEM_PATH}:${trustedPath(process.env)}`;
+/** Fills in one of the scripts that start the supervisor. `morePath` is searched after the system's folders. */
+export function writeScript(template: string, file: string, vantaHome: string, morePath: string): void {
   const [perl = "perl", bubblewrap = "bwrap", bash = "bash"] = ["perl", "bwrap", "bash"].map((name) =>
-    findProgram(name, path),
+    findProgram(name, `${SYSTEM_PATH}:${morePath}`),
   );
   const values: Record<string, string[]> = {
     TICKETS: [ticketFolder(vantaHome)],
     SUPERVISOR: supervisorCommand(supervisorSocket(vantaHome), perl, bubblewrap),
     BASH: [bash],
   };
-  const text = readFileSync(builtFile("vanta-shell.sh"), "utf8").replace(/@([A-Z]+)@/g, (_, name: string) =>
+  const text = readFileSync(builtFile(template), "utf8").replace(/@([A-Z]+)@/g, (_, name: string) =>
     (values[name] ?? []).map(shellQuote).join(" "),
   );
+  if (readText(file) !== text) writeAtomic(file, text, 0o700);
+}
+
+export function writeWrapper(vantaHome: string): void {
   makePrivateFolder(join(vantaHome, "hook"));
-  if (readText(wrapperPath(vantaHome)) !== text) writeAtomic(wrapperPath(vantaHome), text, 0o700);
+  writeScript("vanta-shell.sh", wrapperPath(vantaHome), vantaHome, trustedPath(process.env));
 }
 
 /** The wrapper names Vanta's code, which an upgrade can move. */

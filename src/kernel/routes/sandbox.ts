@@ -21,7 +21,8 @@ const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
 /** For a caller that sets the sandbox up itself, as on macOS. Null when a person has let the command out. */
 function start(request: ApiRequest<Parts>): SandboxPlan | null {
   const { ticket, env } = request.json(v.object({ ticket: text, env: v.record(v.string(), v.string()) }));
-  return request.kernel.containment.start(ticket, "", "", env)?.plan() ?? null;
+  const started = request.kernel.containment.start(ticket, "", "", env);
+  return "ticket" in started ? started.plan() : null;
 }
 
 /** What only the caller has seen: the command's output, and on macOS what it was refused. */
@@ -32,10 +33,10 @@ async function finish(request: ApiRequest<Parts>): Promise<{ told?: string }> {
   );
   const confinement = containment.confinementOf(seen.ticket);
   if (!confinement) return {};
-  const { ticket, refusals, layout } = confinement;
+  const { ticket, refusals } = confinement;
   for (const path of seen.writes) refusals.write(path);
   for (const address of seen.hosts) refusals.connection(address);
-  refusals.readOutput(seen.output, layout.hidden);
+  confinement.readOutput(seen.output);
   const own = await containment.end(confinement, seen.code !== 0);
   const others = ticket.session === undefined ? undefined : containment.finished(ticket, ticket.command, "");
   return { told: [own, others].filter(Boolean).join("\n") || undefined };

@@ -15,7 +15,10 @@ delete $ENV{PERL_BADLANG};
 require "$folder/kernel.pl";
 %plan = ask_for_plan($ticket, $command[-1]);
 die "$plan{error}[0]\n" if $plan{error};
-run(@command) if !$plan{mounts};
+if (!$plan{mounts}) {
+    set_variables(@{ $plan{variables} });
+    run(@command);
+}
 %number = @{ $plan{numbers} };
 require "$folder/system.pl";
 
