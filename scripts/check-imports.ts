@@ -11,7 +11,7 @@ const FLOORS: string[][] = [
   ["commands", "install", "replay"],
   ["sandbox", "client", "export"],
   ["kernel"],
-  ["hosts", "settings"],
+  ["hosts", "settings", "notify"],
   ["hooks", "audit", "undo", "ledgers"],
   ["reader"],
   ["catalog", "secrets"],

@@ -10,9 +10,16 @@ const VERBS: Record<string, Record<string, string>> = {
     uninstall: "take it out again",
     cockpit: "open the page where you watch and answer",
     approvals: "list, approve or deny what is waiting",
+    pause: "stop all agents, a project's or one session at their next call",
+    resume: "let them go on",
     undo: "take back an action or a whole turn",
     replay: "judge past transcripts, and propose rules",
     exec: "gate a command, then run it in the sandbox",
+  },
+  "Leave them running": {
+    notify: "get requests on your phone, and answer them there",
+    away: "send questions to the queue and the phone, not to an agent's prompt",
+    back: "ask at the agents' prompts again",
   },
   "Ask the policy": {
     assess: "allow, ask or block?",

@@ -44,6 +44,8 @@ export interface Attempt<Approval extends Queued, Answer> {
   policy: OperatorPolicy;
   /** The host shows its own prompt for an Ask, so the action may run without coming back here. */
   hostPrompts: boolean;
+  /** Why the agent may do nothing for now. */
+  pause(): string | undefined;
   /** Each uses up a person's answer to this very action, if there is one. */
   takeGrant(): Approval | undefined;
   takeDenial(): Approval | undefined;
@@ -90,14 +92,19 @@ async function decideAndLog<Approval extends Queued, Answer>(
 ): Promise<[GateOutcome<Approval>, Answer]> {
   const mayRun = ({ decision }: Decision): boolean =>
     decision === "allow" || (decision === "ask" && attempt.hostPrompts);
-  let outcome = orAnswered(attempt, permission(attempt, terms));
+  const paused = (): GateOutcome<Approval> | undefined => {
+    const reason = attempt.pause();
+    return reason === undefined ? undefined : { decision: "deny", layer: "pause", reason };
+  };
+  let outcome = paused() ?? orAnswered(attempt, permission(attempt, terms));
   const refusal = mayRun(outcome) ? await attempt.runHooks() : undefined;
   if (refusal !== undefined) outcome = { decision: "deny", layer: "hook", reason: refusal };
 
   const wayBack = outcome.decision === "deny" ? undefined : await attempt.prepareUndo();
   let next: Parameters<WayBack["settle"]>[0] = "stopped";
   try {
-    if (wayBack) outcome = withWayBack(attempt, outcome, wayBack);
+    // Hooks and copies take time, in which the operator may have paused.
+    if (wayBack) outcome = paused() ?? withWayBack(attempt, outcome, wayBack);
     if (outcome.decision === "ask" && !attempt.hostPrompts && terms.queue !== false) {
       outcome = { ...outcome, approval: attempt.enqueue(outcome) };
     }

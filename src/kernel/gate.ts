@@ -11,6 +11,7 @@ import type { Policy } from "../settings/policy.ts";
 import type { Assessor } from "./assessor.ts";
 import type { Containment } from "./containment/containment.ts";
 import { eventOf, fingerprintOf, type Judged, judgeAction, subjectOf } from "./judge.ts";
+import { describePause, type Pauses } from "./pauses.ts";
 import type { Permissions } from "./permissions.ts";
 import type { Checkout } from "./project.ts";
 import type { ApprovalRequest, GateAnswer, GateOptions } from "./protocol.ts";
@@ -23,6 +24,7 @@ import type { Undo } from "./undo.ts";
 export interface GateParts {
   assessor: Assessor;
   containment: Pick<Containment, "question" | "admit" | "holdsTightly">;
+  pauses: Pick<Pauses, "holding" | "standing">;
   permissions: Permissions;
   queue: Queue;
   sessions: Sessions;
@@ -90,6 +92,10 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
     subject,
     policy,
     hostPrompts: request.hostPrompts === true,
+    pause() {
+      const pause = parts.pauses.holding(judged, session);
+      return pause && describePause(pause);
+    },
     takeGrant: () => queue.takeGrant(project, fingerprint()),
     takeDenial: () => queue.takeDenial(project, fingerprint(), session),
     enqueue({ reason, layer, grants }) {

@@ -2,6 +2,8 @@ import type { Homes } from "../platform/home.ts";
 import { buildVersion } from "../platform/installation.ts";
 import { Assessor } from "./assessor.ts";
 import { Containment } from "./containment/containment.ts";
+import { Notifier } from "./notifier.ts";
+import { Pauses } from "./pauses.ts";
 import { Permissions } from "./permissions.ts";
 import type { Checkout } from "./project.ts";
 import { Projects } from "./projects.ts";
@@ -23,6 +25,8 @@ export class Kernel implements Homes {
   readonly queue: Queue;
   readonly permissions: Permissions;
   readonly sessions: Sessions;
+  readonly pauses: Pauses;
+  readonly notifier: Notifier;
   readonly undo: Undo;
   readonly containment: Containment;
   readonly #listeners = new Set<(event: StreamEvent) => void>();
@@ -40,6 +44,8 @@ export class Kernel implements Homes {
     this.queue = new Queue(this);
     this.permissions = new Permissions(this, this.assessor);
     this.sessions = new Sessions(vantaHome);
+    this.pauses = new Pauses(vantaHome);
+    this.notifier = new Notifier(this);
     this.undo = new Undo(this);
     this.containment = new Containment(this);
   }

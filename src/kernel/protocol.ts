@@ -18,6 +18,8 @@ export interface Status {
   counts: { pending_approvals: number; active_goals?: number; active_loops?: number; events?: number };
   /** Ledger rows that cannot be read. Only a caller with a token sees them. */
   problems?: string[];
+  /** The pauses that hold all agents, or some of this project's. Only a caller with a token sees them. */
+  pauses?: Pause[];
 }
 
 /** What may stand beside the action's own fields in the body of `POST /api/gate`. */
@@ -132,4 +134,23 @@ export interface SessionGrants {
   session?: string;
   root: string;
   grants: Grant[];
+}
+
+/** With neither a project nor a session, all agents. */
+export interface PauseScope {
+  /** The root, for people. */
+  project?: string;
+  projectId?: string;
+  session?: string;
+}
+
+export interface Pause extends PauseScope {
+  at: number;
+  note?: string;
+}
+
+/** Who is paused, and since when the operator has been away. */
+export interface Standing {
+  pauses: Pause[];
+  awaySince?: number;
 }

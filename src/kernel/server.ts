@@ -12,6 +12,8 @@ import { grantRoutes } from "./routes/grants.ts";
 import { hostRoutes } from "./routes/hosts.ts";
 import { kernelRoutes } from "./routes/kernel.ts";
 import { loopRoutes } from "./routes/loops.ts";
+import { notifyRoutes } from "./routes/notify.ts";
+import { pauseRoutes } from "./routes/pauses.ts";
 import { policyRoutes } from "./routes/policy.ts";
 import { sandboxRoutes } from "./routes/sandbox.ts";
 import { secretRoutes } from "./routes/secrets.ts";
@@ -28,6 +30,8 @@ const ALL_ROUTES = [
   auditRoutes,
   policyRoutes,
   grantRoutes,
+  pauseRoutes,
+  notifyRoutes,
   undoRoutes,
   sandboxRoutes,
   secretRoutes,

@@ -54,24 +54,32 @@ export class Sessions {
 
   /** The sessions of the last days in which a person has approved something, the latest first. */
   async withGrants(): Promise<SessionGrants[]> {
-    this.#flush();
-    const found: (SessionGrants & { at: number })[] = [];
-    for (const name of (await readdir(makePrivateFolder(this.#dir))).filter((each) => each.endsWith(".json"))) {
-      const at = (await stat(join(this.#dir, name))).mtimeMs;
-      if (at < Date.now() - GRANT_LIFETIME_MS) continue;
-      const stored: StoredSession = JSON.parse(await readFile(join(this.#dir, name), "utf8"));
+    return (await this.#recent()).flatMap(([key, stored]) => {
       const grants = grantsIn(stored);
-      if (grants.length > 0)
-        found.push({
-          key: basename(name, ".json"),
-          agent: stored.agent,
-          session: stored.id,
-          root: stored.root,
-          grants,
-          at,
-        });
+      return grants.length > 0 ? { key, agent: stored.agent, session: stored.id, root: stored.root, grants } : [];
+    });
+  }
+
+  /** The one session of the last days that has this id, or an id that starts so. */
+  async named(start: string): Promise<{ id: string; root: string }> {
+    const all = (await this.#recent()).flatMap(([, { id, root }]) => (id?.startsWith(start) ? { id, root } : []));
+    const [found, ...others] = all.some(({ id }) => id === start) ? all.filter(({ id }) => id === start) : all;
+    if (!found) throw new VantaError("missing", `no session of the last week has an id that starts with ${start}`);
+    if (others.some(({ id }) => id !== found.id))
+      throw new VantaError("conflict", `${all.length} sessions have an id that starts with ${start}; give more of it`);
+    return found;
+  }
+
+  async #recent(): Promise<[key: string, stored: StoredSession][]> {
+    this.#flush();
+    const found: { key: string; stored: StoredSession; at: number }[] = [];
+    for (const name of (await readdir(makePrivateFolder(this.#dir))).filter((each) => each.endsWith(".json"))) {
+      const key = basename(name, ".json");
+      const at = (await stat(this.#fileOf(key))).mtimeMs;
+      if (at < Date.now() - GRANT_LIFETIME_MS && !this.#open.has(key)) continue;
+      found.push({ key, at, stored: JSON.parse(await readFile(this.#fileOf(key), "utf8")) });
     }
-    return found.sort((a, b) => b.at - a.at).map(({ at: _, ...session }) => session);
+    return found.sort((a, b) => b.at - a.at).map(({ key, stored }) => [key, stored]);
   }
 
   #findOrStart(owner: string, names: Pick<StoredSession, "agent" | "id">, rootOf: () => string): Session {

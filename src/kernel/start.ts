@@ -64,6 +64,7 @@ export async function startKernel(
     // Without its address nobody can find this kernel, while its lock keeps another from starting.
     if (!isFindable()) process.exit();
     kernel.queue.expireOverdue();
+    kernel.notifier.catchUp();
     kernel.projects.closeIdle();
     recordFolders(kernel.projects);
   }, TICK_MS);

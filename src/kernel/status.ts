@@ -1,4 +1,5 @@
 import { messageOf } from "../platform/errors.ts";
+import type { Pauses } from "./pauses.ts";
 import type { Checkout, Project } from "./project.ts";
 import type { Status } from "./protocol.ts";
 import type { Queue } from "./queue.ts";
@@ -7,6 +8,7 @@ export interface StatusParts {
   version: string;
   url: string;
   servedFrom?: Checkout;
+  pauses: Pick<Pauses, "standing">;
   queue: Pick<Queue, "pending" | "overlay">;
 }
 
@@ -22,6 +24,8 @@ export function statusOf(kernel: StatusParts, project?: Project): Status {
     foreground: servedFrom !== undefined,
   };
   if (!project) return status;
+  const pauses = kernel.pauses.standing.pauses.filter(({ projectId = project.id }) => projectId === project.id);
+  if (pauses.length > 0) status.pauses = pauses;
   try {
     const { approvals, goals, loops, audit } = project.openLedgers();
     const listed = loops.list();

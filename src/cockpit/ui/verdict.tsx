@@ -23,6 +23,7 @@ export const LAYERS: Record<Layer, string> = {
   person: "You",
   hook: "A PreToolUse hook",
   undo: "Undo, which could keep no copy",
+  pause: "Your pause",
   sandbox: "The sandbox",
 };
 

@@ -4,7 +4,8 @@ import type { Cover } from "../verdict.ts";
 export type Mode = "default" | "auto";
 
 /** Who or what made a decision. */
-export type Layer = "kernel" | "config" | "rules" | "auto-mode" | "profile" | "person" | "hook" | "undo" | "sandbox";
+export type Layer =
+  "kernel" | "config" | "rules" | "auto-mode" | "profile" | "person" | "hook" | "undo" | "sandbox" | "pause";
 
 export interface Decision {
   decision: "allow" | "ask" | "deny";

@@ -12,7 +12,7 @@ export const VANTA_STATE = /\/\.vanta(?:\/|$)/;
 export const VANTA_CODE = /\/node_modules\/(?:\.bin\/)?vanta(?:\/|$)/;
 /** In Vanta's folders: what would let an agent forge the log, act as the operator or read undo's copies. */
 export const VANTA_KEY =
-  /(?:token|key|secret)[^/]*$|^\/export\.json$|\/(?:keys|tokens|hook|hooks|kernel)(?:\/|$)|^\/undo(?:\/|$)/;
+  /(?:token|key|secret)[^/]*$|^\/(?:export|notify)\.json$|\/(?:keys|tokens|hook|hooks|kernel)(?:\/|$)|^\/undo(?:\/|$)/;
 
 /** Settings in which hooks are one subject among many, so that an edit can leave them as they were. */
 export const HOST_SETTINGS = anyOf(

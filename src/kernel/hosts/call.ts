@@ -11,6 +11,7 @@ import type { Homes } from "../../platform/home.ts";
 import { visible } from "../../platform/visible.ts";
 import type { Containment } from "../containment/containment.ts";
 import type { GateParts } from "../gate.ts";
+import type { Notifier } from "../notifier.ts";
 import type { Checkout } from "../project.ts";
 import type { Projects } from "../projects.ts";
 import type { Session } from "../session.ts";
@@ -19,7 +20,7 @@ import type { HookOrigin } from "./wire.ts";
 const MAX_REASON = 2000;
 
 export type HostParts = GateParts &
-  Homes & { projects: Projects; containment: Pick<Containment, "checkWrapped" | "finished"> };
+  Homes & { projects: Projects; notifier: Notifier; containment: Pick<Containment, "checkWrapped" | "finished"> };
 
 export interface HookCall {
   kernel: HostParts;

@@ -140,6 +140,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
     if (report.subagent) return PASS;
     settleUnrun(call);
     call.session.note([PLANNING], report.mode === "plan");
+    kernel.notifier.turnStarted(call.session.key);
     await kernel.undo.startTurn(checkout, { ...actorOf(call), prompt });
     return { kind: "pass", notice: noticeOf(await fire(call, { event: "UserPromptSubmit", prompt })) };
   },
@@ -147,6 +148,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
     const { kernel, checkout, report } = call;
     settleUnrun(call);
     if (report.subagent) return PASS;
+    kernel.notifier.turnEnded(call.session.key, call.host.title, checkout.project.root);
     kernel.undo.endTurn(checkout, actorOf(call));
     const outcome = await fire(call, { event: "Stop", finalResponse: report.response });
     // A hook that always has more to say would never let the agent stop.

@@ -9,6 +9,7 @@ import { shellOf } from "../../hosts/shells.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
 import { wrappedCommand } from "../containment/wrapper.ts";
 import { gate } from "../gate.ts";
+import { describePause } from "../pauses.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { askOf, logOutcome, logUnasked } from "./asks.ts";
 import { type HookAnswer, type HookCall, shown, toolCallsOf } from "./call.ts";
@@ -23,6 +24,7 @@ const MAX_WAIT_SECONDS = HOOK_SECONDS - 60;
 type AskRoute = "prompt" | "doubtless" | "queue" | "nowhere";
 
 function askRouteOf({ kernel, checkout, host, report, origin, isOwnHook }: HookCall): AskRoute {
+  if (kernel.pauses.standing.awaySince !== undefined) return "queue";
   if (!isOwnHook || !host.answers.ask || kernel.permissions.settings(checkout).hosts.ask === "queue") return "queue";
   if (host.name !== "claude" || asksInMode(report.mode)) return "prompt";
   return origin.headless ? "nowhere" : "doubtless";
@@ -68,6 +70,9 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
 export async function gateTool(call: HookCall): Promise<HookAnswer> {
   const { kernel, host, report, session, checkout } = call;
   const actions = toolCallsOf(call);
+  // Bookkeeping never reaches the gate, and can start a sub-agent.
+  const pause = actions.length === 0 ? kernel.pauses.holding(checkout, report.session) : undefined;
+  if (pause) return { kind: "deny", text: `Vanta did not run this, as ${shown(describePause(pause))}.` };
   const { waitSeconds = DEFAULT_WAIT_SECONDS } = kernel.permissions.settings(checkout).hosts;
   const deadline = Date.now() + 1000 * Math.min(waitSeconds, MAX_WAIT_SECONDS);
   const approvedWhole = report.partOf !== undefined && session.hasPassed([`approved ${report.partOf}`]);
@@ -118,6 +123,7 @@ function refusalOf({ decision, layer, risk, reason }: GateAnswer): string {
   if (decision === "ask") {
     return `Vanta did not run this, as it needs a person's approval and nobody has answered yet: ${why} Tell the user, or go on with other work and make the very same call again later.`;
   }
+  if (layer === "pause") return `Vanta did not run this, as ${why}`;
   if (layer === "person") return `Vanta did not run this. It was ${why} Do not try to get the same result another way.`;
   const verb = risk === "block" ? "blocked" : "refused";
   return `Vanta ${verb} this: ${why} Do not try to get around it: take a safer way, or tell the user what you need.`;
