@@ -108,6 +108,36 @@ test("a card shows where an upload goes, however long its content, and says when
   expect(await page.getByText("cannot be shown: the kernel").count()).toBe(0);
 });
 
+test("a write, an edit and a patch are shown as diffs, and a write says whether it replaces a file", async () => {
+  const { box, kernel, card } = await start();
+  writeTree(box.home, { "notes/old.txt": "kept\nold line\n" });
+  const [old, fresh] = ["~/notes/old.txt", "~/notes/new.txt"];
+  await kernel.agent.gate({ tool: "write", path: old, content: "kept\nnew line\n" });
+  await kernel.agent.gate({ tool: "write", path: fresh, content: "first\n" });
+  await kernel.agent.gate({
+    tool: "edit_file",
+    input: { path: old, old_string: "old", new_string: "older", replace_all: true },
+  });
+  const patch = `*** Begin Patch\n*** Update File: ${join(box.home, "notes/old.txt")}\n@@\n-kept\n+gone\n*** End Patch`;
+  await kernel.agent.gate({ tool: "apply_patch", input: { patch } });
+
+  await textOf(card(`write file ${old}`)).toMatch(/Replaces .*kept\s+-\s+old line\s+\+\s+new line/s);
+  await textOf(card(`write file ${fresh}`)).toMatch(/Creates .*\+\s+first/s);
+  await textOf(card("edit file")).toMatch(/Edits .*-\s+old\s+\+\s+older\s+replace_all\s+true/s);
+  await textOf(card("apply patch")).toMatch(/Edits .*-\s+kept\s+\+\s+gone/s);
+  expect((await kernel.http("/api/approvals/1/file")).status).toBe(403);
+});
+
+test("on a touch screen the answers are large and far apart", async () => {
+  const { ask } = await start(undefined, { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true });
+  const { card } = await ask("git push origin main");
+  const [approve, deny] = await card
+    .getByRole("button")
+    .evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
+  expect(Math.min(approve.height, deny.height)).toBeGreaterThanOrEqual(44);
+  expect(deny.left - approve.right).toBeGreaterThanOrEqual(16);
+});
+
 test("a card shows the line of a script that decides", async () => {
   const { ask } = await start({ "release.sh": "echo building\nnpm publish --tag next\n" });
   const { card } = await ask("sh release.sh");

@@ -43,3 +43,27 @@ test("a rule that is refused says why, in its dialog, and one for some branches 
   await decisionOn("topic").toBe("allow");
   await decisionOn("main").toBe("ask");
 });
+
+test("a review for trust shows each script, and then what has changed in it", async () => {
+  const { page, go, box } = await start({ "check.sh": "echo one\necho two\n" });
+  box.write({ ".vanta/hooks.json": JSON.stringify({ Stop: [{ command: "sh check.sh" }] }) });
+  const script = page.getByRole("figure").filter({ hasText: /^\w[\w ]* check\.sh/ });
+  await go("Policy");
+  await press(page, "Review and trust…");
+  await textOf(script).toMatch(/echo one\s+echo two/);
+  await press(page, "Trust");
+  await page.getByText("Trusted", { exact: true }).waitFor();
+  box.write({ "check.sh": "echo one\necho three\n" });
+  await press(page, "Review and trust…");
+  await textOf(script).toMatch(/^Changed.*-\s+echo two\s+\+\s+echo three/s);
+});
+
+test("the mode's hint takes the profile into account", async () => {
+  const { page, go } = await start();
+  const mode = page.getByRole("region", { name: "Mode" });
+  await go("Policy");
+  await press(page, "Auto");
+  await textOf(mode).toContain("No prompt");
+  await page.getByLabel("Autonomy").selectOption("low");
+  await textOf(mode).toContain("low autonomy, so auto mode lets nothing more through");
+});

@@ -192,3 +192,13 @@ test("a page that meets a kernel of another version loads that kernel's page, st
   await Promise.all([page.waitForEvent("load"), serveAgain(box, kernel.address.port)]);
   await page.getByText("Nothing is waiting").waitFor();
 });
+
+test("a second link leaves the first tab signed in", async () => {
+  const { page, context, box } = await start();
+  const second = await context.newPage();
+  await second.goto(await signInLink(box));
+  await second.getByText("Live", { exact: true }).waitFor();
+  await page.bringToFront();
+  await page.reload();
+  await page.getByText("Live", { exact: true }).waitFor();
+});

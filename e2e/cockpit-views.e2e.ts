@@ -20,12 +20,12 @@ test("Activity is live, searches, filters, pages and explains", async () => {
 
   await kernel.agent.gate({ command: "git push origin main" }, { agent: "claude" });
   await textOf(rows.first()).toMatch(/Asked\s+git push origin main/);
-  await textOf(page.getByRole("region", { name: "Verdicts over time" })).toMatch(/Allow 120\s+Ask 1\s+Block 1/);
+  await textOf(page.getByRole("region", { name: "Decisions over time" })).toMatch(/Allowed 120\s+Asked 1\s+Refused 1/);
   await press(page, "Show older");
   await eventually(() => rows.count()).toBe(122);
 
   for (const [filter, choice] of [
-    ["Verdict", "Block"],
+    ["Outcome", "Refused"],
     ["Agent", "codex"],
   ]) {
     await page.getByLabel(filter, { exact: true }).selectOption({ label: choice });
@@ -34,8 +34,8 @@ test("Activity is live, searches, filters, pages and explains", async () => {
     await eventually(() => rows.count()).toBe(100);
   }
   await page.getByLabel("Time", { exact: true }).selectOption({ label: "Last hour" });
-  await page.getByLabel("Project").selectOption({ label: "project" });
-  await page.getByRole("region", { name: "Commonest causes" }).getByRole("button", { name: "push" }).click();
+  await page.getByLabel("Project", { exact: true }).selectOption({ label: "project" });
+  await page.getByRole("region", { name: "Commonest causes" }).getByRole("button", { name: "Pushing" }).click();
   await textOf(rows.locator("code")).toBe("git push origin main");
   await page.getByRole("searchbox").fill("force");
   await press(page, "Clear the filters");
@@ -43,7 +43,7 @@ test("Activity is live, searches, filters, pages and explains", async () => {
   await eventually(() => page.locator("input:focus").count()).toBe(1);
   await page.keyboard.type("FORCE git");
   await eventually(() => rows.count()).toBe(1);
-  await rows.getByRole("button").click();
+  await rows.locator("code").click();
   await textOf(rows).toMatch(/Decided by\s+The kernel.*whatever the remote holds \(force-push, Block floor\)/s);
 });
 
@@ -55,27 +55,27 @@ test("Activity names who answered, and a broken chain", async () => {
   box.write({ ".vanta/events.jsonl": box.read(".vanta/events.jsonl").replace("origin main", "origin mein") });
   await go("Activity");
   await page.getByText("Chain broken").waitFor();
-  await page.getByRole("button", { name: "Denied" }).last().click();
+  await page.getByRole("listitem").filter({ hasText: "Denied" }).locator("code").click();
   await textOf(page.getByRole("list", { name: "Log" })).toMatch(/Decided by\s+Operator \(cockpit\)/);
 });
 
 test("Try gives the verdict as one types, and runs, queues and logs nothing", async () => {
   const { page, go, box, kernel } = await start();
-  const verdict = page.getByRole("region", { name: "Verdict" });
+  const verdict = page.getByRole("region", { name: "Decision" });
   await go("Try");
   await page.keyboard.type("touch made");
   await textOf(verdict).toMatch(/^Allow/);
   await page.keyboard.type(" && cat ../notes.txt");
   await textOf(verdict).toMatch(/^Ask.*would wait for you/s);
   await press(page, "Auto");
-  await textOf(verdict).toMatch(/without a prompt\s+Decided by\s+Auto mode/);
+  await textOf(verdict).toMatch(/^Allow.*without a prompt.*Decided by\s+Auto mode/s);
   await page.getByLabel("Action").fill("git push --force");
   await textOf(verdict).toMatch(/^Block/);
   expect(existsSync(join(box.root, "made"))).toBe(false);
   expect((await kernel.agent.status()).counts).toMatchObject({ events: 0, pending_approvals: 0 });
 });
 
-test("goals are added and completed; loops are cleared, paused, resumed and killed", async () => {
+test("goals are added, completed, reopened, edited and removed; loops are cleared, paused, resumed and killed", async () => {
   const { page, go, box, kernel } = await start();
   await go("Goals");
   await page.getByLabel("New goal").fill("Ship it");
@@ -83,6 +83,14 @@ test("goals are added and completed; loops are cleared, paused, resumed and kill
   await press(page, "Complete goal 1");
   await textOf(page.getByRole("region", { name: "Done" })).toContain("Ship it");
   expect(await kernel.agent.goals()).toEqual([{ id: 1, text: "Ship it", status: "done" }]);
+  await press(page, "Reopen goal 1");
+  await press(page, "Edit goal 1");
+  await page.getByLabel("Goal", { exact: true }).fill("Ship it today");
+  await page.keyboard.press("Enter");
+  await textOf(page.getByRole("region", { name: "Active" })).toContain("Ship it today");
+  await press(page, "Remove goal 1");
+  await press(page, "Remove");
+  await eventually(() => kernel.agent.goals()).toEqual([]);
 
   await go("Loops");
   await page.getByText("No loops in this project").waitFor();
@@ -99,6 +107,13 @@ test("goals are added and completed; loops are cleared, paused, resumed and kill
     await press(page, button);
     await status().toBe(after);
   }
+  await expect(kernel.agent.steerLoop("tidy", "pause")).rejects.toThrow(/is killed/);
+
+  await kernel.operator.post("/api/loops/add", { id: "green", goal: "Stay green", check: "true" });
+  await kernel.operator.post("/api/loops/begin/green", { pid: process.pid });
+  await kernel.operator.post("/api/loops/end/green", { done: true });
+  await textOf(page.getByRole("article", { name: "Loop green" })).toMatch(/Done.*Last run\s+(just now|\d+ s ago)/s);
+  await expect(kernel.agent.steerLoop("green", "pause")).rejects.toThrow(/is done/);
 });
 
 test("Policy changes the mode, the rules, the profile and trust", async () => {
@@ -139,32 +154,10 @@ test("trust is given only to what the dialog showed", async () => {
   await go("Policy");
   await press(page, "Review and trust…");
   box.write({ ".vanta/hooks.json": HOOKS.replace("exit 1", "exit 22") });
-  await page.getByText("exit 22").waitFor();
+  await page.getByText("exit 22").first().waitFor();
   await press(page, "Trust");
   await page.getByRole("dialog").waitFor({ state: "detached" });
   expect((await kernel.http("/api/trust")).body.hooks.state).toBe("untrusted");
-});
-
-test("Undo shows the diff and restores, and overwrites later work only when told to", async () => {
-  const { page, go, box, kernel } = await start({ "a.txt": "first\n", "b.txt": "second\n" });
-  const command = "rm a.txt b.txt";
-  await kernel.agent.gate({ command });
-  for (const name of ["a.txt", "b.txt"]) rmSync(join(box.root, name));
-  await kernel.agent.post("/api/undo/done", { command });
-  box.write({ "b.txt": "later\n" });
-
-  await go("Undo");
-  await press(page, "Undo step 1");
-  await textOf(page.getByRole("dialog")).toMatch(/Later work is in 1 path.*-later.*\+second.*\+first/s);
-  await press(page, "Undo");
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-  expect([box.read("a.txt"), box.read("b.txt")]).toEqual(["first\n", "later\n"]);
-
-  box.write({ "a.txt": "later still\n" });
-  await press(page, "Undo step 2");
-  await press(page, "Overwrite it");
-  await press(page, "Undo");
-  await eventually(() => existsSync(join(box.root, "a.txt"))).toBe(false);
 });
 
 test("markup in a command, an agent's name, a goal and a loop stays text", async () => {
@@ -219,7 +212,7 @@ test.each([
     await check("This is saved");
     await page.keyboard.press("Escape");
     await go("Activity");
-    await page.getByRole("button", { name: "Blocked" }).click();
+    await page.getByRole("listitem").filter({ hasText: "Refused" }).locator("code").click();
     await check("Chain intact");
     await go("Try");
     await page.keyboard.type("git push --force");

@@ -94,7 +94,13 @@ export class Gatekeeper {
     const withdrawn = AbortSignal.any([signal, over.signal]);
     const settled = agent.waitFor(id, undefined, withdrawn);
     const reasons = [...new Set([asked.reason, ...asked.findings.map(({ reason }) => reason)])];
-    const question = { id, action: describeCall(call), reasons, diff: diffFor(asked, preview) };
+    const question = {
+      id,
+      action: describeCall(call),
+      reasons,
+      diff: diffFor(asked, preview),
+      opensSandbox: asked.layer === "sandbox",
+    };
     let request: Partial<ApprovalRequest>;
     try {
       request = await Promise.race([settled, this.#prompt(question, withdrawn).then(() => settled)]);
@@ -124,11 +130,12 @@ export class Gatekeeper {
     if (!offered) return;
     const [rules, { detail }] = offered;
     const answer = await this.#surface.ask({ ...question, rules, detail: diff ? undefined : detail }, withdrawn);
-    await this.#unlessAnswered(id, () => this.#send(id, answer));
+    await this.#unlessAnswered(id, () => this.#send(question, answer));
   }
 
-  #send(id: number, { choice, note }: Answer): Promise<unknown> {
+  #send({ id, opensSandbox }: Omit<Question, "rules">, { choice, note }: Answer): Promise<unknown> {
     const { operator } = this.#clients;
+    if (choice === "always" && opensSandbox) return operator.post(`/api/sandbox/always/${id}`);
     return choice === "yes" || choice === "no"
       ? operator.answer(id, choice === "yes" ? "approve" : "deny", note)
       : operator.post(`/api/approvals/${id}/rules`, { answer: choice, note });

@@ -11,6 +11,8 @@ export interface Question {
   /** The input that `action` leaves out, where no diff shows it. */
   detail?: Detail;
   rules: Suggestion;
+  /** It is the sandbox that asks. "Always" then keeps the opening, and saves no rule. */
+  opensSandbox?: boolean;
 }
 
 export interface Answer {

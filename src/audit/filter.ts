@@ -12,7 +12,9 @@ export async function* matchesIn(dir: string, part: Part, filter: LogFilter): As
 
 /** Patterns that the line of every match holds, and that are quick to look for in its bytes. */
 function cluesTo(filter: LogFilter, words: string[]): RegExp[] {
-  const facets = FACETS.flatMap((facet) => (filter[facet] ? [`"${facet}":${JSON.stringify(filter[facet])}`] : []));
+  const facets = [...FACETS, "session" as const].flatMap((facet) =>
+    filter[facet] ? [`"${facet}":${JSON.stringify(filter[facet])}`] : [],
+  );
   const text = [...words.map((word) => JSON.stringify(word).slice(1, -1)), ...facets].join("\n");
   // Letters beyond ASCII have cases that bytes do not show, so of them it is only known that there is one.
   const clues = (text.match(/[ -~]+/g) ?? []).map((ascii) => new RegExp(ascii.replace(/\W/g, "\\$&"), "i"));

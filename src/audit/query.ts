@@ -2,6 +2,13 @@
 import type { Risk } from "../core/verdict.ts";
 import type { AuditEntry, ChainState, EventKind } from "./event.ts";
 
+/**
+ * What came of an action. `allowed`, `asked` and `refused` are the gate's first decision, and `approved`, `denied` and
+ * `expired` end a request. `repeated` is a retry while it waits, or the gate passing on its answer.
+ */
+export type ActionOutcome =
+  "allowed" | "asked" | "refused" | "approved" | "denied" | "expired" | "assessed" | "repeated";
+
 /** An entry must match every part that is given. */
 export interface LogFilter {
   /** Words that must all occur in the entry's texts, in any case. */
@@ -11,6 +18,14 @@ export interface LogFilter {
   decision?: "allow" | "ask" | "deny";
   rule?: string;
   agent?: string;
+  layer?: string;
+  tool?: string;
+  session?: string;
+  outcome?: ActionOutcome;
+  /** An outcome that the entry must not have. */
+  without?: ActionOutcome;
+  /** What asked a person: a rule of the policy table, or else the layer. */
+  cause?: string;
   /** Unix seconds, both included. */
   since?: number;
   until?: number;
@@ -34,16 +49,24 @@ export interface LogPage {
   next: string | null;
 }
 
-export type HourOfVerdicts = { ts: number } & Record<Risk, number>;
+/** The gate's decisions in the period that starts at `ts`. `block` counts all that it refused, by a rule too. */
+export type Decisions = { ts: number } & Record<Risk, number>;
 
-/** Counts are kept by the hour, so `since` and `until` take in the whole hours they fall in. */
+/** Counts are kept by the minute for two days, then by the hour. `since` and `until` take in the whole of theirs. */
 export interface LogSummary {
   events: number;
-  /** Oldest first; hours without a verdict are left out. */
-  hours: HourOfVerdicts[];
-  /** The rules that asked a person, commonest first. Where the kernel allowed, it is the layer that asked. */
+  /** Oldest first; hours without a decision are left out. */
+  hours: Decisions[];
+  /** The same for the last 24 hours. */
+  minutes: Decisions[];
+  /** The causes of prompts, commonest first. */
   prompts: { rule: string; count: number }[];
   agents: { agent: string; count: number }[];
 }
 
 export type ProjectChain = ChainState & { project: string };
+
+export type ChainReport = ProjectChain & {
+  /** Of a broken chain, the entries that do not carry their signature; "unknown" when that may be any of them. */
+  forged?: { seq: number; h: string }[] | "unknown";
+};

@@ -92,6 +92,8 @@ test("an action counts once however it was answered, under what asked about it",
   const log = machine()().open();
   const push = { kind: "gate", event: "git push", risk: "ask", rule: "push" } as const;
   log.append({ ...push, decision: "ask", layer: "kernel" });
+  log.append({ ...push, decision: "ask", layer: "kernel", retry: true });
+  log.append({ ...push, kind: "assess" });
   log.append({ ...push, kind: "approval", decision: "allow" });
   log.append({ ...push, decision: "allow", layer: "person" });
   log.append({ kind: "gate", event: "ls", risk: "allow", rule: "allowed", decision: "ask", layer: "profile" });
@@ -102,4 +104,28 @@ test("an action counts once however it was answered, under what asked about it",
     ],
   });
   expect((await summarise([log], {})).hours.reduce((sum, { ask }) => sum + ask, 0)).toBe(1);
+});
+
+test("the counts are of the gate's decisions, whatever the verdict was, and can be searched for", async () => {
+  const log = machine()().open();
+  log.append({ kind: "gate", event: "npm test", risk: "allow", decision: "deny", layer: "rules", session: "one" });
+  log.append({ kind: "gate", event: "cat ../a", risk: "ask", decision: "allow", layer: "auto-mode" });
+  log.append({ kind: "gate", event: "git push", risk: "ask", rule: "push", decision: "ask", layer: "rules" });
+  const counts = [{ allow: 1, ask: 1, block: 1 }];
+  const sum = (periods) => [
+    Object.fromEntries(
+      ["allow", "ask", "block"].map((key) => [key, periods.reduce((all, each) => all + each[key], 0)]),
+    ),
+  ];
+  const { hours, minutes, prompts } = await summarise([log], {});
+  expect([sum(hours), sum(minutes), prompts]).toEqual([counts, counts, [{ rule: "rules", count: 1 }]]);
+  for (const [filter, event] of [
+    [{ outcome: "refused" }, "npm test"],
+    [{ cause: "rules" }, "git push"],
+    [{ session: "one" }, "npm test"],
+    [{ q: "cat" }, "cat ../a"],
+  ] as const) {
+    expect(await everyPage([{ project: "shop", log }], filter)).toMatchObject([{ event }]);
+    expect((await summarise([log], filter)).events).toBe(1);
+  }
 });

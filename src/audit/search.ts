@@ -5,7 +5,7 @@ import { matchesIn } from "./filter.ts";
 import { FACETS } from "./match.ts";
 import type { LogFilter, LogPage, LogQuery, ProjectEntry } from "./query.ts";
 import { type Part, partHolding, type ReadableLog } from "./read.ts";
-import { HOUR, mayMatch, talliesOf } from "./summary.ts";
+import { mayMatch, talliesOf } from "./summary.ts";
 
 /** After this long a search answers with what it has, and a cursor. */
 const PATIENCE_MS = 150;
@@ -67,7 +67,9 @@ async function searchLog(
   deadline: number,
 ): Promise<Pick<Finds, "entries" | "searchedTo" | "horizon">> {
   const floor = log.extent.first;
-  const tallied = query.since !== undefined || query.until !== undefined || FACETS.some((facet) => query[facet]);
+  const tallied = ([...FACETS, "since", "until", "outcome", "cause"] as const).some(
+    (name) => query[name] !== undefined,
+  );
   const entries: AuditEntry[] = [];
   let searchedTo = Math.min(before, log.extent.last + 1);
   let horizon = Infinity;
@@ -75,7 +77,7 @@ async function searchLog(
     const part = partHolding(log, searchedTo - 1);
     if (!part) break;
     const wanted = query.limit - entries.length;
-    const first = Math.max(part.first, floor, tallied || query.q ? 0 : searchedTo - wanted);
+    const first = Math.max(part.first, floor, tallied || query.q || query.session ? 0 : searchedTo - wanted);
     const skip = tallied && part.segment && !(await talliesOf(log, part)).some((tally) => mayMatch(tally, query));
     const found = skip ? [] : await lastMatches(log.place.dir, { ...part, first, last: searchedTo - 1 }, query, wanted);
     entries.push(...found.reverse());
@@ -87,11 +89,11 @@ async function searchLog(
   return { entries, searchedTo, horizon };
 }
 
-/** A bound on the time of an event: the end of the last hour in its file. */
+/** A bound on the time of an event: the end of the last period counted in its file. */
 async function timeOf(log: ReadableLog, seq: number): Promise<number> {
   const part = partHolding(log, seq);
   const tallies = part ? await talliesOf(log, part) : [];
-  return tallies.reduce((latest, { ts }) => Math.max(latest, ts + HOUR - 1), 0);
+  return tallies.reduce((latest, { ts, seconds }) => Math.max(latest, ts + seconds - 1), 0);
 }
 
 async function lastMatches(dir: string, part: Part, filter: LogFilter, wanted: number): Promise<AuditEntry[]> {

@@ -1,38 +1,59 @@
-// Counts of a log's events by the hour. A segment's are worked out once and kept, which spares reading it again.
+// Counts of a log's events over time. A segment's are worked out once and kept, which spares reading it again.
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { AuditEntry } from "./event.ts";
-import { type FACETS, fitsFacets } from "./match.ts";
-import type { HourOfVerdicts, LogFilter, LogSummary } from "./query.ts";
+import { matchesIn } from "./filter.ts";
+import { causeOf, type Facets, fitsFacets, outcomeOf } from "./match.ts";
+import type { Decisions, LogFilter, LogSummary } from "./query.ts";
 import { entriesIn, type Part, partHolding, type ReadableLog } from "./read.ts";
 
-export const HOUR = 3600;
+const MINUTE = 60;
+const HOUR = 3600;
+const DAY = 24 * HOUR;
 const COMMONEST = 20;
+const COLUMNS = new Map(Object.entries({ allowed: "allow", asked: "ask", refused: "block" } as const));
 
-/** How many events of the hour that starts at `ts` are alike in every facet. */
-export type Tally = Pick<AuditEntry, "ts" | "layer" | (typeof FACETS)[number]> & { count: number };
+/** How many events of the period that starts at `ts` are alike in every facet. */
+export type Tally = Facets & { ts: number; seconds: number; count: number };
 
-const hourOf = (ts: number): number => ts - (ts % HOUR);
+const secondsAgo = (seconds: number): number => Date.now() / 1000 - seconds;
 
 export const mayMatch = (tally: Tally, filter: LogFilter): boolean =>
-  tally.ts + HOUR > (filter.since ?? 0) && tally.ts <= (filter.until ?? Infinity) && fitsFacets(tally, filter);
+  tally.ts + tally.seconds > (filter.since ?? 0) &&
+  tally.ts <= (filter.until ?? Infinity) &&
+  fitsFacets(tally, tally.outcome, filter);
 
-const keyOf = (item: Tally | AuditEntry): string =>
-  `${hourOf(item.ts)}\n${item.kind}\n${item.risk}\n${item.decision}\n${item.rule}\n${item.agent}\n${item.layer}`;
+/** Recent events are counted by the minute, and older ones by the hour. */
+class Tallies {
+  readonly #byKey = new Map<string, Tally>();
+  readonly #recentFrom = secondsAgo(2 * DAY);
 
-async function count(dir: string, part: Part, earlier: Tally[] = []): Promise<Tally[]> {
-  const tallies = new Map(earlier.map((tally) => [keyOf(tally), { ...tally }]));
-  for await (const entries of entriesIn(dir, part)) {
-    for (const entry of entries) {
-      const { ts, kind, risk, decision, rule, agent, layer } = entry;
-      const key = keyOf(entry);
-      const tally = tallies.get(key);
-      if (tally) tally.count++;
-      else tallies.set(key, { ts: hourOf(ts), kind, risk, decision, rule, agent, layer, count: 1 });
-    }
+  constructor(earlier: Tally[] = []) {
+    for (const tally of earlier) this.#add(tally, tally.outcome, tally.count);
   }
-  return [...tallies.values()];
+
+  async addAll(slices: AsyncIterable<AuditEntry[]>, signal?: AbortSignal): Promise<Tally[]> {
+    for await (const entries of slices) {
+      signal?.throwIfAborted();
+      for (const entry of entries) this.#add(entry, outcomeOf(entry), 1);
+    }
+    return this.all();
+  }
+
+  all(): Tally[] {
+    return [...this.#byKey.values()];
+  }
+
+  #add(item: Facets & { ts: number }, outcome: Tally["outcome"], count: number): void {
+    const { kind, risk, decision, rule, agent, layer, tool } = item;
+    const seconds = item.ts >= this.#recentFrom ? MINUTE : HOUR;
+    const ts = item.ts - (item.ts % seconds);
+    const key = `${ts}\n${seconds}\n${kind}\n${risk}\n${decision}\n${rule}\n${agent}\n${layer}\n${tool}\n${outcome}`;
+    const tally = this.#byKey.get(key);
+    if (tally) tally.count += count;
+    else this.#byKey.set(key, { ts, seconds, kind, risk, decision, rule, agent, layer, tool, outcome, count });
+  }
 }
 
 const folderOf = (log: ReadableLog): string => join(log.place.stateDir, "audit-summaries");
@@ -48,47 +69,64 @@ export function forgetSummaries(log: ReadableLog, seq: number): void {
 /** What has been counted of each log's `events.jsonl`, so that only what came since is read. */
 const counted = new WeakMap<ReadableLog, { id: string; part: Part; tallies: Tally[] }>();
 
+async function talliesOfSegment(log: ReadableLog, part: Part): Promise<Tally[]> {
+  const file = join(folderOf(log), `${part.last}-${log.extent.id.slice(0, 16)}.json`);
+  const kept: Partial<Tally>[] | undefined = await readFile(file, "utf8")
+    .then(JSON.parse)
+    .catch(() => undefined);
+  // Counts without their period's length are of a release that did not count outcomes.
+  const usable = kept?.every((tally): tally is Tally => tally.seconds !== undefined) ? (kept as Tally[]) : undefined;
+  const old = secondsAgo(3 * DAY);
+  if (usable && !usable.some(({ ts, seconds }) => seconds === MINUTE && ts < old)) return usable;
+  const tallies = usable ? new Tallies(usable).all() : await new Tallies().addAll(entriesIn(log.place.dir, part));
+  // They can always be counted again, so a full disk must not fail the question.
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 })
+    .then(() => writeFile(file, JSON.stringify(tallies), { mode: 0o600 }))
+    .catch(() => {});
+  return tallies;
+}
+
 export async function talliesOf(log: ReadableLog, part: Part): Promise<Tally[]> {
-  const { dir } = log.place;
+  if (part.segment) return talliesOfSegment(log, part);
   const { id } = log.extent;
-  if (part.segment) {
-    const file = join(folderOf(log), `${part.last}-${id.slice(0, 16)}.json`);
-    const kept = await readFile(file, "utf8")
-      .then(JSON.parse)
-      .catch(() => undefined);
-    if (kept) return kept;
-    const tallies = await count(dir, part);
-    // They can always be counted again, so a full disk must not fail the question.
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 })
-      .then(() => writeFile(file, JSON.stringify(tallies), { mode: 0o600 }))
-      .catch(() => {});
-    return tallies;
-  }
   const known = counted.get(log);
   const earlier =
     known?.id === id && known.part.first === part.first && known.part.last <= part.last ? known : undefined;
   if (earlier?.part.last === part.last) return earlier.tallies;
-  const tallies = await count(dir, { ...part, first: earlier ? earlier.part.last + 1 : part.first }, earlier?.tallies);
+  const rest = { ...part, first: earlier ? earlier.part.last + 1 : part.first };
+  const tallies = await new Tallies(earlier?.tallies).addAll(entriesIn(log.place.dir, rest));
   counted.set(log, { id, part, tallies });
   return tallies;
 }
 
-export async function summarise(logs: ReadableLog[], filter: LogFilter): Promise<LogSummary> {
-  const hours = new Map<number, HourOfVerdicts>();
+/** Words and sessions are not counted ahead, so for those the part is read. */
+async function talliesMatching(
+  log: ReadableLog,
+  part: Part,
+  filter: LogFilter,
+  signal?: AbortSignal,
+): Promise<Tally[]> {
+  const tallies = (await talliesOf(log, part)).filter((tally) => mayMatch(tally, filter));
+  if (tallies.length === 0 || (filter.q === undefined && filter.session === undefined)) return tallies;
+  return new Tallies().addAll(matchesIn(log.place.dir, part, filter), signal);
+}
+
+export async function summarise(logs: ReadableLog[], filter: LogFilter, signal?: AbortSignal): Promise<LogSummary> {
+  const [hours, minutes] = [new Map<number, Decisions>(), new Map<number, Decisions>()];
   const [prompts, agents] = [new Map<string, number>(), new Map<string, number>()];
+  const lastDay = secondsAgo(DAY + MINUTE);
   let events = 0;
 
-  function add({ ts, kind, risk, decision, rule, agent, layer, count }: Tally): void {
+  function add(tally: Tally): void {
+    const { ts, agent, outcome, count } = tally;
     events += count;
     if (agent) agents.set(agent, (agents.get(agent) ?? 0) + count);
-    if (!risk || (kind !== "gate" && kind !== "assess")) return;
-    // An action that waited is logged again when it is answered or expires, and counts once.
-    if (layer === "person" || (layer === "kernel" && decision === "deny" && risk !== "block")) return;
-    const hour = hours.get(ts) ?? { ts, allow: 0, ask: 0, block: 0 };
-    if (risk === "allow" || risk === "ask" || risk === "block") hour[risk] += count;
-    hours.set(ts, hour);
-    const cause = risk === "allow" ? layer : rule;
-    if (cause && (decision ?? risk) === "ask") prompts.set(cause, (prompts.get(cause) ?? 0) + count);
+    const cause = causeOf(tally, outcome);
+    if (cause) prompts.set(cause, (prompts.get(cause) ?? 0) + count);
+    const column = COLUMNS.get(outcome ?? "");
+    if (!column) return;
+    periodAt(hours, ts - (ts % HOUR))[column] += count;
+    if (ts >= lastDay) periodAt(minutes, ts)[column] += count;
   }
 
   for (const log of logs) {
@@ -98,16 +136,25 @@ export async function summarise(logs: ReadableLog[], filter: LogFilter): Promise
       part;
       part = part.last < last ? partHolding(log, part.last + 1) : undefined
     ) {
-      for (const tally of await talliesOf(log, part)) if (mayMatch(tally, filter)) add(tally);
+      (await talliesMatching(log, part, filter, signal)).forEach(add);
     }
   }
   return {
     events,
-    hours: [...hours.values()].sort((a, b) => a.ts - b.ts),
+    hours: oldestFirst(hours),
+    minutes: oldestFirst(minutes),
     prompts: commonest(prompts).map(([rule, count]) => ({ rule, count })),
     agents: commonest(agents).map(([agent, count]) => ({ agent, count })),
   };
 }
+
+function periodAt(periods: Map<number, Decisions>, ts: number): Decisions {
+  const period = periods.get(ts) ?? { ts, allow: 0, ask: 0, block: 0 };
+  periods.set(ts, period);
+  return period;
+}
+
+const oldestFirst = (periods: Map<number, Decisions>): Decisions[] => [...periods.values()].sort((a, b) => a.ts - b.ts);
 
 const commonest = (counts: Map<string, number>): [string, number][] =>
   [...counts].sort((a, b) => b[1] - a[1]).slice(0, COMMONEST);

@@ -14,6 +14,7 @@ import { Toast } from "./ui/toast.tsx";
 import { Activity } from "./views/activity/activity.tsx";
 import { Approvals } from "./views/approvals/approvals.tsx";
 import { HeldApprovals } from "./views/approvals/held-approvals.tsx";
+import { BrokenChainAlert } from "./views/chains.tsx";
 import { Goals } from "./views/goals.tsx";
 import { Loops } from "./views/loops.tsx";
 import { Policy } from "./views/policy/policy.tsx";
@@ -69,7 +70,7 @@ function Frame({ state }: { state: Connection }): VNode {
     ...Object.fromEntries(VIEWS.map((each, index) => [index + 1, () => navigate(each.path)])),
     "?": () => setShowsKeys(true),
     "/": () => {
-      navigate("/activity");
+      if (here !== "/activity") navigate("/activity");
       // After the render that the line above has queued.
       setTimeout(() => document.querySelector<HTMLElement>("[type=search]")?.focus());
     },
@@ -89,6 +90,7 @@ function Frame({ state }: { state: Connection }): VNode {
           </a>
         ))}
       </nav>
+      <BrokenChainAlert />
       <Preferences onKeys={() => setShowsKeys(true)} />
       <main key={view?.path}>
         {state === "connecting" ? (

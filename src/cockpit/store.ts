@@ -40,6 +40,8 @@ export const lastingStorage: Keeper = {
 export function remembered(storage: Keeper, name: string, initial: string): Store<string> {
   const store = new Store(storage.getItem(name) ?? initial);
   store.subscribe((value) => storage.setItem(name, value));
+  // A sign-in in another tab clears this one's storage too.
+  addEventListener("pagehide", () => storage.getItem(name) === null && storage.setItem(name, store.value));
   return store;
 }
 

@@ -146,7 +146,9 @@ export class LoopLedger {
     if (status !== "active") throw refusal(`is ${status}; to run it again: vanta loops resume ${id}`);
     if (isRunning(state) && state.runnerPid) throw refusal(`is already running, in process ${state.runnerPid}`);
     if (checks.length === 0) throw refusal('has no check command: give one of its stages a "gate"');
-    this.#save(id, { ...state, inProgress: true, runnerPid, runStartedAt: new Date().toISOString() });
+    const now = new Date().toISOString();
+    // A run whose check passes at once makes no iteration, and has still run.
+    this.#save(id, { ...state, inProgress: true, runnerPid, runStartedAt: now, lastRunAt: now });
     return {
       goal,
       prompts: stages.flatMap(({ prompt }) => (prompt && prompt !== goal ? prompt : [])),
@@ -191,7 +193,11 @@ export class LoopLedger {
   }
 
   setStatus(id: string, status: LoopStatus): void {
-    this.#write(`${id}.json`, { ...this.#definition(id), status });
+    const definition = this.#definition(id);
+    if (status === "paused" && (definition.status === "killed" || definition.status === "done")) {
+      throw new VantaError("conflict", `loop ${id} is ${definition.status}, so there is nothing to pause`);
+    }
+    this.#write(`${id}.json`, { ...definition, status });
   }
 
   /** Clearing the last open escalation resumes a paused loop. */

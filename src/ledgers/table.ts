@@ -83,6 +83,10 @@ export class Table<Row extends { id: number }> {
     this.#save(this.#load().map((line) => (line.row && changed.get(line.row.id)) ?? line));
   }
 
+  remove(id: number): void {
+    this.#save(this.#load().filter((line) => line.row?.id !== id));
+  }
+
   /** Moves rows to the end of another file. They are on disk there before they leave this one. */
   moveTo(path: string, moves: (row: Row) => boolean): void {
     const leaves = (line: Line<Row>): boolean => line.row !== undefined && moves(line.row);

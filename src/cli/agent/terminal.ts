@@ -33,7 +33,7 @@ const longestFirst = (detail: Detail): Detail => ({
   fields: [...detail.fields].sort((a, b) => b.value.length - a.value.length),
 });
 
-function describe({ id, action, reasons, diff, detail, rules }: Question): string[] {
+function describe({ id, action, reasons, diff, detail, rules, opensSandbox }: Question): string[] {
   const option = (choice: Answer["choice"], meaning: string): string =>
     `${paint("bold", KEYS[choice])}  ${choice.padEnd(7)} ${paint("dim", meaning)}`;
   const saving = (choice: Answer["choice"], saved: Rule[]): string[] =>
@@ -50,11 +50,13 @@ function describe({ id, action, reasons, diff, detail, rules }: Question): strin
       .map((line) => paint("bold", line)),
     ...reasons.map((reason) => paint("yellow", visibleLine(reason))),
     "",
-    option("yes", "this once"),
-    ...saving("always", rules.always),
+    option("yes", opensSandbox ? "for this session" : "this once"),
+    ...(opensSandbox
+      ? [option("always", "keeps the sandbox open for this, in this project")]
+      : saving("always", rules.always)),
     option("no", "what you write after the n goes to the model"),
     ...saving("never", rules.never),
-    ...(rules.whyNotAlways ? [paint("dim", `No "always": ${visibleLine(rules.whyNotAlways)}`)] : []),
+    ...(rules.whyNotAlways && !opensSandbox ? [paint("dim", `No "always": ${visibleLine(rules.whyNotAlways)}`)] : []),
   ];
   return [
     `${paint("yellow", "┌ Needs your approval")} ${paint("dim", `(request ${id}, also in the cockpit)`)}`,
@@ -86,7 +88,11 @@ export class Terminal extends Screen {
   async ask(question: Question, withdrawn: AbortSignal): Promise<Answer> {
     withdrawn.throwIfAborted();
     const offered = (["yes", "always", "no", "never"] as const).filter(
-      (choice) => choice === "yes" || choice === "no" || question.rules[choice].length > 0,
+      (choice) =>
+        choice === "yes" ||
+        choice === "no" ||
+        (choice === "always" && question.opensSandbox) ||
+        question.rules[choice].length > 0,
     );
     for (const line of describe(question)) this.line(`  ${line}`);
     const prompt = `  ${paint("yellow", "└")} Allow? [${offered.map((choice) => KEYS[choice]).join("/")}] `;

@@ -1,11 +1,15 @@
 import { describeGoals } from "../../commands/goals.ts";
 import { asOperator } from "../../commands/operator.ts";
+import type { Goal } from "../../ledgers/goals.ts";
 import { printResult, warn } from "../output.ts";
 import { idIn, splitText, usageError } from "../verb.ts";
 
 export const help = `vanta goals [list] [--json]
 vanta goals add TEXT
 vanta goals complete ID
+vanta goals reopen ID
+vanta goals edit ID TEXT
+vanta goals remove ID
 
 The project's goals, kept in .vanta/goals.tsv. Vanta's agent is told of the active ones.`;
 
@@ -20,9 +24,14 @@ export function run(args: string[]): Promise<undefined> {
       return undefined;
     });
   }
-  if (verb !== "add" && verb !== "complete") throw usageError("vanta goals list | add TEXT | complete ID");
+  if (!["add", "complete", "reopen", "edit", "remove"].includes(verb)) {
+    throw usageError("vanta goals list | add TEXT | complete ID | reopen ID | edit ID TEXT | remove ID");
+  }
   return asOperator(async (client) => {
-    const goal = await (verb === "add" ? client.addGoal(rest.join(" ")) : client.completeGoal(idIn(rest)));
-    return printResult(goal, json, () => describeGoals([goal]));
+    const [id, text] = verb === "edit" ? [rest.slice(0, 1), rest.slice(1)] : [rest, []];
+    const goal = await (verb === "add"
+      ? client.addGoal(rest.join(" "))
+      : client.post<Goal>(`/api/goals/${verb}/${idIn(id)}`, text.join(" ")));
+    return printResult(goal, json, () => (verb === "remove" ? `Removed goal ${goal.id}.` : describeGoals([goal])));
   });
 }

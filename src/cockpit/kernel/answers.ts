@@ -16,8 +16,8 @@ export const TAKE_BACK_MS = 3000;
 export interface HeldApproval {
   request: Queued;
   sendsAt: number;
-  /** With "Always". They are saved only when the approval is sent. */
-  rules?: Rule[];
+  /** What "Always" keeps: rules, or the opening that the sandbox asks for. It is saved only when the approval is sent. */
+  always?: Rule[] | "opening";
   /** Absent once it is on its way, and can no longer be taken back. */
   timer?: number;
 }
@@ -47,10 +47,9 @@ export async function deny(request: Queued, { note, rules }: { note?: string; ru
   toast(`${rules ? "Saved the rule and denied" : "Denied"} ${nameOf(request)}`);
 }
 
-/** With `rules`, it is an "Always". */
-export function approveShortly(request: Queued, rules?: Rule[]): void {
+export function approveShortly(request: Queued, always?: HeldApproval["always"]): void {
   if (heldApprovals.value.has(request.key)) return;
-  const held = { request, rules, sendsAt: Date.now() + TAKE_BACK_MS };
+  const held = { request, always, sendsAt: Date.now() + TAKE_BACK_MS };
   setHeld(request.key, { ...held, timer: window.setTimeout(() => send(held), TAKE_BACK_MS) });
 }
 
@@ -64,13 +63,14 @@ export function takeBack(key?: string): void {
 }
 
 async function send(held: HeldApproval): Promise<void> {
-  const { request, rules } = held;
+  const { request, always } = held;
   setHeld(request.key, held);
   try {
     if (connection.value !== "live") throw new Error("the kernel does not answer");
     if (!queue.value.some((each) => each.key === request.key && isWaiting(each))) throw new Error("it no longer waits");
-    await (rules ? postRules(request, "always", rules) : postAnswer(request, "approve"));
-    toast(`${rules ? "Saved the rule and approved" : "Approved"} ${nameOf(request)}`);
+    if (always === "opening") await post(withQuery(`/api/sandbox/always/${request.id}`, { root: request.project }));
+    else await (always ? postRules(request, "always", always) : postAnswer(request, "approve"));
+    toast(`${always ? "Saved and approved" : "Approved"} ${nameOf(request)}`);
   } catch (error) {
     toast(`Could not approve ${nameOf(request)}: ${visibleLine(messageOf(error))}`, "failure");
   }

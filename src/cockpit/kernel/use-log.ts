@@ -22,7 +22,8 @@ export interface Log {
   held: number;
 }
 
-export const keyOfEntry = ({ project, seq }: ProjectEntry): string => `${seq} ${project}`;
+/** With the hash, as a line that was slipped in can have the number of a true one. */
+export const keyOfEntry = ({ project, seq, h }: ProjectEntry): string => `${seq} ${h} ${project}`;
 
 /** The entries that match a search, kept live. */
 export function useLog(search: Search, pageSize: number, isHeld: () => boolean = () => false): Log {

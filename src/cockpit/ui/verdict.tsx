@@ -14,7 +14,7 @@ import { Icon } from "./icon.tsx";
 import { passFocusUp } from "./keys.ts";
 import { Code, Text } from "./text.tsx";
 
-export const LAYERS: Record<Layer, string> = {
+const LAYERS: Record<Layer, string> = {
   kernel: "The kernel",
   config: "A settings file that needs mending",
   rules: "A permission rule",
@@ -26,6 +26,9 @@ export const LAYERS: Record<Layer, string> = {
   pause: "Your pause",
   sandbox: "The sandbox",
 };
+
+/** A log may hold a layer that this version does not know. */
+export const describeLayer = (layer: string): string => (Object.hasOwn(LAYERS, layer) ? LAYERS[layer as Layer] : layer);
 
 /** A file inside the project is named as the findings name it. */
 function seenFrom(root: string, effect: Effect): Effect {

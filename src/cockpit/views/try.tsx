@@ -1,11 +1,13 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { STAGE_NAMES } from "../../commands/wording.ts";
+import { loggedCall } from "../../audit/logged-call.ts";
 import type { Mode } from "../../core/permissions/decision.ts";
+import { TOLD_BY_TEXT } from "../../core/phrase.ts";
 import type { Explanation } from "../../kernel/protocol.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { capitalised } from "../format.ts";
 import { post, withQuery } from "../kernel/api.ts";
+import { describePolicyRule } from "../kernel/policy-rules.ts";
 import { useIsLive } from "../kernel/use-kernel.ts";
 import { Store, useStore } from "../store.ts";
 import { Segments } from "../ui/controls.tsx";
@@ -13,7 +15,7 @@ import { marksOf } from "../ui/excerpt.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Facts, Problem, Section } from "../ui/layout.tsx";
 import { Command, Text } from "../ui/text.tsx";
-import { Effects, LAYERS } from "../ui/verdict.tsx";
+import { describeLayer, Effects } from "../ui/verdict.tsx";
 
 /** Long enough to skip the keys of a fast typist, too short to be felt. */
 const TYPING_MS = 30;
@@ -30,16 +32,17 @@ const MODES = [
   ["default", "Default"],
   ["auto", "Auto"],
 ] as const;
-const AT_THE_GATE = {
-  allow: "It would run without a prompt",
-  ask: "It would wait for you",
-  deny: "It would be refused",
-};
+const DECISIONS = {
+  allow: ["Allow", "allow", "It would run without a prompt."],
+  ask: ["Ask", "ask", "It would wait for you."],
+  deny: ["Refuse", "block", "It would be refused."],
+} as const;
 
-export const draft = new Store("");
+/** `tool` is that of the log's entry that is being tried again. */
+export const draft = new Store<{ text: string; folder: string; tool?: string }>({ text: "", folder: "" });
 
 export function Try({ root }: { root: string }): VNode {
-  const text = useStore(draft);
+  const { text, folder, tool } = useStore(draft);
   const field = useRef<HTMLTextAreaElement>(null);
   const [mode, setMode] = useState<Mode | "">("");
   const [answer, setAnswer] = useState<Explanation | { error: string }>();
@@ -49,7 +52,8 @@ export function Try({ root }: { root: string }): VNode {
     if (!text.trim()) return setAnswer(undefined);
     const stop = new AbortController();
     const timer = setTimeout(async () => {
-      const body = { text, mode: mode || undefined };
+      const action = tool ? loggedCall(tool, text) : { text };
+      const body = { ...action, cwd: folder.trim() || undefined, mode: mode || undefined };
       const result = await post<Explanation>(withQuery("/api/explain", { root }), body, stop.signal).catch(
         (error: unknown) => ({ error: messageOf(error) }),
       );
@@ -59,16 +63,16 @@ export function Try({ root }: { root: string }): VNode {
       clearTimeout(timer);
       stop.abort();
     };
-  }, [text, mode, root, isLive]);
+  }, [text, folder, tool, mode, root, isLive]);
 
   const write = (value: string): void => {
-    draft.value = value;
+    draft.value = { text: value, folder };
   };
   return (
     <>
       <Section
         title="What would the gate say?"
-        hint="Nothing is run, queued or logged."
+        hint="It is judged as the first action of a session. Nothing is run, queued or logged."
         tools={<Segments label="Mode" value={mode} options={MODES} onChange={setMode} />}
       >
         <textarea
@@ -81,6 +85,22 @@ export function Try({ root }: { root: string }): VNode {
           value={text}
           onInput={(event) => write(event.currentTarget.value)}
         />
+        <label class="inline-field">
+          In the folder
+          <input
+            placeholder="The project's own"
+            spellcheck={false}
+            value={folder}
+            onInput={(event) => {
+              draft.value = { text, tool, folder: event.currentTarget.value };
+            }}
+          />
+        </label>
+        {tool && !TOLD_BY_TEXT.has(tool) && (
+          <Problem tone="ask">
+            The log holds only a part of this call's input, so the whole call may be decided otherwise.
+          </Problem>
+        )}
       </Section>
       <div aria-live="polite">
         {answer &&
@@ -102,24 +122,25 @@ export function Try({ root }: { root: string }): VNode {
 }
 
 function Result({ explanation, root }: { explanation: Explanation; root: string }): VNode {
-  const { text, risk, reason, rule, stage, decision, layer } = explanation;
+  const { text, risk, reason, rule, decision, layer } = explanation;
+  const [word, tone, meaning] = DECISIONS[decision];
   return (
-    <section class="card result" aria-label="Verdict">
-      <div class={`verdict ${risk}`}>
-        <Icon name={risk} />
-        <h2>{capitalised(risk)}</h2>
+    <section class="card result" aria-label="Decision">
+      <div class={`verdict ${tone}`}>
+        <Icon name={tone} />
+        <h2>{risk === "block" ? "Block" : word}</h2>
         <p>
-          <Text>{capitalised(reason)}</Text>
+          {meaning} <Text>{capitalised(reason)}</Text>
         </p>
       </div>
       <Command text={text} marks={marksOf(explanation)} tone={risk} />
       <Effects verdict={explanation} text={text} root={root} limit={12} />
       <Facts
         facts={{
-          "At the gate": AT_THE_GATE[decision],
-          "Decided by": LAYERS[layer],
+          "Decided by": describeLayer(layer),
+          Verdict: layer !== "kernel" && `${capitalised(risk)}, before your rules, mode and profile`,
           Note: explanation.notice,
-          Rule: rule !== "allowed" && `${rule} (${STAGE_NAMES[stage]})`,
+          Rule: describePolicyRule(rule),
         }}
       />
     </section>

@@ -1,6 +1,9 @@
 import * as v from "valibot";
+import { judgedPath } from "../../core/judged-path.ts";
 import { APPROVAL_STATUSES, type Approval } from "../../ledgers/approvals.ts";
 import { VantaError } from "../../platform/errors.ts";
+import type { ShownFile } from "../cockpit/protocol.ts";
+import { showFile } from "../cockpit/shown-files.ts";
 import type { ApprovalRequest } from "../protocol.ts";
 import type { Queue } from "../queue.ts";
 import { type ApiRequest, checked, numericId, type Route } from "../route.ts";
@@ -30,6 +33,13 @@ function show(call: ApiRequest<Parts>): Promise<Approval> {
   return call.kernel.queue.wait(call.project, numericId(call.params[0]), ms, call.gone());
 }
 
+/** What a write would replace. */
+function fileToWrite({ kernel, project, params }: ApiRequest<Parts>): ShownFile {
+  const request = kernel.queue.request(project, numericId(params[0]));
+  if (request?.tool !== "write_file") throw new VantaError("missing", `approval ${params[0]} is not a write`);
+  return showFile(judgedPath(request.verdict, "write"));
+}
+
 function refuseAmbiguous(id: number, root: string, waiting: ApprovalRequest[]): void {
   const other = waiting.find(({ project }) => project !== root);
   if (!other) return;
@@ -52,6 +62,8 @@ export const approvalRoutes: Route<Parts>[] = [
     handle: (call) => call.kernel.queue.pending(call.namesProject ? call.project : undefined),
   },
   { method: "GET", path: "/api/approvals/:id", access: "project", handle: show },
+  // The operator's only: a project's token could otherwise read any file, by asking to write it.
+  { method: "GET", path: "/api/approvals/:id/file", access: "operator", handle: fileToWrite },
   {
     method: "POST",
     path: "/api/approvals",

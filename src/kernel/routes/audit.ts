@@ -1,18 +1,22 @@
 import * as v from "valibot";
 import { EVENT_KINDS } from "../../audit/event.ts";
-import type { LogPage, LogSummary, ProjectChain } from "../../audit/query.ts";
+import type { ChainReport, LogPage, LogSummary, ProjectChain } from "../../audit/query.ts";
 import { type ProjectLog, searchLogs } from "../../audit/search.ts";
 import { summarise } from "../../audit/summary.ts";
-import { messageOf } from "../../platform/errors.ts";
+import { chainOf, reportOn } from "../cockpit/chains.ts";
+import { type RemedyParts, remediesFor } from "../cockpit/remedies.ts";
 import { type ExportParts, exportOf, variablesSchema } from "../export.ts";
 import type { Project } from "../project.ts";
 import type { Projects } from "../projects.ts";
 import { type ApiRequest, checked, type Route } from "../route.ts";
 
-type Parts = ExportParts & { projects: Pick<Projects, "all"> };
+type Parts = ExportParts & RemedyParts & { projects: Pick<Projects, "all"> };
 
 const words = v.optional(v.pipe(v.string(), v.maxLength(1024)));
 const whole = v.pipe(v.string(), v.regex(/^\d{1,15}$/, "must be a whole number"), v.transform(Number));
+const outcome = v.optional(
+  v.picklist(["allowed", "asked", "refused", "approved", "denied", "expired", "assessed", "repeated"]),
+);
 const querySchema = v.object({
   q: words,
   kind: v.optional(v.picklist(EVENT_KINDS)),
@@ -20,6 +24,12 @@ const querySchema = v.object({
   decision: v.optional(v.picklist(["allow", "ask", "deny"])),
   rule: words,
   agent: words,
+  layer: words,
+  tool: words,
+  session: words,
+  cause: words,
+  outcome,
+  without: outcome,
   since: v.optional(whole),
   until: v.optional(whole),
   limit: v.optional(v.pipe(whole, v.minValue(1), v.maxValue(1000)), "100"),
@@ -43,14 +53,6 @@ async function logsOf(call: ApiRequest<Parts>): Promise<ProjectLog[]> {
       return [];
     }
   });
-}
-
-async function chainOf(project: Project): Promise<ProjectChain> {
-  try {
-    return { project: project.root, ...(await project.openLedgers().audit.verify()) };
-  } catch (error) {
-    return { project: project.root, intact: false, problem: messageOf(error) };
-  }
 }
 
 export const auditRoutes: Route<Parts>[] = [
@@ -79,6 +81,7 @@ export const auditRoutes: Route<Parts>[] = [
       summarise(
         (await logsOf(call)).map(({ log }) => log),
         queryOf(call),
+        call.gone(),
       ),
   },
   {
@@ -90,6 +93,22 @@ export const auditRoutes: Route<Parts>[] = [
       for (const project of projectsOf(call)) chains.push(await chainOf(project));
       return chains;
     },
+  },
+  {
+    method: "GET",
+    path: "/api/log/chains",
+    access: "operator",
+    async handle(call): Promise<ChainReport[]> {
+      const reports: ChainReport[] = [];
+      for (const project of projectsOf(call)) reports.push(await reportOn(project));
+      return reports;
+    },
+  },
+  {
+    method: "GET",
+    path: "/api/log/remedies",
+    access: "operator",
+    handle: async (call) => remediesFor(call.kernel, await logsOf(call), queryOf(call)),
   },
   {
     method: "POST",

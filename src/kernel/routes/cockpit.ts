@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { RULE_IDS, RULES, type RuleId } from "../../core/policy/index.ts";
 import { VantaError } from "../../platform/errors.ts";
+import type { PolicyFiles } from "../../settings/policy.ts";
 import { loadPage, type Page } from "../cockpit/page.ts";
 import { isAnotherUser, isPortShared } from "../cockpit/peer.ts";
 import type { RuleWords } from "../cockpit/protocol.ts";
+import { filesToTrust } from "../cockpit/shown-files.ts";
 import { SignIn, type SignInParts } from "../cockpit/sign-in.ts";
 import type { ApiRequest, Route } from "../route.ts";
 import { newSecret } from "../tokens.ts";
@@ -74,7 +76,7 @@ function wordsOf(id: RuleId): RuleWords {
   return { id, stage, summary, answeredBy, autoMode };
 }
 
-export const cockpitRoutes: Route<SignInParts>[] = [
+export const cockpitRoutes: Route<SignInParts & { permissions: { files: PolicyFiles } }>[] = [
   {
     method: "POST",
     path: "/api/cockpit/link",
@@ -88,6 +90,12 @@ export const cockpitRoutes: Route<SignInParts>[] = [
   // The stream of a suspended kernel stays open, so the page asks whether anybody is there.
   { method: "GET", path: "/api/cockpit/ping", access: "operator", handle: () => ({}) },
   { method: "GET", path: "/api/cockpit/rules", access: "operator", handle: () => RULE_IDS.map(wordsOf) },
+  {
+    method: "GET",
+    path: "/api/cockpit/files-to-trust",
+    access: "operator",
+    handle: ({ kernel, checkout, query }) => filesToTrust(kernel.permissions.files, checkout, query.get("digest")),
+  },
   step("redeem", { ticket: v.string() }, (signIn, { ticket }) => signIn.redeem(ticket)),
   step("greet", { id: v.string(), nonce: v.string() }, (signIn, { id, nonce }) => signIn.greet(id, nonce)),
   step("resume", { id: v.string(), proof: v.string() }, (signIn, { id, proof }) => signIn.resume(id, proof)),

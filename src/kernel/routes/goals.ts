@@ -10,18 +10,40 @@ function add(call: ApiRequest): Goal {
   return goal;
 }
 
-function complete({ project, params, by }: ApiRequest): Goal {
-  const { goals } = project.openLedgers();
-  const goal = goals.find(numericId(params[0]));
+function goalOf({ project, params }: ApiRequest): Goal {
+  const goal = project.openLedgers().goals.find(numericId(params[0]));
   if (!goal) throw new VantaError("missing", `there is no goal ${params[0]} in ${project.root}`);
-  if (goal.status === "done") return goal;
-  project.log({ kind: "goal", event: `completed goal ${goal.id}: ${goal.text}`, by });
-  return goals.replace({ ...goal, status: "done" });
+  return goal;
 }
+
+function change(call: ApiRequest, verb: string, fields: Partial<Goal>): Goal {
+  const before = goalOf(call);
+  const goal = { ...before, ...fields };
+  if (goal.text === before.text && goal.status === before.status) return goal;
+  call.project.log({ kind: "goal", event: `${verb} goal ${goal.id}: ${goal.text}`, by: call.by });
+  return call.project.openLedgers().goals.replace(goal);
+}
+
+function remove(call: ApiRequest): Goal {
+  const goal = goalOf(call);
+  call.project.log({ kind: "goal", event: `removed goal ${goal.id}: ${goal.text}`, by: call.by });
+  call.project.openLedgers().goals.remove(goal.id);
+  return goal;
+}
+
+const goalRoute = (verb: string, handle: (call: ApiRequest) => Goal): Route<unknown> => ({
+  method: "POST",
+  path: `/api/goals/${verb}/:id`,
+  access: "project",
+  handle,
+});
 
 export const goalRoutes: Route<unknown>[] = [
   { method: "GET", path: "/api/goals", access: "project", handle: ({ project }) => project.openLedgers().goals.rows() },
   { method: "POST", path: "/api/goals", access: "project", movesIn: true, handle: add },
   { method: "POST", path: "/api/goals/add", access: "project", movesIn: true, handle: add },
-  { method: "POST", path: "/api/goals/complete/:id", access: "project", handle: complete },
+  goalRoute("complete", (call) => change(call, "completed", { status: "done" })),
+  goalRoute("reopen", (call) => change(call, "reopened", { status: "active" })),
+  goalRoute("edit", (call) => change(call, "reworded", { text: call.text("goal") })),
+  goalRoute("remove", remove),
 ];

@@ -1,17 +1,22 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
-import type { LogSummary, ProjectChain } from "../../../audit/query.ts";
-import { plural } from "../../../commands/wording.ts";
-import type { Risk } from "../../../core/verdict.ts";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { LogSummary } from "../../../audit/query.ts";
+import { formatCount } from "../../../commands/wording.ts";
 import { visibleLine } from "../../../platform/visible.ts";
+import { DAY, HOUR } from "../../format.ts";
 import { withQuery } from "../../kernel/api.ts";
 import { useKernel } from "../../kernel/use-kernel.ts";
-import type { Search } from "../../kernel/use-log.ts";
+import { navigate } from "../../navigation.ts";
 import { Button, Select } from "../../ui/controls.tsx";
 import { Icon } from "../../ui/icon.tsx";
-import { Badge, Page, Problem, useProjectOptions } from "../../ui/layout.tsx";
-import { Causes, VerdictChart } from "./charts.tsx";
+import { Page, useProjectOptions } from "../../ui/layout.tsx";
+import { describeLayer } from "../../ui/verdict.tsx";
+import { ChainBadge, ChainProblems, checkChainsNow } from "../chains.tsx";
+import { Causes, DecisionChart } from "./charts.tsx";
 import { Entries } from "./entries.tsx";
+import { type Filters, filterBy, useFilters } from "./filters.ts";
+import { Remedies } from "./remedies.tsx";
+import { meaningOf, OUTCOMES } from "./words.ts";
 
 const TYPING_MS = 120;
 const PERIODS = [
@@ -21,96 +26,114 @@ const PERIODS = [
   ["168", "Last 7 days"],
   ["720", "Last 30 days"],
 ] as const;
-const VERDICTS = [
-  ["", "All verdicts"],
-  ["allow", "Allow"],
-  ["ask", "Ask"],
-  ["block", "Block"],
-] as const;
-const NO_FILTER = { q: "", risk: "" as Risk | "", agent: "", root: "", rule: "", hours: "" };
+
+function timeOf(seconds: string): string {
+  const date = new Date(Number(seconds) * 1000);
+  return Number.isNaN(date.getTime()) ? seconds : `${DAY.format(date)} ${HOUR.format(date)}`;
+}
+
+/** The filters that have no control of their own. A click on a value sets one, and a click on its chip removes it. */
+const CHIPS: [keyof Filters, (value: string) => string][] = [
+  ["cause", (cause) => `Prompts: ${meaningOf(cause)}`],
+  ["rule", meaningOf],
+  ["layer", (layer) => `Decided by: ${describeLayer(layer)}`],
+  ["tool", (tool) => `Tool ${tool}`],
+  ["session", (session) => `Session ${session}`],
+  ["since", (since) => `From ${timeOf(since)}`],
+  ["until", (until) => `To ${timeOf(until)}`],
+];
 
 export function Activity(): VNode {
-  const [filter, setFilter] = useState(NO_FILTER);
-  const [typed, setTyped] = useState("");
-  const change = (part: Partial<typeof filter>): void => setFilter((before) => ({ ...before, ...part }));
-  useEffect(() => {
-    const timer = setTimeout(() => setFilter((before) => ({ ...before, q: typed.trim() })), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
-
-  const { hours, ...facets } = filter;
-  const since = useMemo(() => (hours ? Math.floor(Date.now() / 1000) - Number(hours) * 3600 : undefined), [hours]);
-  const search: Search = Object.fromEntries(Object.entries({ ...facets, since }).filter(([, value]) => value));
-  const summary = useKernel<LogSummary>(
-    withQuery("/api/log/summary", { root: filter.root, agent: filter.agent, since }),
-    5000,
-  );
-  const everyAgent = useKernel<LogSummary>("/api/log/summary", 30_000).data?.agents ?? [];
-  const chains = useKernel<ProjectChain[]>(withQuery("/api/log/verify", { root: filter.root }), 60_000);
-  const agents = everyAgent.map(({ agent }) => [agent, visibleLine(String(agent))] as const);
-  const clear = (): void => {
-    setTyped("");
-    setFilter(NO_FILTER);
-  };
-
+  const [filters, search] = useFilters();
+  // Words and sessions are counted by reading the log, which is too much work to repeat often.
+  const refreshMs = search.q || search.session ? 30_000 : 3000;
+  const summary = useKernel<LogSummary>(withQuery("/api/log/summary", { ...search }), refreshMs);
+  const everyCause = useKernel<LogSummary>(withQuery("/api/log/summary", { ...search, cause: "" }), refreshMs);
+  useEffect(checkChainsNow, [JSON.stringify(search)]);
+  const count = summary.data?.events;
   return (
-    <Page title="Activity" tools={<ChainState chains={chains.data} error={chains.error} />}>
+    <Page title="Activity" tools={<ChainBadge root={filters.root} />}>
       <div class="overview">
-        <VerdictChart summary={summary.data} error={summary.error} since={since} />
-        <Causes
-          summary={summary.data}
-          chosen={filter.rule}
-          onChoose={(rule) => change({ rule: rule === filter.rule ? "" : rule })}
-        />
-        {chains.data?.map(
-          (chain) => !chain.intact && <Problem key={chain.project}>{`${chain.project}: ${chain.problem}`}</Problem>,
-        )}
+        <DecisionChart summary={summary.data} error={summary.error} since={search.since} until={search.until} />
+        <Causes summary={everyCause.data} chosen={filters.cause} />
+        {filters.cause && <Remedies key={filters.cause} cause={filters.cause} search={search} />}
+        <ChainProblems root={filters.root} />
       </div>
       <search class="filters">
-        <label class="search">
-          <Icon name="search" />
-          <input
-            type="search"
-            aria-label="Search the log"
-            placeholder="Search the log"
-            maxLength={1024}
-            value={typed}
-            onInput={(event) => setTyped(event.currentTarget.value)}
-          />
-        </label>
-        {filter.rule && (
-          <Button icon="cross" label={`Remove the filter ${filter.rule}`} onClick={() => change({ rule: "" })}>
-            {filter.rule}
-          </Button>
-        )}
-        <Select label="Verdict" value={filter.risk} options={VERDICTS} onChange={(risk) => change({ risk })} />
-        <Select
-          label="Agent"
-          value={filter.agent}
-          options={[["", "All agents"], ...agents]}
-          onChange={(agent) => change({ agent })}
-        />
-        <Select
-          label="Project"
-          value={filter.root}
-          options={[["", "All projects"], ...useProjectOptions()]}
-          onChange={(root) => change({ root })}
-        />
-        <Select<string> label="Time" value={hours} options={PERIODS} onChange={(chosen) => change({ hours: chosen })} />
+        <Words q={filters.q ?? ""} />
+        <Facets filters={filters} />
+        {CHIPS.map(([name, describe]) => {
+          const text = filters[name] && visibleLine(describe(filters[name]));
+          return (
+            text && (
+              <Button
+                key={name}
+                icon="cross"
+                label={`Remove the filter ${text}`}
+                onClick={() => filterBy({ [name]: "" })}
+              >
+                <span class="chip">{text}</span>
+              </Button>
+            )
+          );
+        })}
+        <span class="found muted" role="status">
+          {count === undefined ? "Counting…" : `${formatCount(count)} ${count === 1 ? "entry" : "entries"}`}
+        </span>
       </search>
-      <Entries search={search} onClear={clear} />
+      <Entries search={search} onClear={Object.keys(filters).length > 0 ? () => navigate("/activity") : undefined} />
     </Page>
   );
 }
 
-function ChainState({ chains, error }: { chains?: ProjectChain[]; error?: string }): VNode {
-  if (!chains) return <Badge tone="plain">{error ? "Chain not checked" : "Checking the chain…"}</Badge>;
-  const events = chains.reduce((sum, chain) => sum + (chain.intact ? chain.events : 0), 0);
-  const isIntact = chains.every((chain) => chain.intact);
+function Words({ q }: { q: string }): VNode {
+  const [typed, setTyped] = useState(q);
+  useLayoutEffect(() => setTyped(q), [q]);
+  useLayoutEffect(() => {
+    if (typed === q) return;
+    const timer = setTimeout(() => filterBy({ q: typed }, q && typed ? "replace" : undefined), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed, q]);
   return (
-    <Badge tone={isIntact ? "allow" : "block"}>
-      <Icon name="link" />
-      {isIntact ? `Chain intact · ${plural(events, "event")}` : "Chain broken"}
-    </Badge>
+    <label class="search">
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label="Search the log"
+        placeholder="Search the log"
+        maxLength={1024}
+        value={typed}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+function Facets({ filters }: { filters: Filters }): VNode {
+  const known = useKernel<LogSummary>("/api/log/summary", 30_000).data?.agents.map(({ agent }) => String(agent)) ?? [];
+  const agents = [...new Set([...known, filters.agent ?? []].flat())];
+  const select = (name: keyof Filters, label: string, options: readonly (readonly [string, string])[]): VNode => (
+    <Select
+      label={label}
+      value={filters[name] ?? ""}
+      options={options}
+      onChange={(value) => filterBy({ [name]: value })}
+    />
+  );
+  return (
+    <>
+      {select("outcome", "Outcome", [
+        ["", "All outcomes"],
+        ...Object.entries(OUTCOMES).map(([outcome, [word]]) => [outcome, word] as const),
+      ])}
+      {select("agent", "Agent", [["", "All agents"], ...agents.map((agent) => [agent, visibleLine(agent)] as const)])}
+      {select("root", "Project", [["", "All projects"], ...useProjectOptions()])}
+      <Select<string>
+        label="Time"
+        value={filters.hours ?? ""}
+        options={PERIODS}
+        onChange={(hours) => filterBy({ hours, since: "", until: "" })}
+      />
+    </>
   );
 }

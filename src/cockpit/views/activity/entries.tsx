@@ -11,7 +11,7 @@ const PAGE = 100;
 /** A pointer that has lain still for longer than this is not aiming at a row. */
 const AIMING_MS = 3000;
 
-export function Entries({ search, onClear }: { search: Search; onClear(): void }): VNode {
+export function Entries({ search, onClear }: { search: Search; onClear?: () => void }): VNode {
   const list = useRef<HTMLOListElement>(null);
   const pointedAt = useRef(0);
   const [open, setOpen] = useState<string>();
@@ -31,7 +31,7 @@ export function Entries({ search, onClear }: { search: Search; onClear(): void }
 
   function step(by: number): void {
     const rows = [...(list.current?.querySelectorAll<HTMLElement>("[aria-expanded]") ?? [])];
-    rows[rows.findIndex((row) => row.parentElement?.contains(document.activeElement)) + by]?.focus();
+    rows[rows.findIndex((row) => row.closest("li")?.contains(document.activeElement)) + by]?.focus();
   }
 
   useKeys({ j: () => step(1), k: () => step(-1) });
@@ -43,7 +43,7 @@ export function Entries({ search, onClear }: { search: Search; onClear(): void }
       </div>
     );
   if (entries.length === 0 && !searching) {
-    return Object.keys(search).length > 0 ? (
+    return onClear ? (
       <Empty icon="search" title="Nothing matches">
         <Button onClick={onClear}>Clear the filters</Button>
       </Empty>

@@ -8,19 +8,29 @@ import { isWaiting, type Queued } from "../../kernel/queue.ts";
 import { useKernel } from "../../kernel/use-kernel.ts";
 import { Dialog } from "../../ui/controls.tsx";
 import { Placeholder, Problem } from "../../ui/layout.tsx";
+import { Text } from "../../ui/text.tsx";
 import { RuleRow } from "../policy/rule-row.tsx";
 import { RequestAction, RequestOrigin } from "./request-action.tsx";
-import { endingOf } from "./request-card.tsx";
+import { type Choice, endingOf } from "./request-card.tsx";
 
 interface Props {
   request: Queued;
   onClose(): void;
 }
 
+export function AnswerDialog({ choice, ...props }: Props & { choice: Choice }): VNode {
+  if (choice === "always" && props.request.layer === "sandbox") return <OpeningDialog {...props} />;
+  return choice === "always" || choice === "never" ? (
+    <RuleDialog {...props} answer={choice} />
+  ) : (
+    <NoteDialog {...props} />
+  );
+}
+
 const Ended = ({ request }: { request: Queued }): VNode | null =>
   isWaiting(request) ? null : <Problem tone="ask">{`This can no longer be answered. ${endingOf(request)}.`}</Problem>;
 
-export function NoteDialog({ request, onClose }: Props): VNode {
+function NoteDialog({ request, onClose }: Props): VNode {
   const [note, setNote] = useState("");
   const run = (): Promise<void> => deny(request, { note }).then(onClose);
   return (
@@ -34,6 +44,32 @@ export function NoteDialog({ request, onClose }: Props): VNode {
           onInput={(event) => setNote(event.currentTarget.value)}
         />
       </label>
+      <RequestOrigin request={request} />
+      <RequestAction request={request} />
+    </Dialog>
+  );
+}
+
+/** No rule lifts a question of the sandbox, which keeps its own list of what is open. */
+function OpeningDialog({ request, onClose }: Props): VNode {
+  const run = (): void => {
+    approveShortly(request, "opening");
+    onClose();
+  };
+  return (
+    <Dialog
+      title="Always open the sandbox for this?"
+      onClose={onClose}
+      confirm={{ text: "Keep it open and approve", disabled: !isWaiting(request), run }}
+      isDeliberate
+    >
+      <Ended request={request} />
+      <p>
+        <Text>{capitalised(request.reason)}</Text>
+      </p>
+      <p class="muted">
+        It then stays open in this project, beyond the session, until you close it with <code>vanta sandbox</code>.
+      </p>
       <RequestOrigin request={request} />
       <RequestAction request={request} />
     </Dialog>
@@ -63,7 +99,7 @@ function useAllSeen(list: { current: HTMLElement | null }, count: number): boole
 }
 
 /** The rules come first, and nothing can be saved before each of them has been on the screen. */
-export function RuleDialog({ request, answer, onClose }: Props & { answer: "always" | "never" }): VNode {
+function RuleDialog({ request, answer, onClose }: Props & { answer: "always" | "never" }): VNode {
   const { data: suggestion, error } = useKernel<Suggestion>(rulesPathOf(request), Infinity);
   const rules = suggestion?.[answer] ?? [];
   const list = useRef<HTMLUListElement>(null);

@@ -10,7 +10,7 @@ import { Segments } from "../../ui/controls.tsx";
 import { CHORD, keyLabel, useKeys } from "../../ui/keys.ts";
 import { Empty, Page } from "../../ui/layout.tsx";
 import { toast } from "../../ui/toast.tsx";
-import { NoteDialog, RuleDialog } from "./answer-dialogs.tsx";
+import { AnswerDialog } from "./answer-dialogs.tsx";
 import { Recent } from "./recent.tsx";
 import { type Choice, RequestCard } from "./request-card.tsx";
 import { bringIntoView, cardOf, isInView, useSelection } from "./selection.ts";
@@ -104,7 +104,6 @@ export function Approvals(): VNode {
 
   const waiting = all.filter(isWaiting).length;
   const behind = waiting - requests.filter(isWaiting).length;
-  const close = (): void => setOpen(undefined);
   const asked = open && (all.find(({ key }) => key === open.request.key) ?? { ...open.request, settledAt: 0 });
   return (
     <Page
@@ -153,10 +152,7 @@ export function Approvals(): VNode {
         </div>
         <Recent />
       </div>
-      {asked && open.choice === "note" && <NoteDialog request={asked} onClose={close} />}
-      {asked && (open.choice === "always" || open.choice === "never") && (
-        <RuleDialog request={asked} answer={open.choice} onClose={close} />
-      )}
+      {asked && <AnswerDialog request={asked} choice={open.choice} onClose={() => setOpen(undefined)} />}
     </Page>
   );
 }

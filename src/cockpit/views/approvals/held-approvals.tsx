@@ -7,14 +7,14 @@ import { Button } from "../../ui/controls.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { useKeys } from "../../ui/keys.ts";
 
-export function Countdown({ held: { sendsAt, timer, rules } }: { held: HeldApproval }): VNode {
+export function Countdown({ held: { sendsAt, timer, always } }: { held: HeldApproval }): VNode {
   const seconds = Math.max(1, Math.ceil((sendsAt - useNow(250)) / 1000));
   return (
     <p class="outcome ask">
       <Icon name="clock" />
       {timer === undefined
         ? "Sending the approval…"
-        : `${rules ? "Saving and approving" : "Approving"} in ${seconds} s`}
+        : `${always ? "Saving and approving" : "Approving"} in ${seconds} s`}
     </p>
   );
 }

@@ -7,11 +7,12 @@ import { followLink } from "../../navigation.ts";
 import { Icon } from "../../ui/icon.tsx";
 import { Contained, Placeholder, ProjectName } from "../../ui/layout.tsx";
 import { Code, Text } from "../../ui/text.tsx";
-import { outcomeOf } from "../activity/entry.tsx";
+import { badgeOf } from "../activity/words.ts";
+import { ForgedMark } from "../chains.tsx";
 
 /** What the gate has just decided, beside the queue. */
 export function Recent(): VNode {
-  const { entries, error } = useLog({ kind: "gate" }, 14);
+  const { entries, error } = useLog({ kind: "gate", without: "repeated" }, 14);
   useNow(10_000);
   return (
     <section class="recent" aria-label="Latest at the gate">
@@ -39,13 +40,13 @@ export function Recent(): VNode {
 }
 
 function Row({ entry }: { entry: ProjectEntry }): VNode {
-  const [word, tone] = outcomeOf(entry);
+  const [word, tone] = badgeOf(entry);
   return (
     <li class={tone}>
       <Icon name={tone === "plain" ? "dot" : tone} />
       <Code>{clipped(entry.event)}</Code>
       <small>
-        {word} · {entry.agent && <Text>{`${entry.agent} · `}</Text>}
+        <ForgedMark entry={entry} /> {word} · {entry.agent && <Text>{`${entry.agent} · `}</Text>}
         <ProjectName root={entry.project} /> · {formatAgo(entry.ts * 1000)}
       </small>
     </li>

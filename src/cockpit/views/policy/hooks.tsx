@@ -1,9 +1,13 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Hook, TrustState } from "../../../hooks/shapes.ts";
+import type { FileToTrust } from "../../../kernel/cockpit/protocol.ts";
 import type { PolicyView } from "../../../settings/view.ts";
+import { withQuery } from "../../kernel/api.ts";
+import { useKernel } from "../../kernel/use-kernel.ts";
 import { Button, Dialog } from "../../ui/controls.tsx";
-import { Badge, Section, type Tone } from "../../ui/layout.tsx";
+import { Diff, hunksBetween, signed } from "../../ui/diff.tsx";
+import { Badge, Placeholder, Section, type Tone } from "../../ui/layout.tsx";
 import { Code, Text } from "../../ui/text.tsx";
 import type { PostPolicy } from "./post-policy.ts";
 
@@ -37,11 +41,11 @@ function HookRow({ hook, state }: { hook: Hook; state?: TrustState }): VNode {
   );
 }
 
-export function Hooks({ policy, change }: { policy: PolicyView; change: PostPolicy }): VNode {
+export function Hooks({ policy, root, change }: { policy: PolicyView; root: string; change: PostPolicy }): VNode {
   // What is trusted is what the dialog opened with, even if the files change while it is read.
   const [reviewed, setReviewed] = useState<PolicyView>();
-  const { hooks, plugins } = policy.trust;
-  const states = [hooks.state, plugins.state];
+  const { hooks, plugins, programs } = policy.trust;
+  const states = [hooks.state, plugins.state, programs?.state];
   const trust = async (): Promise<void> => {
     await change("trust", { digest: reviewed?.trust.digest });
     setReviewed(undefined);
@@ -71,15 +75,20 @@ export function Hooks({ policy, change }: { policy: PolicyView; change: PostPoli
         {policy.hooks.map((hook, index) => (
           <HookRow key={index} hook={hook} state={hooks.state} />
         ))}
-        {plugins.state !== "none" && (
-          <li>
-            <span class="grow">This project's plugins</span>
-            <TrustBadge state={plugins.state} />
-          </li>
+        {Object.entries({ plugins, "program tables": programs }).map(
+          ([name, part]) =>
+            part &&
+            part.state !== "none" && (
+              <li key={name}>
+                <span class="grow">This project's {name}</span>
+                <TrustBadge state={part.state} />
+              </li>
+            ),
         )}
       </ul>
       {reviewed && (
         <Dialog
+          wide
           title="Trust this project?"
           onClose={() => setReviewed(undefined)}
           confirm={{ text: "Trust", run: trust }}
@@ -89,19 +98,33 @@ export function Hooks({ policy, change }: { policy: PolicyView; change: PostPoli
           <ul class="card rows">
             {reviewed.hooks.map((hook, index) => hook.source === "project" && <HookRow key={index} hook={hook} />)}
           </ul>
-          <ul class="card rows" aria-label="Files">
-            {[...reviewed.trust.hooks.files, ...reviewed.trust.plugins.files].map(({ path, sha256, changed }) => (
-              <li key={path}>
-                <span class="grow">
-                  <Code>{path}</Code>
-                </span>
-                {changed && <Badge tone="ask">New or changed</Badge>}
-                <code class="tag">{sha256?.slice(0, 12) ?? "missing"}</code>
-              </li>
-            ))}
-          </ul>
+          <FilesToTrust root={root} digest={reviewed.trust.digest} />
         </Dialog>
       )}
     </Section>
+  );
+}
+
+function FilesToTrust({ root, digest }: { root: string; digest: string }): VNode | VNode[] {
+  const { data: files, error } = useKernel<FileToTrust[]>(
+    withQuery("/api/cockpit/files-to-trust", { root, digest }),
+    Infinity,
+  );
+  if (!files) return <Placeholder error={error} />;
+  return files.map((file) => <FileDiff key={file.path} file={file} />);
+}
+
+function FileDiff({ file: { path, exists, text, trusted } }: { file: FileToTrust }): VNode {
+  const isChanged = text !== undefined && trusted !== undefined && text !== trusted;
+  const hunks = useMemo(
+    () => (isChanged ? hunksBetween(trusted, text) : [{ lines: signed(" ", text ?? ""), newStart: 1 }]),
+    [isChanged, text, trusted],
+  );
+  if (text === undefined) {
+    const note = exists ? "It is binary, secret or too much to show. Read it before you trust it." : undefined;
+    return <Diff verb={exists ? "Not shown" : "Missing"} path={path} note={note} hunks={[]} />;
+  }
+  return (
+    <Diff verb={isChanged ? "Changed" : trusted === undefined ? "File" : "As trusted"} path={path} hunks={hunks} />
   );
 }

@@ -8,7 +8,7 @@ import { Placeholder, Problem, Section, Setting } from "../../ui/layout.tsx";
 import { Hooks } from "./hooks.tsx";
 import { Hosts } from "./hosts.tsx";
 import type { PostPolicy } from "./post-policy.ts";
-import { Profile } from "./profile.tsx";
+import { Profile, tighteningsOf } from "./profile.tsx";
 import { Rules } from "./rules.tsx";
 
 const MODES = [
@@ -36,11 +36,24 @@ export function Policy({ root }: { root: string }): VNode {
       ))}
       <ModeSettings policy={policy} change={change} />
       <Rules policy={policy} root={root} change={change} />
-      <Hooks policy={policy} change={change} />
+      <Hooks policy={policy} root={root} change={change} />
       <Hosts root={root} />
       <Profile profile={policy.profile} change={change} />
     </>
   );
+}
+
+function hintOnMode({ settings: { autoMode }, autoRules, profile }: PolicyView): string {
+  if (autoMode.enabled && profile.declared.autonomyLevel === "low") {
+    return "Your profile declares low autonomy, so auto mode lets nothing more through: every Ask waits for you.";
+  }
+  const isAuto = autoMode.enabled && !autoMode.forbiddenBy;
+  const allowed = autoRules.flatMap(({ action, label }) => (action === "allow" && label) || []);
+  const mode = isAuto
+    ? `No prompt for ${[...new Set(allowed)].join("; ")}.`
+    : "Every Ask waits for you, unless a rule allows it.";
+  const tightenings = tighteningsOf(profile, isAuto);
+  return tightenings.length > 0 ? `${mode} But your profile still asks about ${tightenings.join(", and ")}.` : mode;
 }
 
 function ModeSettings({ policy, change }: { policy: PolicyView; change: PostPolicy }): VNode {
@@ -51,14 +64,7 @@ function ModeSettings({ policy, change }: { policy: PolicyView; change: PostPoli
   return (
     <Section title="Mode" hint="For all your projects. A Block is final in every mode.">
       <ul class="card rows">
-        <Setting
-          name="Permission mode"
-          hint={
-            enabled
-              ? "Reads outside the project and work in the temp folder pass without a prompt."
-              : "Every Ask waits for you."
-          }
-        >
+        <Setting name="Permission mode" hint={hintOnMode(policy)}>
           <Segments
             label="Permission mode"
             value={enabled ? "auto" : "default"}

@@ -3,16 +3,51 @@ import { useState } from "preact/hooks";
 import { formatCount } from "../../../commands/wording.ts";
 import type { ApprovalPreference, ProfileView, Scales } from "../../../core/permissions/shapes.ts";
 import { capitalised } from "../../format.ts";
+import { summaryOf } from "../../kernel/policy-rules.ts";
 import { Button, Dialog, Select } from "../../ui/controls.tsx";
 import { Badge, Section, Setting } from "../../ui/layout.tsx";
 import type { PostPolicy } from "./post-policy.ts";
+import { describeTool } from "./rule-row.tsx";
 
-const SCALES: { [Scale in keyof Scales]: [name: string, ...steps: Scales[Scale][]] } = {
-  autonomyLevel: ["Autonomy", "low", "medium", "high"],
-  scopeAppetite: ["Scope", "narrow", "normal", "broad"],
-  riskTolerance: ["Risk", "conservative", "balanced", "aggressive"],
-  detailLevel: ["Detail", "concise", "normal", "detailed"],
+const ADDS_NOTHING = "This adds no prompts, and takes none away.";
+const DECIDES_NOTHING = "Only a record of your preference. It changes no decision.";
+
+/** Each step with what it does. Only the first of a scale adds prompts. */
+const SCALES: { [Scale in keyof Scales]: [name: string, steps: Record<Scales[Scale], string>] } = {
+  autonomyLevel: [
+    "Autonomy",
+    { low: "Low: auto mode allows nothing more than the default mode.", medium: ADDS_NOTHING, high: ADDS_NOTHING },
+  ],
+  scopeAppetite: [
+    "Scope",
+    {
+      narrow: "Narrow: auto mode asks about all that is outside the project and the temp folder.",
+      normal: ADDS_NOTHING,
+      broad: ADDS_NOTHING,
+    },
+  ],
+  riskTolerance: [
+    "Risk",
+    {
+      conservative: "Conservative: you are asked about all that cannot be taken back, even where a rule allows it.",
+      balanced: ADDS_NOTHING,
+      aggressive: ADDS_NOTHING,
+    },
+  ],
+  detailLevel: ["Detail", { concise: DECIDES_NOTHING, normal: DECIDES_NOTHING, detailed: DECIDES_NOTHING }],
 };
+
+/** How the profile makes the gate ask more than the mode alone would. */
+export function tighteningsOf({ declared, approvalPreferences, habits }: ProfileView, isAuto: boolean): string[] {
+  const asksAlways = Object.keys(approvalPreferences).filter((tool) => approvalPreferences[tool] === "always_ask");
+  return [
+    isAuto && declared.scopeAppetite === "narrow" && "what is outside the project",
+    (declared.riskTolerance === "conservative" || Object.values(approvalPreferences).includes("ask_only_one_way")) &&
+      "what cannot be taken back",
+    ...asksAlways.map((tool) => (tool === "*" ? "every action" : `every use of ${tool}`)),
+    habits.length > 0 && "what you have often denied",
+  ].filter((each) => each !== false);
+}
 
 const PREFERENCES: [ApprovalPreference, string][] = [
   ["always_ask", "Always ask"],
@@ -27,29 +62,26 @@ export function Profile({ profile, change }: { profile: ProfileView; change: Pos
   return (
     <Section
       title="Profile"
-      hint={`It can only tighten. You have approved ${formatCount(signals.approved)} and denied ${formatCount(signals.denied)}.`}
+      hint={`It can only add prompts. You have approved ${formatCount(signals.approved)} and denied ${formatCount(signals.denied)}.`}
       tools={<Button onClick={() => setIsResetting(true)}>Reset…</Button>}
     >
       <ul class="card rows">
         {(Object.keys(SCALES) as (keyof Scales)[]).map((scale) => {
-          const [name, ...steps] = SCALES[scale];
+          const [name, steps]: [string, Record<string, string>] = SCALES[scale];
+          const suggested = evidence[scale] ? ` Your answers suggest ${inferred[scale]}, as ${evidence[scale]}.` : "";
           return (
-            <Setting
-              key={scale}
-              name={name}
-              hint={`Inferred: ${inferred[scale]}${evidence[scale] ? `, as ${evidence[scale]}` : ""}`}
-            >
+            <Setting key={scale} name={name} hint={`${steps[declared[scale]]}${suggested}`}>
               <Select
                 label={name}
                 value={declared[scale]}
-                options={steps.map((step) => [step, capitalised(step)])}
+                options={Object.keys(steps).map((step) => [step, capitalised(step)])}
                 onChange={(step) => change("policy/profile", { declared: { [scale]: step } })}
               />
             </Setting>
           );
         })}
         {Object.entries(approvalPreferences).map(([tool, preference]) => (
-          <Setting key={tool} name={tool === "*" ? "Any tool" : tool} hint="Approval preference">
+          <Setting key={tool} name={describeTool(tool)} hint="When to ask, beyond what the mode and your rules ask">
             <Select
               label={`Preference for ${tool}`}
               value={preference}
@@ -59,7 +91,11 @@ export function Profile({ profile, change }: { profile: ProfileView; change: Pos
           </Setting>
         ))}
         {habits.map(({ about, denied, approved }) => (
-          <Setting key={about} name={about} hint={`Lately denied ${denied}, approved ${approved}`}>
+          <Setting
+            key={about}
+            name={about.replace(/^\S+/, (id) => summaryOf(id) ?? id)}
+            hint={`Lately denied ${denied}, approved ${approved}`}
+          >
             <Badge tone="ask">Now asks</Badge>
           </Setting>
         ))}
