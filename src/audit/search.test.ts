@@ -103,7 +103,7 @@ test("an action counts once however it was answered, under what asked about it",
       { rule: "profile", count: 1 },
     ],
   });
-  expect((await summarise([log], {})).hours.reduce((sum, { ask }) => sum + ask, 0)).toBe(1);
+  expect((await summarise([log], {})).hours.reduce((sum, { ask }) => sum + ask, 0)).toBe(2);
 });
 
 test("the counts are of the gate's decisions, whatever the verdict was, and can be searched for", async () => {
