@@ -229,7 +229,7 @@ test.each([
     await press(page, "Undo step 1");
     await check("+# Project");
     await page.keyboard.press("Escape");
-    await page.evaluate("sessionStorage.clear()");
+    await page.evaluate("sessionStorage.session = 'dead'");
     await page.reload();
     await check("Sign in to");
     await page.goto(await signInLink(box));

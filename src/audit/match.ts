@@ -5,7 +5,7 @@ import type { ActionOutcome, LogFilter } from "./query.ts";
 /** The fields by which events are counted ahead of any question. */
 export const FACETS = ["kind", "risk", "decision", "rule", "agent", "layer", "tool"] as const;
 
-export type Facets = Pick<AuditEntry, (typeof FACETS)[number]> & { outcome?: ActionOutcome };
+export type Facets = Pick<AuditEntry, (typeof FACETS)[number] | "covers"> & { outcome?: ActionOutcome };
 
 const AT_THE_GATE = { allow: "allowed", ask: "asked", deny: "refused", block: "refused" } as const;
 
@@ -31,10 +31,18 @@ export function causeOf({ layer = "kernel", risk, rule }: Facets, outcome?: Acti
   return layer === "kernel" && risk !== "allow" ? rule : layer;
 }
 
+const RELYING_ON_UNDO = ["nothing-lost", "containable"];
+
+function hasCover({ covers }: Facets, wanted: string): boolean {
+  const names = wanted.split(",").flatMap((name) => (name === "undo" ? RELYING_ON_UNDO : name));
+  return typeof covers === "string" && covers.split(" ").some((cover) => names.includes(cover));
+}
+
 export const fitsFacets = (item: Facets, outcome: ActionOutcome | undefined, filter: LogFilter): boolean =>
   FACETS.every((facet) => filter[facet] === undefined || item[facet] === filter[facet]) &&
   (filter.outcome === undefined || outcome === filter.outcome) &&
   (filter.without === undefined || outcome !== filter.without) &&
+  (filter.covers === undefined || hasCover(item, filter.covers)) &&
   (filter.cause === undefined || causeOf(item, outcome) === filter.cause);
 
 export const wordsOf = ({ q }: LogFilter): string[] => q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];

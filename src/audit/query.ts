@@ -26,6 +26,8 @@ export interface LogFilter {
   without?: ActionOutcome;
   /** What asked a person: a rule of the policy table, or else the layer. */
   cause?: string;
+  /** Why auto mode let it through: any of these, separated by commas. `undo` stands for those that rely on undo. */
+  covers?: string;
   /** Unix seconds, both included. */
   since?: number;
   until?: number;

@@ -67,7 +67,7 @@ async function searchLog(
   deadline: number,
 ): Promise<Pick<Finds, "entries" | "searchedTo" | "horizon">> {
   const floor = log.extent.first;
-  const tallied = ([...FACETS, "since", "until", "outcome", "cause"] as const).some(
+  const tallied = ([...FACETS, "since", "until", "outcome", "cause", "covers"] as const).some(
     (name) => query[name] !== undefined,
   );
   const entries: AuditEntry[] = [];

@@ -46,13 +46,13 @@ class Tallies {
   }
 
   #add(item: Facets & { ts: number }, outcome: Tally["outcome"], count: number): void {
-    const { kind, risk, decision, rule, agent, layer, tool } = item;
+    const { kind, risk, decision, rule, agent, layer, tool, covers } = item;
     const seconds = item.ts >= this.#recentFrom ? MINUTE : HOUR;
     const ts = item.ts - (item.ts % seconds);
-    const key = `${ts}\n${seconds}\n${kind}\n${risk}\n${decision}\n${rule}\n${agent}\n${layer}\n${tool}\n${outcome}`;
+    const key = `${ts}\n${seconds}\n${kind}\n${risk}\n${decision}\n${rule}\n${agent}\n${layer}\n${tool}\n${covers}\n${outcome}`;
     const tally = this.#byKey.get(key);
     if (tally) tally.count += count;
-    else this.#byKey.set(key, { ts, seconds, kind, risk, decision, rule, agent, layer, tool, outcome, count });
+    else this.#byKey.set(key, { ts, seconds, kind, risk, decision, rule, agent, layer, tool, covers, outcome, count });
   }
 }
 

@@ -41,7 +41,9 @@ export function remembered(storage: Keeper, name: string, initial: string): Stor
   const store = new Store(storage.getItem(name) ?? initial);
   store.subscribe((value) => storage.setItem(name, value));
   // A sign-in in another tab clears this one's storage too.
-  addEventListener("pagehide", () => storage.getItem(name) === null && storage.setItem(name, store.value));
+  addEventListener("pagehide", () => {
+    if (store.value !== initial && storage.getItem(name) === null) storage.setItem(name, store.value);
+  });
   return store;
 }
 

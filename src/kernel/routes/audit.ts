@@ -28,6 +28,7 @@ const querySchema = v.object({
   tool: words,
   session: words,
   cause: words,
+  covers: words,
   outcome,
   without: outcome,
   since: v.optional(whole),

@@ -1,10 +1,11 @@
 import type { Goal } from "../../ledgers/goals.ts";
 import { VantaError } from "../../platform/errors.ts";
+import { redact } from "../../secrets/redact.ts";
 import { type ApiRequest, numericId, type Route } from "../route.ts";
 
 function add(call: ApiRequest): Goal {
   const { project, by } = call;
-  const text = call.text("goal");
+  const text = redact(call.text("goal"));
   const goal = project.openLedgers().goals.add((id) => ({ id, text, status: "active" }));
   project.log({ kind: "goal", event: `added goal ${goal.id}: ${text}`, by });
   return goal;
@@ -44,6 +45,6 @@ export const goalRoutes: Route<unknown>[] = [
   { method: "POST", path: "/api/goals/add", access: "project", movesIn: true, handle: add },
   goalRoute("complete", (call) => change(call, "completed", { status: "done" })),
   goalRoute("reopen", (call) => change(call, "reopened", { status: "active" })),
-  goalRoute("edit", (call) => change(call, "reworded", { text: call.text("goal") })),
+  goalRoute("edit", (call) => change(call, "reworded", { text: redact(call.text("goal")) })),
   goalRoute("remove", remove),
 ];

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import type { LoopPlan, LoopStatus, LoopSummary } from "../../ledgers/loops.ts";
+import { VantaError } from "../../platform/errors.ts";
 import { redactedStart } from "../../secrets/redact.ts";
+import { secretsOf } from "../../secrets/secrets.ts";
 import type { ApiRequest, Route } from "../route.ts";
 import type { Access } from "../tokens.ts";
 
@@ -29,14 +31,21 @@ function clear({ project, params: [id = "", escalation = ""], by }: ApiRequest):
   return { cleared: escalation, resumed };
 }
 
-function add(call: ApiRequest): LoopSummary {
+function add(call: ApiRequest<{ home: string }>): LoopSummary {
   const schema = v.object({
     id: v.optional(v.string()),
     goal: filled,
     check: filled,
     maxIterations: v.optional(positive),
   });
-  const loop = call.project.openLedgers().loops.add(call.json(schema));
+  const wanted = call.json(schema);
+  // A check must be stored as it is to be run, so it cannot be masked.
+  if (
+    secretsOf({ root: call.checkout.root, home: call.kernel.home }).find(`${wanted.goal} ${wanted.check}`).length > 0
+  ) {
+    throw new VantaError("invalid", "that loop holds a secret, and loops are kept as plain text; use a variable");
+  }
+  const loop = call.project.openLedgers().loops.add(wanted);
   call.project.log({ kind: "loop", event: `added loop ${loop.id}: ${loop.goal}`, by: call.by });
   return loop;
 }
@@ -77,7 +86,7 @@ function end(call: ApiRequest): LoopSummary {
   return loop;
 }
 
-export const loopRoutes: Route<unknown>[] = [
+export const loopRoutes: Route<{ home: string }>[] = [
   {
     method: "GET",
     path: "/api/loops",

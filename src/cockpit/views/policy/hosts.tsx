@@ -32,7 +32,11 @@ export function Hosts({ root }: { root: string }): VNode {
   );
 }
 
-function HostRow({ host: { title, state, detail, remedy, lastHeard } }: { host: HostStatus }): VNode {
+function HostRow({
+  host: { title, state, detail, remedy, lastHeard, installedIn, contained },
+}: {
+  host: HostStatus;
+}): VNode {
   const [word, tone] = STATES[state];
   return (
     <li>
@@ -48,6 +52,7 @@ function HostRow({ host: { title, state, detail, remedy, lastHeard } }: { host: 
           </small>
         )}
       </span>
+      {installedIn && <Badge tone="plain">{contained ? "Contained" : "Not contained"}</Badge>}
       <Badge tone={tone}>{word}</Badge>
     </li>
   );
