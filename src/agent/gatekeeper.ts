@@ -100,6 +100,7 @@ export class Gatekeeper {
       reasons,
       diff: diffFor(asked, preview),
       opensSandbox: asked.layer === "sandbox",
+      grants: asked.grants?.map(({ what }) => what),
     };
     let request: Partial<ApprovalRequest>;
     try {
@@ -136,6 +137,7 @@ export class Gatekeeper {
   #send({ id, opensSandbox }: Omit<Question, "rules">, { choice, note }: Answer): Promise<unknown> {
     const { operator } = this.#clients;
     if (choice === "always" && opensSandbox) return operator.post(`/api/sandbox/always/${id}`);
+    if (choice === "once") return operator.post("/api/approvals", { id, decision: "approve", once: true });
     return choice === "yes" || choice === "no"
       ? operator.answer(id, choice === "yes" ? "approve" : "deny", note)
       : operator.post(`/api/approvals/${id}/rules`, { answer: choice, note });

@@ -13,10 +13,12 @@ export interface Question {
   rules: Suggestion;
   /** It is the sandbox that asks. "Always" then keeps the opening, and saves no rule. */
   opensSandbox?: boolean;
+  /** What more a yes covers in this session. "Once" is then on offer, which covers none of it. */
+  grants?: string[];
 }
 
 export interface Answer {
-  choice: "yes" | "always" | "no" | "never";
+  choice: "yes" | "once" | "session" | "always" | "no" | "never";
   note?: string;
 }
 

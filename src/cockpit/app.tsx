@@ -36,6 +36,7 @@ const SHORTCUTS: [keys: string, does: string][] = [
   [keyLabel(CHORD), "Approve the selected request"],
   ["Esc", "Take an approval back; leave a field or a dialog"],
   ["D N", "Deny, with a note if you like"],
+  ["⇧S", "Allow for this session, after showing the rule"],
   ["⇧A", "Always allow, after showing the rule"],
   ["⇧N", "Never allow, after showing the rule"],
   [`1–${VIEWS.length}`, "Go to a view"],

@@ -25,6 +25,7 @@ interface Surroundings {
     policy(checkout: Checkout): Policy;
     learn(project: Project, answered: ApprovalRequest): void;
   };
+  readonly sessions: { byKey(key: string): { withOwnRules(policy: Policy): Policy } | undefined };
   publish(event: StreamEvent): void;
   subscribe(listener: (event: StreamEvent) => void): unknown;
 }
@@ -150,14 +151,25 @@ export class Queue {
     return this.#keep({ projectId: project.id, request, fingerprint, lifetime });
   }
 
-  answer(project: Project, id: number, status: "approved" | "denied", by: string, note?: string): Approval {
+  /** With `once`, an approval covers nothing more in its session. */
+  answer(
+    project: Project,
+    id: number,
+    status: "approved" | "denied",
+    by: string,
+    note?: string,
+    once?: boolean,
+  ): Approval {
     const held = this.#index.get(project.id, id);
+    if (once && held?.request.layer === "sandbox") {
+      throw new VantaError("conflict", `approval ${id} opens the sandbox, which holds for the session and not once`);
+    }
     if (held && held.request.expiresAt <= Date.now()) this.#expire([held]);
     else if (held && status === "approved") this.#refuseIfForbidden(project, held);
     const before = this.find(project, id);
     if (before.status !== "pending") throw new VantaError("conflict", `approval ${id} is already ${before.status}`);
 
-    const answer = { by, at: Date.now(), note };
+    const answer = { by, at: Date.now(), note, once };
     project.log(endEventOf({ ...before, status, answer }));
     const { approvals } = project.openLedgers();
     const isRowLate = held !== undefined && approvals.isLong;
@@ -278,7 +290,9 @@ export class Queue {
     if (!project) return [];
     const ended = waiting.flatMap((held) => {
       const policy = this.#kernel.permissions.policy({ project, root: held.request.root });
-      const request = answeredByPolicy(policy, held.request);
+      const { sessionKey } = held.request;
+      const session = sessionKey === undefined ? undefined : this.#kernel.sessions.byKey(sessionKey);
+      const request = answeredByPolicy(session?.withOwnRules(policy) ?? policy, held.request);
       return request && (!only || request.status === only) ? { ...held, request, fingerprint: undefined } : [];
     });
     const requests = ended.map((held) => held.request);

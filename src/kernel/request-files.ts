@@ -22,7 +22,7 @@ export interface Held {
 export const keyOf = (projectId: string, id: number): string => `${projectId}-${id}`;
 
 /** Fields that must read back exactly, and hold no text of the agent's. */
-const EXACT = new Set(["projectId", "fingerprint", "project", "root"]);
+const EXACT = new Set(["projectId", "fingerprint", "project", "root", "sessionKey"]);
 
 /** One file for each record, so that a restart loses no request and revives no used approval. */
 export class RequestFiles {

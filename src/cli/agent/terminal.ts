@@ -10,7 +10,7 @@ import { paint, paintDiffLine } from "../output.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Screen } from "./screen.ts";
 
-const KEYS: Record<Answer["choice"], string> = { yes: "y", always: "a", no: "n", never: "v" };
+const KEYS: Record<Answer["choice"], string> = { yes: "y", once: "o", session: "s", always: "a", no: "n", never: "v" };
 
 /** Only a refusal takes further words, so that "a moment" and "yes, but…" approve nothing. */
 export function answerIn(line: string, offered: Answer["choice"][]): Answer | undefined {
@@ -33,14 +33,35 @@ const longestFirst = (detail: Detail): Detail => ({
   fields: [...detail.fields].sort((a, b) => b.value.length - a.value.length),
 });
 
-function describe({ id, action, reasons, diff, detail, rules, opensSandbox }: Question): string[] {
-  const option = (choice: Answer["choice"], meaning: string): string =>
-    `${paint("bold", KEYS[choice])}  ${choice.padEnd(7)} ${paint("dim", meaning)}`;
-  const saving = (choice: Answer["choice"], saved: Rule[]): string[] =>
-    saved.map((rule, index) => {
-      const text = `saves: ${visibleLine(describeHere(rule))}`;
-      return index === 0 ? option(choice, text) : `${" ".repeat(11)}${paint("dim", text)}`;
-    });
+/** The answers that are on offer, each with the lines that say what it does. */
+function choicesOf({ rules, opensSandbox, grants = [] }: Question): [Answer["choice"], string[]][] {
+  const saving = (saved: Rule[], verb = "saves"): string[] => saved.map((rule) => `${verb}: ${describeHere(rule)}`);
+  const yeses: [Answer["choice"], string[]][] = opensSandbox
+    ? [
+        ["yes", ["for this session"]],
+        ["always", ["keeps the sandbox open for this, in this project"]],
+      ]
+    : [
+        ["yes", [grants.length > 0 ? `this, and for the session ${grants.join(", ")}` : "this once"]],
+        ["once", grants.length > 0 ? ["this, and nothing more"] : []],
+        ["session", saving(rules.session, "until the session ends")],
+        ["always", saving(rules.always)],
+      ];
+  const noes: typeof yeses = [
+    ["no", ["what you write after the n goes to the model"]],
+    ["never", saving(rules.never)],
+  ];
+  return [...yeses, ...noes].filter(([, meanings]) => meanings.length > 0);
+}
+
+function describe(question: Question): string[] {
+  const { id, action, reasons, diff, detail, rules, opensSandbox } = question;
+  const options = choicesOf(question).flatMap(([choice, meanings]) =>
+    meanings.map((meaning, index) => {
+      const name = index === 0 ? `${paint("bold", KEYS[choice])}  ${choice.padEnd(7)}` : " ".repeat(10);
+      return `${name} ${paint("dim", visibleLine(meaning))}`;
+    }),
+  );
   // The action comes after its diff, so that a long diff cannot push it off the screen.
   const body = [
     ...(diff ? [...diff.split("\n").map(paintDiffLine), ""] : []),
@@ -50,12 +71,7 @@ function describe({ id, action, reasons, diff, detail, rules, opensSandbox }: Qu
       .map((line) => paint("bold", line)),
     ...reasons.map((reason) => paint("yellow", visibleLine(reason))),
     "",
-    option("yes", opensSandbox ? "for this session" : "this once"),
-    ...(opensSandbox
-      ? [option("always", "keeps the sandbox open for this, in this project")]
-      : saving("always", rules.always)),
-    option("no", "what you write after the n goes to the model"),
-    ...saving("never", rules.never),
+    ...options,
     ...(rules.whyNotAlways && !opensSandbox ? [paint("dim", `No "always": ${visibleLine(rules.whyNotAlways)}`)] : []),
   ];
   return [
@@ -87,13 +103,7 @@ export class Terminal extends Screen {
   /** An answer ends with Enter, because a single key could come from a sentence that was being typed ahead. */
   async ask(question: Question, withdrawn: AbortSignal): Promise<Answer> {
     withdrawn.throwIfAborted();
-    const offered = (["yes", "always", "no", "never"] as const).filter(
-      (choice) =>
-        choice === "yes" ||
-        choice === "no" ||
-        (choice === "always" && question.opensSandbox) ||
-        question.rules[choice].length > 0,
-    );
+    const offered = choicesOf(question).map(([choice]) => choice);
     for (const line of describe(question)) this.line(`  ${line}`);
     const prompt = `  ${paint("yellow", "└")} Allow? [${offered.map((choice) => KEYS[choice]).join("/")}] `;
     for (;;) {

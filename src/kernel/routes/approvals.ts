@@ -16,6 +16,7 @@ const answerSchema = v.object({
   id: v.union([v.number(), v.string()]),
   decision: v.picklist(["approve", "deny"]),
   note: v.optional(v.string()),
+  once: v.optional(v.boolean()),
 });
 
 function list({ kernel, project, query }: ApiRequest<Parts>): Approval[] {
@@ -46,11 +47,17 @@ function refuseAmbiguous(id: number, root: string, waiting: ApprovalRequest[]): 
   throw new VantaError("conflict", `a request ${id} waits in ${other.project}; name the project with ?root=PATH`);
 }
 
-function answer(call: ApiRequest<Parts>, id: string | undefined, decision: "approve" | "deny", note = ""): Approval {
+function answer(
+  call: ApiRequest<Parts>,
+  id: string | undefined,
+  decision: "approve" | "deny",
+  note = "",
+  once?: boolean,
+): Approval {
   const status = decision === "approve" ? "approved" : "denied";
   if (!call.namesProject)
     refuseAmbiguous(numericId(id), call.project.root, call.kernel.queue.pendingWithId(numericId(id)));
-  return call.kernel.queue.answer(call.project, numericId(id), status, call.by, note.trim() || undefined);
+  return call.kernel.queue.answer(call.project, numericId(id), status, call.by, note.trim() || undefined, once);
 }
 
 export const approvalRoutes: Route<Parts>[] = [
@@ -69,8 +76,8 @@ export const approvalRoutes: Route<Parts>[] = [
     path: "/api/approvals",
     access: "operator",
     handle(call) {
-      const { id, decision, note } = call.json(answerSchema);
-      return answer(call, String(id), decision, note);
+      const { id, decision, note, once } = call.json(answerSchema);
+      return answer(call, String(id), decision, note, once);
     },
   },
   {

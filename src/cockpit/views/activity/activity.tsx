@@ -16,7 +16,7 @@ import { Causes, DecisionChart } from "./charts.tsx";
 import { Entries } from "./entries.tsx";
 import { type Filters, filterBy, useFilters } from "./filters.ts";
 import { Remedies } from "./remedies.tsx";
-import { meaningOf, OUTCOMES } from "./words.ts";
+import { describeCovers, meaningOf, OUTCOMES } from "./words.ts";
 
 const TYPING_MS = 120;
 const PERIODS = [
@@ -35,6 +35,7 @@ function timeOf(seconds: string): string {
 /** The filters that have no control of their own. A click on a value sets one, and a click on its chip removes it. */
 const CHIPS: [keyof Filters, (value: string) => string][] = [
   ["cause", (cause) => `Prompts: ${meaningOf(cause)}`],
+  ["covers", describeCovers],
   ["rule", meaningOf],
   ["layer", (layer) => `Decided by: ${describeLayer(layer)}`],
   ["tool", (tool) => `Tool ${tool}`],
@@ -62,6 +63,11 @@ export function Activity(): VNode {
       <search class="filters">
         <Words q={filters.q ?? ""} />
         <Facets filters={filters} />
+        {!filters.covers && (
+          <Button icon="undo" onClick={() => filterBy({ covers: "undo" })}>
+            Relied on undo
+          </Button>
+        )}
         {CHIPS.map(([name, describe]) => {
           const text = filters[name] && visibleLine(describe(filters[name]));
           return (

@@ -15,7 +15,7 @@ import { describeLayer } from "../../ui/verdict.tsx";
 import { ForgedMark } from "../chains.tsx";
 import { draft } from "../try.tsx";
 import { type Filters, filterBy } from "./filters.ts";
-import { badgeOf } from "./words.ts";
+import { badgeOf, describeCovers } from "./words.ts";
 
 function timeOf(ms: number): string {
   const isToday = new Date(ms).toDateString() === new Date().toDateString();
@@ -61,7 +61,7 @@ export function Entry({ entry, isOpen, onToggle }: { entry: ProjectEntry; isOpen
 }
 
 function Explanation({ entry }: { entry: ProjectEntry }): VNode {
-  const { event, risk, rule, layer, by, kind, project, agent, session, tool, contained } = entry;
+  const { event, risk, rule, layer, by, kind, project, agent, session, tool, contained, covers } = entry;
   const policyRule = describePolicyRule(rule);
   const decider = layer ? <Value filter={{ layer }}>{describeLayer(layer)}</Value> : risk && describeLayer("kernel");
   return (
@@ -73,6 +73,9 @@ function Explanation({ entry }: { entry: ProjectEntry }): VNode {
           [risk ? "Decided by" : "By"]: by ? capitalised(by) : decider,
           Verdict: risk && `${capitalised(risk)}${kind === "assess" ? " (only assessed, not gated)" : ""}`,
           Rule: policyRule && <Value filter={{ rule }}>{policyRule}</Value>,
+          "Auto mode": covers && (
+            <Value filter={{ covers: covers.replaceAll(" ", ",") }}>{describeCovers(covers)}</Value>
+          ),
           Sandbox: contained !== undefined && (contained ? "Sandboxed" : "Not sandboxed"),
           Request: entry.approval && String(entry.approval),
           Agent: agent && <Value filter={{ agent }}>{agent}</Value>,

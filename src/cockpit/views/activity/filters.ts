@@ -13,6 +13,7 @@ const NAMES = [
   "since",
   "until",
   "cause",
+  "covers",
   "rule",
   "layer",
   "tool",

@@ -1,6 +1,7 @@
 // The log's values in plain words.
 import { outcomeOf } from "../../../audit/match.ts";
 import type { ActionOutcome, ProjectEntry } from "../../../audit/query.ts";
+import type { Cover } from "../../../core/verdict.ts";
 import { capitalised } from "../../format.ts";
 import { summaryOf } from "../../kernel/policy-rules.ts";
 import type { Tone } from "../../ui/layout.tsx";
@@ -41,3 +42,21 @@ const LAYER_CAUSES = new Map<string, [meaning: string, advice: string]>([
 export const meaningOf = (cause: string): string => summaryOf(cause) ?? LAYER_CAUSES.get(cause)?.[0] ?? cause;
 
 export const adviceOn = (cause: string): string | undefined => LAYER_CAUSES.get(cause)?.[1];
+
+const COVERS: Record<Cover | "undo", string> = {
+  undo: "Allowed on the strength of undo",
+  "nothing-lost": "Nothing is lost",
+  containable: "Contained in the sandbox",
+  fetch: "A plain fetch",
+  "own-work": "The session's own work",
+  browser: "A browser on this machine",
+  "own-branch": "Work on its own branch",
+  approved: "Approved earlier in the session",
+};
+
+/** A log separates them by spaces, and a filter by commas. */
+export const describeCovers = (covers: string): string =>
+  covers
+    .split(/[ ,]/)
+    .map((cover) => (Object.hasOwn(COVERS, cover) ? COVERS[cover as Cover] : cover))
+    .join("; ");

@@ -13,6 +13,8 @@ import { RuleRow } from "../policy/rule-row.tsx";
 import { RequestAction, RequestOrigin } from "./request-action.tsx";
 import { type Choice, endingOf } from "./request-card.tsx";
 
+const TITLES = { session: "Allow this for the session?", always: "Always allow this?", never: "Never allow this?" };
+
 interface Props {
   request: Queued;
   onClose(): void;
@@ -20,7 +22,7 @@ interface Props {
 
 export function AnswerDialog({ choice, ...props }: Props & { choice: Choice }): VNode {
   if (choice === "always" && props.request.layer === "sandbox") return <OpeningDialog {...props} />;
-  return choice === "always" || choice === "never" ? (
+  return choice === "session" || choice === "always" || choice === "never" ? (
     <RuleDialog {...props} answer={choice} />
   ) : (
     <NoteDialog {...props} />
@@ -53,7 +55,7 @@ function NoteDialog({ request, onClose }: Props): VNode {
 /** No rule lifts a question of the sandbox, which keeps its own list of what is open. */
 function OpeningDialog({ request, onClose }: Props): VNode {
   const run = (): void => {
-    approveShortly(request, "opening");
+    approveShortly(request, { kind: "opening" });
     onClose();
   };
   return (
@@ -99,28 +101,23 @@ function useAllSeen(list: { current: HTMLElement | null }, count: number): boole
 }
 
 /** The rules come first, and nothing can be saved before each of them has been on the screen. */
-function RuleDialog({ request, answer, onClose }: Props & { answer: "always" | "never" }): VNode {
+function RuleDialog({ request, answer, onClose }: Props & { answer: keyof typeof TITLES }): VNode {
   const { data: suggestion, error } = useKernel<Suggestion>(rulesPathOf(request), Infinity);
   const rules = suggestion?.[answer] ?? [];
   const list = useRef<HTMLUListElement>(null);
   const disabled = !useAllSeen(list, rules.length) || !isWaiting(request);
-  const why = answer === "always" && suggestion?.whyNotAlways;
-  const what = rules.length > 1 ? plural(rules.length, "rule") : "the rule";
-  const approve = (): void => {
-    approveShortly(request, rules);
+  const why = answer !== "never" && suggestion?.whyNotAlways;
+  const saving = `Save ${rules.length > 1 ? plural(rules.length, "rule") : "the rule"}`;
+  const text = { session: "Allow for this session", always: `${saving} and approve`, never: `${saving} and deny` }[
+    answer
+  ];
+  async function run(): Promise<void> {
+    if (answer === "never") await deny(request, { rules });
+    else approveShortly(request, { kind: answer, rules });
     onClose();
-  };
+  }
   return (
-    <Dialog
-      title={`${capitalised(answer)} allow this?`}
-      onClose={onClose}
-      confirm={
-        answer === "always"
-          ? { text: `Save ${what} and approve`, disabled, run: approve }
-          : { text: `Save ${what} and deny`, disabled, run: () => deny(request, { rules }).then(onClose) }
-      }
-      isDeliberate
-    >
+    <Dialog title={TITLES[answer]} onClose={onClose} confirm={{ text, disabled, run }} isDeliberate>
       <Ended request={request} />
       {!suggestion && isWaiting(request) && <Placeholder error={error} />}
       {suggestion && rules.length === 0 && (
@@ -129,7 +126,10 @@ function RuleDialog({ request, answer, onClose }: Props & { answer: "always" | "
       {rules.length > 0 && (
         <>
           <p class="muted">
-            This is saved, and holds until you remove it in Policy. It also answers the waiting requests that it covers.
+            {answer === "session"
+              ? "This holds for this session only, and can be revoked in Policy."
+              : "This is saved, and holds until you remove it in Policy."}{" "}
+            It also answers the waiting requests that it covers.
           </p>
           <ul ref={list} class="card rows" aria-label="Rules to save">
             {rules.map((rule) => (

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatCount, plural } from "../../../commands/wording.ts";
 import { messageOf } from "../../../platform/errors.ts";
-import { approveShortly, deny, heldApprovals, takeBack } from "../../kernel/answers.ts";
+import { approveShortly, deny, heldApprovals, type Reach, takeBack } from "../../kernel/answers.ts";
 import { dropFromQueue, isWaiting, type Queued, queue } from "../../kernel/queue.ts";
 import { useIsLive } from "../../kernel/use-kernel.ts";
 import { lastingStorage, remembered, useStore } from "../../store.ts";
@@ -12,7 +12,7 @@ import { Empty, Page } from "../../ui/layout.tsx";
 import { toast } from "../../ui/toast.tsx";
 import { AnswerDialog } from "./answer-dialogs.tsx";
 import { Recent } from "./recent.tsx";
-import { type Choice, RequestCard } from "./request-card.tsx";
+import { type Choice, offersSession, RequestCard } from "./request-card.tsx";
 import { bringIntoView, cardOf, isInView, useSelection } from "./selection.ts";
 
 const MOST_SHOWN = 50;
@@ -59,21 +59,22 @@ export function Approvals(): VNode {
   useSweep(list);
 
   /** A key never approves a request that is out of sight: it brings it back, to be read. */
-  function approveByKey(request: Queued): void {
+  function approveByKey(request: Queued, reach?: Reach): void {
     if (!isInView(request)) {
       bringIntoView(request);
       broughtBackAt.current = Date.now();
       toast("Nothing was approved, as the request was out of sight. Here it is.", "hint");
     } else if (Date.now() - broughtBackAt.current < BOUNCE_MS) broughtBackAt.current = Date.now();
-    else approveShortly(request);
+    else approveShortly(request, reach);
   }
 
   function choose(request: Queued, choice: Choice): void {
-    const isByKey = document.activeElement?.matches("button:focus-visible");
+    const approve = document.activeElement?.matches("button:focus-visible") ? approveByKey : approveShortly;
     // No button keeps the focus, where a later Space or Enter would press it.
     cardOf(request)?.focus({ preventScroll: true });
     if (choice === "take-back") takeBack(request.key);
-    else if (choice === "approve") (isByKey ? approveByKey : approveShortly)(request);
+    else if (choice === "approve") approve(request);
+    else if (choice === "once") approve(request, { kind: "once" });
     else if (choice === "deny") deny(request, {}).catch((error) => toast(messageOf(error), "failure"));
     else setOpen({ choice, request });
   }
@@ -98,6 +99,7 @@ export function Approvals(): VNode {
     a: () => hint(`No letter approves. Select a request and press ${keyLabel(CHORD)}.`),
     d: opening("note"),
     n: opening("note"),
+    "Shift+s": () => selected !== undefined && offersSession(selected) && opening("session")(),
     "Shift+a": opening("always"),
     "Shift+n": opening("never"),
   });

@@ -1,20 +1,18 @@
 import type { VNode } from "preact";
 import { plural } from "../../../commands/wording.ts";
-import { type HeldApproval, heldApprovals, takeBack } from "../../kernel/answers.ts";
+import { type HeldApproval, heldApprovals, REACHES, takeBack } from "../../kernel/answers.ts";
 import { useNow } from "../../kernel/use-kernel.ts";
 import { useStore } from "../../store.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { useKeys } from "../../ui/keys.ts";
 
-export function Countdown({ held: { sendsAt, timer, always } }: { held: HeldApproval }): VNode {
+export function Countdown({ held: { sendsAt, timer, reach } }: { held: HeldApproval }): VNode {
   const seconds = Math.max(1, Math.ceil((sendsAt - useNow(250)) / 1000));
   return (
     <p class="outcome ask">
       <Icon name="clock" />
-      {timer === undefined
-        ? "Sending the approval…"
-        : `${always ? "Saving and approving" : "Approving"} in ${seconds} s`}
+      {timer === undefined ? "Sending the approval…" : `Approving${REACHES[reach.kind]} in ${seconds} s`}
     </p>
   );
 }

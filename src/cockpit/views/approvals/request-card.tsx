@@ -13,7 +13,10 @@ import { Countdown } from "./held-approvals.tsx";
 import { RequestAction, RequestOrigin } from "./request-action.tsx";
 import { cardIdOf } from "./selection.ts";
 
-export type Choice = "approve" | "take-back" | "deny" | "note" | "always" | "never";
+export type Choice = "approve" | "once" | "session" | "take-back" | "deny" | "note" | "always" | "never";
+
+/** Its end says what more a yes covers, so it is given far more room than a row's text. */
+const LONGEST_REASON = 8192;
 
 interface Props {
   request: Queued;
@@ -53,7 +56,7 @@ function Card(props: Props): VNode {
           <RequestAction request={request} />
           {reason !== verdict.findings[0]?.reason && (
             <p>
-              <Text>{capitalised(clipped(reason))}</Text>
+              <Text>{capitalised(reason.slice(0, LONGEST_REASON))}</Text>
             </p>
           )}
           <Effects verdict={verdict} root={request.root} text={request.text} limit={3} />
@@ -63,6 +66,10 @@ function Card(props: Props): VNode {
     </article>
   );
 }
+
+/** A plain yes to the sandbox already holds for the session. */
+export const offersSession = ({ sessionKey, layer }: Queued): boolean =>
+  sessionKey !== undefined && layer !== "sandbox";
 
 /** The buttons keep their room when they are gone, so that an answer moves no other card. */
 function Answers({ request, held, isSelected, disabled, onChoose }: Props): VNode {
@@ -76,9 +83,13 @@ function Answers({ request, held, isSelected, disabled, onChoose }: Props): VNod
     <footer class={isOpen ? "" : "answered"}>
       {button("approve", "Approve", CHORD, isSelected ? "primary" : undefined)}
       {button("deny", "Deny")}
-      {button("note", "Deny with a note…", "D", "quiet")}
-      {button("always", "Always…", "Shift+A", "quiet")}
-      {button("never", "Never…", "Shift+N", "quiet")}
+      <div class="others">
+        {button("note", "Deny with a note…", "D", "quiet")}
+        {request.grants && request.layer !== "sandbox" && button("once", "Approve just once", undefined, "quiet")}
+        {offersSession(request) && button("session", "This session…", "Shift+S", "quiet")}
+        {button("always", "Always…", "Shift+A", "quiet")}
+        {button("never", "Never…", "Shift+N", "quiet")}
+      </div>
       {!isOpen && (
         <div class="instead">
           {held && isWaiting(request) ? <Countdown held={held} /> : <Ending request={request} />}

@@ -5,6 +5,7 @@ import { withQuery } from "../../kernel/api.ts";
 import { act, useKernel } from "../../kernel/use-kernel.ts";
 import { Segments } from "../../ui/controls.tsx";
 import { Placeholder, Problem, Section, Setting } from "../../ui/layout.tsx";
+import { Grants } from "./grants.tsx";
 import { Hooks } from "./hooks.tsx";
 import { Hosts } from "./hosts.tsx";
 import type { PostPolicy } from "./post-policy.ts";
@@ -36,6 +37,7 @@ export function Policy({ root }: { root: string }): VNode {
       ))}
       <ModeSettings policy={policy} change={change} />
       <Rules policy={policy} root={root} change={change} />
+      <Grants />
       <Hooks policy={policy} root={root} change={change} />
       <Hosts root={root} />
       <Profile profile={policy.profile} change={change} />
@@ -43,21 +45,20 @@ export function Policy({ root }: { root: string }): VNode {
   );
 }
 
-function hintOnMode({ settings: { autoMode }, autoRules, profile }: PolicyView): string {
+function hintOnMode({ settings: { autoMode }, profile }: PolicyView): string {
   if (autoMode.enabled && profile.declared.autonomyLevel === "low") {
     return "Your profile declares low autonomy, so auto mode lets nothing more through: every Ask waits for you.";
   }
   const isAuto = autoMode.enabled && !autoMode.forbiddenBy;
-  const allowed = autoRules.flatMap(({ action, label }) => (action === "allow" && label) || []);
   const mode = isAuto
-    ? `No prompt for ${[...new Set(allowed)].join("; ")}.`
+    ? "No prompt for what only reads, can be taken back or runs contained, nor for more of what you have approved in a session."
     : "Every Ask waits for you, unless a rule allows it.";
   const tightenings = tighteningsOf(profile, isAuto);
   return tightenings.length > 0 ? `${mode} But your profile still asks about ${tightenings.join(", and ")}.` : mode;
 }
 
 function ModeSettings({ policy, change }: { policy: PolicyView; change: PostPolicy }): VNode {
-  const { enabled, softDeny, forbiddenBy } = policy.settings.autoMode;
+  const { enabled, softDeny, preset, forbiddenBy } = policy.settings.autoMode;
   const presets = policy.autoRules
     .filter((rule) => rule.action === "soft_deny")
     .flatMap((rule) => rule.label ?? rule.rule ?? []);
@@ -72,6 +73,19 @@ function ModeSettings({ policy, change }: { policy: PolicyView; change: PostPoli
             onChange={(mode) => change("policy/auto-mode", { enabled: mode === "auto" })}
           />
         </Setting>
+        {enabled && (
+          <Setting
+            name="Work on its own branch"
+            hint="No prompt for pushing a branch other than the default one to the project's own remote, or for its pull requests and issues. A merge or a release still asks."
+          >
+            <Segments
+              label="Work on its own branch"
+              value={preset ? "on" : "off"}
+              options={SWITCH}
+              onChange={(state) => change("policy/auto-mode", { preset: state === "on" ? "own-branch" : null })}
+            />
+          </Setting>
+        )}
         {enabled && (
           <Setting name="Refuse without a prompt" hint={capitalised([...new Set(presets)].join("; "))}>
             <Segments
