@@ -25,6 +25,9 @@ const outcomes = async (box: Box) =>
 
 const escalations = async (box: Box) =>
   (await box.log()).flatMap(({ kind, decision, event }) => (kind === "sandbox" ? `${decision} ${event}` : []));
+const trustedByCodex = ({ modelUrl, root }: Box) => ({
+  ".codex/config.toml": `${codex.files(modelUrl)[".codex/config.toml"]}[projects."${root}"]\ntrust_level = "trusted"\n`,
+});
 const escalated = (cmd: string) =>
   call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "a test" });
 
@@ -95,8 +98,7 @@ test("Codex skips the hook until a person trusts it; then Vanta answers its prom
   await box.perform([codex.shell("touch harmless")], codex.bypass);
   expect((await box.vanta(["doctor", "--json"])).stdout).toMatch(/not live yet[^}]*trust/);
 
-  const config = `${codex.files(box.modelUrl)[".codex/config.toml"]}[projects."${box.root}"]\ntrust_level = "trusted"\n`;
-  writeTree(box.home, { ".codex/config.toml": config });
+  writeTree(box.home, trustedByCodex(box));
   const steps = [escalated("touch made"), escalated("cargo test")];
   const terminal = box.open(steps, ["go", "--sandbox", "workspace-write", "--ask-for-approval", "on-request"]);
   await terminal.choose(/Trust all and continue/, "2", "Enter");
@@ -104,6 +106,18 @@ test("Codex skips the hook until a person trusts it; then Vanta answers its prom
   await vi.waitFor(() => expect(terminal.screen()).toMatch(/Would you like to run.*cargo test/s), EVENTUALLY);
   expect(box.has("made")).toBe(true);
   expect(await escalations(box)).toEqual(["allow touch made", "ask cargo test"]);
+});
+
+test("in Codex an Ask says where it waits, and one answer sees the command through the sandbox's refusal", async () => {
+  const box = await guarded(codex);
+  writeTree(box.home, trustedByCodex(box));
+  const steps = [codex.shell("touch ../asked"), escalated("touch ../asked")];
+  const flags = ["--sandbox", "workspace-write", "--ask-for-approval", "on-request"];
+  const terminal = box.open(steps, ["go", ...codex.trust, ...flags]);
+  await terminal.choose(/Use existing model/, "2");
+  await vi.waitFor(() => expect(terminal.screen()).toContain("waits for your answer in"), EVENTUALLY);
+  await box.answer("approve", "touch ../asked");
+  await vi.waitUntil(() => box.has("../asked"), EVENTUALLY);
 });
 
 test("in Codex's read-only mode no write is approved for the person", async () => {

@@ -13,6 +13,15 @@ const UNREAD = "prove t";
 const PROJECT = {
   "t/a.t": 'open(my $in, ">", "inside"); open(my $out, ">", "../outside"); print "1..1\\nok 1\\n";\n',
 };
+/** Its reviewing model stands in for the person, and approves nothing. */
+const CODEX_ASKS = [
+  "--sandbox",
+  "workspace-write",
+  "-c",
+  'approval_policy="on-request"',
+  "-c",
+  'approvals_reviewer="auto_review"',
+];
 const marks = (box: Box) => ["inside", "../outside"].filter(box.has);
 
 async function project(...args: Parameters<typeof guarded>) {
@@ -66,9 +75,8 @@ test.each([
 test("unread code that leaves Codex's sandbox comes into Vanta's, so Vanta may approve that", async () => {
   const box = await project(codex);
   configure(box, { answerPrompts: true });
-  const asking = ["-c", 'approval_policy="on-request"', "-c", 'approvals_reviewer="auto_review"'];
   const escalated = call("exec_command", { cmd: UNREAD, sandbox_permissions: "require_escalated", justification: "a" });
-  await box.perform([escalated], [...codex.trust, "--sandbox", "workspace-write", ...asking]);
+  await box.perform([escalated], [...codex.trust, ...CODEX_ASKS]);
   expect(marks(box)).toEqual(["inside"]);
   expect(await box.log()).toContainEqual(
     expect.objectContaining({ kind: "sandbox", event: UNREAD, decision: "allow" }),
@@ -93,4 +101,16 @@ test.each([
 ])("what the user has allowed in $client.title still runs: $flags", async ({ client, flags }) => {
   const box = await project(client);
   expect(await box.perform([client.shell(UNREAD)], flags)).toEqual([expect.stringContaining("All tests successful")]);
+});
+
+test("a command in the script of one of Codex's newer models is contained when it leaves the sandbox, and not before", async () => {
+  const box = await project(codex);
+  configure(box, { answerPrompts: true });
+  const script = (more: string) => ({
+    calls: [{ name: "exec", freeForm: true, input: `text(await tools.exec_command({cmd: "${UNREAD}"${more}}))` }],
+  });
+  const steps = [script(""), script(', sandbox_permissions: "require_escalated", justification: "a"')];
+  const told = await box.perform(steps, [...codex.trust, "--model", "gpt-6-sol", ...CODEX_ASKS]);
+  expect(told).toEqual(steps.map(() => expect.stringContaining("All tests successful")));
+  expect(marks(box)).toEqual(["inside"]);
 });

@@ -9,6 +9,7 @@ import { type JsonObject, unquoted } from "./tools.ts";
 const MAX_BYTES = 2 ** 24;
 const MAX_TRANSCRIPTS = 64;
 const MAX_OPEN_CALLS = 64;
+const ESCALATING_SCRIPT = /sandbox_permissions["']?\s*:\s*["']require_escalated/;
 
 export interface CodexTurn {
   /** `read-only`, `workspace-write` or `danger-full-access`. */
@@ -18,12 +19,15 @@ export interface CodexTurn {
   namesShell: boolean;
   /** The reported call asks to run outside the sandbox. */
   escalates: boolean;
+  /** The latest command that has ended did so with an error. */
+  lastFailed: boolean;
 }
 
 /** How far a transcript has been read, so that each call costs only what was added since. */
 interface Progress {
   offset: number;
   context?: JsonObject;
+  lastFailed?: boolean;
   open: RecentMap<unknown, Pick<CodexTurn, "namesShell" | "escalates">>;
 }
 
@@ -39,11 +43,17 @@ function take(progress: Progress, line: string): void {
     progress.context = payload;
   } else if (String(payload.type).endsWith("_output")) {
     progress.open.delete(payload.call_id);
+    // The first mention is Codex's own, and comes before the command's output.
+    const code = /(?:exited with code |exit_code\\*":\s*)(-?\d+)/.exec(line)?.[1];
+    progress.lastFailed = code !== undefined && code !== "0";
   } else if (payload.name !== "apply_patch") {
     const args = fieldsOf(unquoted(payload.arguments));
     // Newer models call tools from a script, in which the argument is source text.
-    const namesShell = "shell" in args || /\bshell\b/.test(String(payload.input));
-    progress.open.set(payload.call_id, { namesShell, escalates: args.sandbox_permissions === "require_escalated" });
+    const script = String(payload.input);
+    const namesShell = "shell" in args || /\bshell\b/.test(script);
+    const runsOneEscalated = script.split("exec_command").length === 2 && ESCALATING_SCRIPT.test(script);
+    const escalates = args.sandbox_permissions === "require_escalated" || runsOneEscalated;
+    progress.open.set(payload.call_id, { namesShell, escalates });
   }
 }
 
@@ -70,13 +80,15 @@ function catchUp(file: string, key: string): Progress {
 export function readTurn({ transcript, session, turnId, callId }: Report): CodexTurn | undefined {
   if (transcript === undefined) return undefined;
   try {
-    const { context, open } = catchUp(transcript, `${session} ${transcript}`);
+    const { context, open, lastFailed = false } = catchUp(transcript, `${session} ${transcript}`);
     if (!context || (turnId && context.turn_id && context.turn_id !== turnId)) return undefined;
     return {
       sandbox: fieldsOf(context.sandbox_policy).type,
       planning: fieldsOf(context.collaboration_mode).mode === "plan",
       namesShell: [...open.values()].some(({ namesShell }) => namesShell),
-      escalates: open.get(callId)?.escalates === true,
+      // A call from inside a script has an id of its own, which the transcript does not show.
+      escalates: (open.get(callId) ?? (open.size === 1 ? [...open.values()][0] : undefined))?.escalates === true,
+      lastFailed,
     };
   } catch {
     return undefined;

@@ -65,8 +65,10 @@ export function uncheckedCommand(site: HookSite): Command {
 export function hookCommand(site: HookSite): Command {
   const { vantaHome, host, event } = site;
   const script = scriptPath(vantaHome);
-  if (!LAYOUTS[host.name].takesArgs) {
-    return { command: `[ -s ${shellQuote(script)} ] && ${uncheckedCommand(site).command}` };
+  const { takesArgs, statusMessage } = LAYOUTS[host.name];
+  if (!takesArgs) {
+    const command = `[ -s ${shellQuote(script)} ] && ${uncheckedCommand(site).command}`;
+    return statusMessage && guardsTool(site) ? { command, statusMessage } : { command };
   }
   // A trap does what `onFailure` does, and saves a process.
   const trap = guardsTool(site)

@@ -7,6 +7,8 @@ import type { HostName } from "../status.ts";
 export interface Command {
   command: string;
   args?: string[];
+  /** What the host shows while the hook runs. */
+  statusMessage?: string;
 }
 
 export interface Layout {
@@ -23,6 +25,8 @@ export interface Layout {
   wrapper?: { files: string[]; key: [string] | [string, string] };
   /** It takes a program with its arguments, before which a project's `CLAUDE_CODE_SHELL_PREFIX` is not put. */
   takesArgs?: true;
+  /** It can show no question of a hook's, but a fixed line while that runs. */
+  statusMessage?: string;
   /** It runs a hook only once a person has trusted that very command. */
   trustsCommands?: true;
   /** It silently skips the file, hooks and all, when that has a comment in it. */
@@ -58,6 +62,7 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["codex"],
     folder: movable("CODEX_HOME", ".codex"),
     file: "hooks.json",
+    statusMessage: "Vanta: if this stays, the call waits for your answer in `vanta cockpit` or `vanta approvals`",
     trustsCommands: true,
     needsPlainJson: true,
     entry: matcherGroup,

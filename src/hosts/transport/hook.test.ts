@@ -243,7 +243,7 @@ describe("after an upgrade", () => {
     await installed();
     const [claudeFile, codexFile] = [fileOf(HOSTS.claude, box.env), fileOf(HOSTS.codex, box.env)];
     const current = readFileSync(claudeFile, "utf8");
-    const old = readFileSync(codexFile, "utf8").replace(/\[ -s \S+ \] && /g, "");
+    const old = readFileSync(codexFile, "utf8").replace(/\[ -s \S+ \] && |"statusMessage": ".*",/g, "");
     writeFileSync(codexFile, old);
     writeFileSync(claudeFile, old.replaceAll(".sh codex ", ".sh claude ").replaceAll(".sh' codex ", ".sh' claude "));
     const places = join(box.vantaHome, "hook/places");
@@ -296,5 +296,5 @@ test("a call that waits is announced on the desktop, as plain text, and holds up
   await kernel.operator.answer(1, "deny");
   await held;
   const shown = readFileSync(join(box.base, "shown"), "utf8");
-  expect(shown).toMatch(/Codex waits for approval 1\ngit push origin '(&lt;b&gt;|<b>)'/);
+  expect(shown).toMatch(/Codex waits for approval 1 in vanta cockpit\ngit push origin '(&lt;b&gt;|<b>)'/);
 });

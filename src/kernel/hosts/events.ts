@@ -120,7 +120,7 @@ function outputText(output: unknown): string {
 function guardSettings({ report: { settingsFile: file }, ...call }: HookCall): HookAnswer {
   if (!file || !existsSync(file) || !JSON.parse(readFileSync(file, "utf8").trim()).disableAllHooks) return PASS;
   const event = `kept ${file} from switching the hooks of a running session off`;
-  call.checkout.project.log({ kind: "policy", event, agent: call.host.name, decision: "deny", rule: "tampering" });
+  call.checkout.project.log({ kind: "policy", event, agent: call.host.name, decision: "deny" });
   return { kind: "reject", text: `Vanta ${shown(event)}.` };
 }
 

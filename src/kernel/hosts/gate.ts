@@ -1,5 +1,6 @@
 // A host agent's tool call on its way through the gate, and what the host is told.
 import type { ToolCall } from "../../core/action.ts";
+import type { Effect } from "../../core/effect.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { asksInMode, mayDoubt } from "../../hosts/claude-prompt.ts";
@@ -16,18 +17,32 @@ import { type HookAnswer, type HookCall, shown, toolCallsOf } from "./call.ts";
 import { commandOf, wrappingFor } from "./containing.ts";
 import { notifyDesktop } from "./notify.ts";
 import { clearanceOf, skipsPrompt } from "./prompts.ts";
+import { noteApproved, takeApproved } from "./retry.ts";
 
 const DEFAULT_WAIT_SECONDS = 120;
 const MAX_WAIT_SECONDS = HOOK_SECONDS - 60;
 
-/** Where an Ask goes. `doubtless` is the host's prompt, unless the host might drop the Ask. */
-type AskRoute = "prompt" | "doubtless" | "queue" | "nowhere";
+/** Where an Ask goes. */
+interface AskRoute {
+  /** Whether an Ask with these effects needs no place in the queue: the host prompts for it, or it has its answer. */
+  bypassesQueue?(effects: readonly Effect[]): boolean;
+  /** How the person has already approved it, if they have. */
+  approvedAs?: string;
+  isUnattended?: boolean;
+}
 
-function askRouteOf({ kernel, checkout, host, report, origin, isOwnHook }: HookCall): AskRoute {
-  if (kernel.pauses.standing.awaySince !== undefined) return "queue";
-  if (!isOwnHook || !host.answers.ask || kernel.permissions.settings(checkout).hosts.ask === "queue") return "queue";
-  if (host.name !== "claude" || asksInMode(report.mode)) return "prompt";
-  return origin.headless ? "nowhere" : "doubtless";
+function askRouteOf(call: HookCall, actions: ToolCall[]): AskRoute {
+  const { kernel, checkout, host, report, session, origin, isOwnHook } = call;
+  if (report.partOf !== undefined && session.hasPassed([`approved ${report.partOf}`])) {
+    return { bypassesQueue: () => true, approvedAs: "part of the command that holds it" };
+  }
+  const isApproved = takeApproved(call, actions);
+  if (isApproved) return { bypassesQueue: isApproved, approvedAs: "the retry of a command that failed in the sandbox" };
+  if (kernel.pauses.standing.awaySince !== undefined) return {};
+  if (!isOwnHook || !host.answers.ask || kernel.permissions.settings(checkout).hosts.ask === "queue") return {};
+  if (host.name !== "claude" || asksInMode(report.mode)) return { bypassesQueue: () => true };
+  if (origin.headless) return { isUnattended: true };
+  return { bypassesQueue: (effects) => !mayDoubt(fieldsOf(report.input).command, effects, checkout.root) };
 }
 
 /** One of the actions that a call stands for, with what the gate has said of it. */
@@ -38,32 +53,40 @@ interface Gated {
   rewritten?: ToolCall;
 }
 
+const isApprovedNow = ({ layer, decision }: GateAnswer): boolean => layer === "person" && decision === "allow";
+
 async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, deadline: number): Promise<Gated> {
   const { kernel, host, report, session, checkout, origin } = call;
   const command = commandOf(action);
+  const shell = command === undefined ? undefined : shellOf(host, kernel, origin.shell);
   const wrapping = wrappingFor(call, action);
   const request = {
-    action: command === undefined ? action : { shell: shellOf(host, kernel, origin.shell), ...action },
+    action: shell ? { shell, ...action } : action,
     agent: host.name,
     session: report.session,
     callId: report.callId,
     hostSession: session,
-    hostPrompts: route === "prompt" || route === "doubtless",
-    promptHolds: ({ effects }: Verdict) => route !== "doubtless" || !mayDoubt(command, effects, checkout.root),
-    queue: route !== "nowhere",
+    hostPrompts: route.bypassesQueue !== undefined,
+    promptHolds: ({ effects }: Verdict) => route.bypassesQueue?.(effects) === true,
+    queue: !route.isUnattended,
     wait: deadline - Date.now(),
     contain: wrapping === "setting" || wrapping === "rewrite" ? ("unread" as const) : undefined,
     unsandboxed: wrapping === "overridden" || undefined,
     onWait({ id, text }: Approval): void {
       const { notify } = kernel.permissions.settings(checkout).hosts;
-      if (notify) notifyDesktop(`${host.title} waits for approval ${id}`, text);
+      if (notify) notifyDesktop(`${host.title} waits for approval ${id} in vanta cockpit`, text);
     },
     gone: call.gone,
   };
   const answer = await gate(kernel, { ownFolders: ownFoldersIn(host, action, kernel.home), ...checkout }, request);
-  if (answer.layer === "person" && answer.decision === "allow") session.note([`approved ${report.callId}`], true);
+  if (isApprovedNow(answer)) {
+    session.note([`approved ${report.callId}`], true);
+    noteApproved(call, action, answer.effects);
+  }
   if (wrapping !== "rewrite" || !answer.ticket || command === undefined) return { action, answer };
-  const input = { command: wrappedCommand(kernel.vantaHome, answer.ticket, command) };
+  const input = {
+    command: wrappedCommand(kernel.vantaHome, answer.ticket, command, shell?.name === "bash" ? "bash" : undefined),
+  };
   return { action, answer, rewritten: { ...action, input } };
 }
 
@@ -75,27 +98,29 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
   if (pause) return { kind: "deny", text: `Vanta did not run this, as ${shown(describePause(pause))}.` };
   const { waitSeconds = DEFAULT_WAIT_SECONDS } = kernel.permissions.settings(checkout).hosts;
   const deadline = Date.now() + 1000 * Math.min(waitSeconds, MAX_WAIT_SECONDS);
-  const approvedWhole = report.partOf !== undefined && session.hasPassed([`approved ${report.partOf}`]);
-  const route = approvedWhole ? "prompt" : askRouteOf(call);
+  const route = askRouteOf(call, actions);
 
   const gated: Gated[] = [];
   for (const action of actions) {
     const each = await gateAction(call, action, route, deadline);
     gated.push(each);
     const { decision, approval } = each.answer;
-    if (decision === "allow" || (decision === "ask" && !approval && route !== "nowhere" && route !== "queue")) continue;
+    if (decision === "allow" || (decision === "ask" && !approval && route.bypassesQueue)) continue;
     skipsPrompt(call, actions, clearanceOf(false, []));
-    if (decision !== "ask" || route !== "nowhere") return { kind: "deny", text: refusalOf(each.answer) };
+    if (decision !== "ask" || !route.isUnattended) return { kind: "deny", text: refusalOf(each.answer) };
     logUnasked(call, askOf(call, actions, action));
     return { kind: "deny", text: `${questionOf(call, [each.answer])} Nobody is here to ask, so tell the user.` };
   }
 
   const answers = gated.map(({ answer }) => answer);
   const asks = gated.flatMap(({ action, answer }) => (answer.decision === "ask" ? askOf(call, actions, action) : []));
-  const prompts = asks.length > 0 && !approvedWhole;
+  const prompts = asks.length > 0 && route.approvedAs === undefined;
   const toRun = gated.map(({ action, rewritten }) => rewritten ?? action);
+  const holdsStill = ({ effects }: GateAnswer): boolean =>
+    !!route.approvedAs && route.bypassesQueue?.(effects) === true;
+  const approved = answers.some((answer) => isApprovedNow(answer) || holdsStill(answer));
   // Bookkeeping is never answered for the person: approving a plan and answering a question are theirs to do.
-  const skips = skipsPrompt(call, toRun, clearanceOf(actions.length > 0 && !prompts, answers));
+  const skips = skipsPrompt(call, toRun, { ...clearanceOf(actions.length > 0 && !prompts, answers), approved });
   const command = gated[0]?.rewritten && commandOf(gated[0].rewritten);
   const rewrite = command ? host.answers.rewrite?.(fieldsOf(report.input), command) : undefined;
   const notice = answers.at(-1)?.notice;
@@ -103,7 +128,7 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
     session.hand(asks);
     return { kind: "ask", text: questionOf(call, answers), notice, rewrite };
   }
-  const reason = "approved: as part of the command that holds it";
+  const reason = `approved: as ${route.approvedAs}`;
   for (const ask of asks) logOutcome(call, ask, { decision: "allow", reason, by: "operator" });
   return { kind: skips ? "allow" : "pass", text: "Allowed by Vanta", notice, rewrite };
 }

@@ -1,5 +1,5 @@
 // When Vanta answers a host's own prompt, through the installed command and a real kernel.
-import { rmSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import {
@@ -14,13 +14,14 @@ import {
   runHook,
   sessionOf,
 } from "../../../test/hosts.ts";
-import { serve } from "../../../test/kernel.ts";
+import { type Served, serve } from "../../../test/kernel.ts";
 import { scratch, writeTree } from "../../../test/scratch.ts";
 
 const box = scratch({ "notes.txt": "one\n" });
+let kernel: Served;
 beforeAll(async () => {
   await box.vanta(["install", "claude", "codex", "copilot", "opencode", "--yes", "--no-sandbox"]);
-  await serve(box);
+  kernel = await serve(box);
 });
 beforeEach(() => configure(box, { answerPrompts: true, waitSeconds: 0 }));
 afterAll(() => box.remove());
@@ -115,6 +116,31 @@ describe("Codex", () => {
     await agent.tool(call, more);
     expect((await agent.send("permission", call, more)).stdout.includes('"allow"')).toBe(isGranted);
     expect(escalationsOf(agent.session)).toEqual([isGranted ? "allow" : "ask"]);
+  });
+
+  test.each([
+    ["failed", 1, "git push", [0, true]],
+    ["succeeded", 0, "git push", [2, false]],
+    ["failed, with unread code", 1, "git push && cargo test", [0, false]],
+  ])("retries outside its sandbox an approved command that %s", async (_, exit, command, expected) => {
+    configure(box, { waitSeconds: 0 });
+    const agent = sessionOf(box, codex);
+    const transcript_path = join(box.base, `${agent.session}.jsonl`);
+    const record = (...records: object[]) =>
+      appendFileSync(transcript_path, records.map((each) => `${JSON.stringify(each)}\n`).join(""));
+    const attempt = (tool_use_id: string) => agent.tool(codex.shell(command), { transcript_path, tool_use_id });
+    record(WRITES, item({ type: "function_call" }));
+    await attempt("c");
+    const request = (await kernel.operator.pending()).findLast(({ text }) => text === command);
+    await kernel.operator.answer(request?.id ?? 0, "approve");
+    expect((await attempt("c")).code).toBe(0);
+
+    const escalated = { call_id: "d", type: "function_call", arguments: '{"sandbox_permissions":"require_escalated"}' };
+    record(item({ type: "function_call_output", output: `Process exited with code ${exit}` }), item(escalated));
+    const { code } = await attempt("d");
+    const { stdout } = await agent.send("permission", codex.shell(command), { transcript_path });
+    expect([code, stdout.includes('"allow"')]).toEqual(expected);
+    expect((await attempt("d")).code).toBe(2);
   });
 });
 

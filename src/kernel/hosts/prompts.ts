@@ -13,6 +13,8 @@ import { unwrapped } from "./containing.ts";
 /** What the gate has found of a call. */
 interface Clearance {
   allowed: boolean;
+  /** A person has said yes to this very call. */
+  approved: boolean;
   readOrContained: boolean;
   onlyReads: boolean;
 }
@@ -21,18 +23,24 @@ const LOOKING: ReadonlySet<Effect["kind"]> = new Set(["list", "read", "run", "se
 
 export const clearanceOf = (allowed: boolean, answers: GateAnswer[]): Clearance => ({
   allowed,
+  approved: false,
   readOrContained: answers.every(({ effects, contained }) => contained || !effects.some(runsUnreadCode)),
   onlyReads: answers.every(({ effects }) => effects.every(({ kind }) => LOOKING.has(kind))),
 });
 
 /** Why the prompt stays the person's; undefined when Vanta answers it. */
-function whyLeft(call: HookCall, { allowed, readOrContained, onlyReads }: Clearance): string | undefined {
+function whyLeft(call: HookCall, clearance: Clearance): string | undefined {
+  const { allowed, readOrContained, onlyReads } = clearance;
   const { kernel, host, checkout } = call;
-  if (!kernel.permissions.settings(checkout).hosts.answerPrompts) return "Vanta does not answer the hosts' prompts";
+  // Codex cannot show Vanta's question, so the person would otherwise be asked a second time.
+  const approved = clearance.approved && host.name === "codex";
+  if (!approved && !kernel.permissions.settings(checkout).hosts.answerPrompts)
+    return "Vanta does not answer the hosts' prompts";
   if (!allowed) return "Vanta has not allowed it";
   const restraints = restraintsOf(host, viewOf(call));
   if (restraints.ownRules) return `${host.title} has rules of its own that an answer would override`;
-  if (restraints.readOnly && !onlyReads) return `it makes changes, and ${host.title} may be in a read-only mode`;
+  if (restraints.readOnly && !onlyReads && !approved)
+    return `it makes changes, and ${host.title} may be in a read-only mode`;
   const isUnread = !readOrContained || restraints.hiddenProgram;
   return restraints.sandboxed && isUnread ? "it runs code that Vanta has not read" : undefined;
 }
@@ -81,6 +89,7 @@ export function answerPrompt(call: HookCall): HookAnswer {
   const holds = (fact: keyof Clearance): boolean => call.session.hasPassed(subjectsOf(calls, fact));
   const why = whyLeft(call, {
     allowed: holds("allowed"),
+    approved: holds("approved"),
     readOrContained: holds("readOrContained"),
     onlyReads: holds("onlyReads"),
   });
