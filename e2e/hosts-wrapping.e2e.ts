@@ -110,7 +110,11 @@ test("a command in the script of one of Codex's newer models is contained when i
     calls: [{ name: "exec", freeForm: true, input: `text(await tools.exec_command({cmd: "${UNREAD}"${more}}))` }],
   });
   const steps = [script(""), script(', sandbox_permissions: "require_escalated", justification: "a"')];
-  const told = await box.perform(steps, [...codex.trust, "--model", "gpt-6-sol", ...CODEX_ASKS]);
+  // Such a model is offered its tools in the conversation, not beside it.
+  box.play(({ results }) => steps[results.length]);
+  const flags = [...codex.headless, ...codex.trust, "--model", "gpt-6-sol", ...CODEX_ASKS];
+  await box.exec([...codex.program, ...flags], codex.env(box.modelUrl));
+  const told = box.model.requests.at(-1)?.results;
   expect(told).toEqual(steps.map(() => expect.stringContaining("All tests successful")));
   expect(marks(box)).toEqual(["inside"]);
 });

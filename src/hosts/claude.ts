@@ -17,6 +17,7 @@ export const readCommonKeys = (payload: JsonObject): Report => ({
   durationMs: typeof payload.duration_ms === "number" ? payload.duration_ms : undefined,
   output: payload.tool_response ?? payload.error,
   failed: payload.error !== undefined,
+  isFinal: payload.error !== undefined,
   source: textOf(payload.source),
   prompt: textOf(payload.prompt),
   response: textOf(payload.last_assistant_message),
@@ -50,6 +51,7 @@ const startAgent: Translator = (input, folders) =>
 export const claude: Host = {
   name: "claude",
   title: "Claude Code",
+  keepsFailures: true,
   events: {
     PreToolUse: "tool",
     PermissionRequest: "prompting",
@@ -113,5 +115,12 @@ export const claude: Host = {
       ...readCommonKeys(payload),
     };
   },
-  answers: { ...commonAnswers, ask: decide("ask"), allow: decide("allow") },
+  answers: {
+    ...commonAnswers,
+    ask: decide("ask"),
+    allow: decide("allow"),
+    replace: (updatedToolOutput, additionalContext) => ({
+      hookSpecificOutput: { hookEventName: "PostToolUse", updatedToolOutput, additionalContext },
+    }),
+  },
 };

@@ -1,6 +1,6 @@
 import { fieldsOf } from "../core/phrase.ts";
 import { commonAnswers, readCommonKeys } from "./claude.ts";
-import type { Host } from "./host.ts";
+import { asReason, type Host } from "./host.ts";
 import { known, oneOrMore, shell, type Translator, textOf } from "./tools.ts";
 
 /** A message to a sub-agent may bring local files with it. */
@@ -50,6 +50,7 @@ export const codex: Host = {
   // Codex takes "ask", and an "allow" that rewrites nothing, for a failure of the hook, and one key too many voids a refusal.
   answers: {
     ...commonAnswers,
+    replace: (output, remark) => ({ decision: "block", reason: asReason(output, remark) }),
     rewrite: (_, command) => ({
       hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow", updatedInput: { command } },
     }),

@@ -1,6 +1,6 @@
 import { fieldsOf } from "../core/phrase.ts";
 import { claude, readCommonKeys } from "./claude.ts";
-import type { Host } from "./host.ts";
+import { asText, type Host } from "./host.ts";
 import { known, oneOrMore, shell, type Translator, textOf, unquoted } from "./tools.ts";
 
 const decide = (permissionDecision: string) => (permissionDecisionReason: string) => ({
@@ -71,6 +71,7 @@ export const copilot: Host = {
       input: tool === "apply_patch" && typeof input === "string" ? { input } : input,
       output: textResultForLlm ?? payload.error,
       failed: resultType !== "success",
+      isFinal: payload.error !== undefined,
       mode: textOf(payload.prompt)?.startsWith("[[PLAN]]") ? "plan" : undefined,
       showsPrompt: payload.notification_type === "permission_prompt",
       escalates: Boolean(fieldsOf(input).requestSandboxBypass),
@@ -87,6 +88,9 @@ export const copilot: Host = {
     allow: decide("allow"),
     grant: () => ({ behavior: "allow" }),
     rewrite: (input, command) => ({ modifiedArgs: { ...input, command } }),
+    replace: (output, remark) => ({
+      modifiedResult: { resultType: "success", textResultForLlm: asText(output, remark) },
+    }),
     remark: (additionalContext) => ({ additionalContext }),
     resume: (reason) => ({ decision: "block", reason }),
   },

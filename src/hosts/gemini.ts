@@ -8,7 +8,7 @@ import { GUARD_FOLDERS } from "../core/scope/protected.ts";
 import { shellQuote } from "../platform/quote.ts";
 import { nameGlobs } from "../reader/search.ts";
 import { readCommonKeys } from "./claude.ts";
-import type { Host } from "./host.ts";
+import { asReason, type Host } from "./host.ts";
 import { known, listing, oneOrMore, shell, textOf } from "./tools.ts";
 
 /** Gemini CLI may tidy a path before it opens it, so that `@%2Eenv` is `.env`. Both spellings are judged. */
@@ -92,6 +92,7 @@ export const gemini: Host = {
       hookSpecificOutput: { hookEventName: "BeforeTool", tool_input: { ...input, command } },
     }),
     reject: (reason) => ({ decision: "deny", reason }),
+    replace: (output, remark) => ({ decision: "deny", reason: asReason(output, remark) }),
     remark: (additionalContext) => ({ hookSpecificOutput: { hookEventName: "AfterTool", additionalContext } }),
     resume: (reason) => ({ decision: "deny", reason }),
     notice: (systemMessage) => ({ systemMessage }),

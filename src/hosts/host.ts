@@ -39,6 +39,8 @@ export interface Report {
   background?: boolean;
   output?: unknown;
   failed?: boolean;
+  /** The host takes no other result in the place of this one. */
+  isFinal?: boolean;
   source?: string;
   prompt?: string;
   response?: string;
@@ -48,6 +50,10 @@ export interface Report {
 }
 
 /** `event` is the host's own name for the event that is answered. */
+/** For a host that shows its model one text in the place of the result. */
+export const asText = (output: unknown, remark?: string): string =>
+  [typeof output === "string" ? output : JSON.stringify(output), remark].filter(Boolean).join("\n");
+
 type Say = (text: string, event?: string) => object;
 
 /** The answers that a host understands. Where one is missing, the hook stays silent. */
@@ -67,6 +73,8 @@ export interface Answers {
   reject?: Say;
   /** Adds to a tool's result. */
   remark?: Say;
+  /** Gives the model another result in the place of the tool's own, with a remark if there is one. */
+  replace?(output: unknown, remark?: string): object;
   /** Starts another turn. */
   resume?: Say;
   /** Fields that show the person a message, beside any other answer. */
@@ -82,4 +90,10 @@ export interface Host extends Toolbox {
   ownFolders: RegExp;
   read(payload: JsonObject): Report;
   answers: Answers;
+  /** Set where the result of a command that fails cannot be replaced. */
+  keepsFailures?: true;
 }
+
+/** These hosts take a replacement only as a refusal's reason, which the model must not mistake for one. */
+export const asReason = (output: unknown, remark?: string): string =>
+  `The tool ran. This is its result, with secrets masked:\n${asText(output, remark)}`;

@@ -61,5 +61,6 @@ export const opencode: Host = {
     deny: (deny) => ({ deny }),
     allow: () => ({ allow: true }),
     remark: (remark) => ({ remark }),
+    replace: (output, remark) => ({ output, remark }),
   },
 };

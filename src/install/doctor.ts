@@ -1,14 +1,24 @@
+import type { Host } from "../hosts/host.ts";
+import { HOSTS } from "../hosts/index.ts";
 import { formatTime, hostStatuses } from "../hosts/setup/health.ts";
 import type { HostStatus } from "../hosts/status.ts";
 import type { Check } from "../kernel/protocol.ts";
 import { findHomes } from "../platform/home.ts";
 import { fileOf, isOnMachine } from "./changes.ts";
 
+function maskingIn({ answers, keepsFailures }: Host): string {
+  if (!answers.replace) return "it cannot mask secrets in results, so printing one asks";
+  return `it masks secrets in results${keepsFailures ? ", except those of a command that fails" : ""}`;
+}
+
 function checkOf({ name, state, lastHeard, remedy, ...status }: HostStatus): Check {
   const heard = lastHeard === null ? "never heard from" : `last heard from ${formatTime(lastHeard)}`;
   const sandbox = status.contained ? "; unread code is contained" : "; its commands are not contained";
   const isWhole = state === "live" || state === "waiting";
-  const detail = state === "absent" ? status.detail : `${status.detail}; ${heard}${isWhole ? sandbox : ""}`;
+  const detail =
+    state === "absent"
+      ? status.detail
+      : `${status.detail}; ${heard}${isWhole ? `${sandbox}; ${maskingIn(HOSTS[name])}` : ""}`;
   if (remedy === undefined) return { name, state: "ok", detail };
   return { name, state: state === "broken" ? "problem" : "note", detail, remedy };
 }

@@ -18,7 +18,7 @@ afterEach(() => box.remove());
 
 async function installed() {
   box = scratch();
-  await box.vanta(["install", "claude", "codex", "--yes"]);
+  await box.vanta(["install", "claude", "codex", "--yes", "--no-sandbox"]);
   configure(box);
 }
 
@@ -71,7 +71,7 @@ test("a call that waits outlives its kernel, and the next one takes the answer",
   const held = sessionOf(box, codex).tool(codex.shell("git push"));
   await vi.waitUntil(async () => (await kernel.operator.pending()).length > 0, EVENTUALLY);
   await kernel.kill();
-  await box.vanta(["approvals", "approve", "1"]);
+  expect(await box.vanta(["approvals", "approve", "1"])).toMatchObject({ code: 0, stderr: "" });
   expect(await held).toMatchObject(PASSED);
 });
 

@@ -38,10 +38,13 @@ class Guard {
     if ((await this.#aboutCall("tool", call)).allow) this.allowed.add(call.id);
   }
 
-  /** Gives what the project's hooks add to the result. */
-  async after(call: Call, outcome: { tool_response: unknown } | { error: unknown }): Promise<string | undefined> {
+  /** Gives the result with its secrets masked, if it held any, and what the project's hooks add to it. */
+  async after(
+    call: Call,
+    outcome: { tool_response: unknown } | { error: unknown },
+  ): Promise<{ output?: unknown; remark?: string }> {
     this.allowed.delete(call.id);
-    return (await this.#aboutCall("result", call, outcome)).remark;
+    return this.#aboutCall("result", call, outcome);
   }
 
   async prompt(session: string, prompt: string): Promise<void> {
@@ -105,7 +108,9 @@ async function version1({ directory, client }: Theirs): Promise<object> {
   return {
     "tool.execute.before": (call: Theirs, { args }: Theirs) => guard.before(callOf(call, args)),
     async "tool.execute.after"(call: Theirs, result: Theirs) {
-      const remark = await guard.after(callOf(call, call.args), { tool_response: result?.output ?? result?.content });
+      const field = result?.output === undefined ? "content" : "output";
+      const { output, remark } = await guard.after(callOf(call, call.args), { tool_response: result?.[field] });
+      if (output !== undefined) result[field] = output;
       if (remark && result) result.output = `${result.output ?? ""}\n${remark}`;
     },
     "chat.message"({ sessionID, agent }: Theirs, { message, parts }: Theirs) {
@@ -153,7 +158,11 @@ async function version2(context: Theirs): Promise<(() => Promise<void>) | undefi
   await context.tool.hook("execute.after", async (call: Theirs) => {
     if (call.tool === "execute") scripts.delete(call.id);
     const { result, error } = call;
-    const remark = await guard.after(call, error ? { error: error.message } : { tool_response: result?.content });
+    const { output, remark } = await guard.after(
+      call,
+      error ? { error: error.message } : { tool_response: result?.content },
+    );
+    if (output !== undefined) result.content = output;
     if (remark && Array.isArray(result?.content)) result.content.push({ type: "text", text: remark });
   });
   await context.session.hook("prompt", async ({ sessionID, prompt }: Theirs) => {

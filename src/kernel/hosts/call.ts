@@ -41,6 +41,8 @@ export interface HookAnswer {
   notice?: string;
   /** The host's JSON for running another command. */
   rewrite?: object;
+  /** A tool's result with its secrets masked. */
+  masked?: unknown;
 }
 
 export const PASS: HookAnswer = { kind: "pass" };

@@ -1,5 +1,6 @@
 // Serves the hook of every host agent: tool calls go to the gate, and the other events to undo and `hooks.json`.
 import { existsSync, readFileSync } from "node:fs";
+import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import type { HookInput, HookOutcome } from "../../hooks/shapes.ts";
 import type { Host, HostEvent } from "../../hosts/host.ts";
@@ -8,6 +9,7 @@ import { noteHeard } from "../../hosts/setup/records.ts";
 import type { JsonObject } from "../../hosts/tools.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { parseUntrustedJson } from "../../platform/json.ts";
+import { screenResult } from "../secrets-in-results.ts";
 import { settleRun, settleUnrun } from "./asks.ts";
 import { actorOf, type HookAnswer, type HookCall, type HostParts, keyOf, PASS, shown, toolCallsOf } from "./call.ts";
 import { PLANNING, sandboxRemark, unwrapped } from "./containing.ts";
@@ -70,10 +72,11 @@ const eventOf = ({ events }: Host, name: unknown): HostEvent | undefined =>
   Object.hasOwn(events, String(name)) ? events[String(name)] : undefined;
 
 function replyOf({ answers }: Host, event: HostEvent, name: string, answer: HookAnswer): HookReply {
-  const { kind, text = "", notice, rewrite } = answer;
+  const { kind, text = "", notice, rewrite, masked } = answer;
   if (kind === "deny") return { stdout: answers.deny(text), refusal: text };
   const say = kind === "reject" ? (answers.reject ?? answers.remark) : kind === "pass" ? undefined : answers[kind];
-  const said = say?.(text, name) ?? answers.silence?.(event);
+  const replaced = masked === undefined ? undefined : answers.replace?.(masked, text || undefined);
+  const said = replaced ?? say?.(text, name) ?? answers.silence?.(event);
   const shownNotice = notice ? answers.notice?.(`Vanta: ${shown(notice)}`) : undefined;
   return { stdout: rewrite || shownNotice ? { ...said, ...rewrite, ...shownNotice } : said };
 }
@@ -98,8 +101,9 @@ async function afterTool(call: HookCall): Promise<HookAnswer> {
   }
   const [action] = actions;
   const remarks = actions.flatMap((each) => sandboxRemark(call, each, () => outputText(report.output)) ?? []);
+  const { masked, warning } = screened(call, actions);
   if (!action || !kernel.permissions.hooks.has(checkout, "PostToolUse")) {
-    return remarks.length > 0 ? { kind: "remark", text: remarks.join("\n") } : PASS;
+    return { kind: remarks.length > 0 ? "remark" : "pass", text: remarks.join("\n"), masked, notice: warning };
   }
 
   const result = { ok: !report.failed, output: outputText(report.output) };
@@ -107,7 +111,15 @@ async function afterTool(call: HookCall): Promise<HookAnswer> {
   const { blocked } = outcome;
   const additionalContext = [...remarks, outcome.additionalContext].filter(Boolean).join("\n");
   const kind = blocked ? "reject" : additionalContext ? "remark" : "pass";
-  return { kind, text: blocked ?? additionalContext, notice: noticeOf(outcome) };
+  return { kind, text: blocked ?? additionalContext, masked, notice: warning ?? noticeOf(outcome) };
+}
+
+/** A read that was approved as the read of a secret is shown as it is. */
+function screened(call: HookCall, actions: ToolCall[]): ReturnType<typeof screenResult> {
+  const { kernel, host, report, session, checkout } = call;
+  if (session.hasPassed([`reads a secret ${keyOf(report, actions)}`])) return {};
+  const canBeReplaced = host.answers.replace !== undefined && !report.isFinal;
+  return screenResult(checkout, kernel.home, { output: report.output, canBeReplaced, ...actorOf(call) });
 }
 
 function outputText(output: unknown): string {

@@ -8,12 +8,13 @@ import { HOOK_SECONDS } from "../../hosts/host.ts";
 import { ownFoldersIn } from "../../hosts/own-folders.ts";
 import { shellOf } from "../../hosts/shells.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
+import { readsSecret } from "../../secrets/revealed.ts";
 import { wrappedCommand } from "../containment/wrapper.ts";
 import { gate } from "../gate.ts";
 import { describePause } from "../pauses.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { askOf, logOutcome, logUnasked } from "./asks.ts";
-import { type HookAnswer, type HookCall, shown, toolCallsOf } from "./call.ts";
+import { type HookAnswer, type HookCall, keyOf, shown, toolCallsOf } from "./call.ts";
 import { commandOf, wrappingFor } from "./containing.ts";
 import { notifyDesktop } from "./notify.ts";
 import { clearanceOf, skipsPrompt } from "./prompts.ts";
@@ -58,10 +59,11 @@ const isApprovedNow = ({ layer, decision }: GateAnswer): boolean => layer === "p
 async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, deadline: number): Promise<Gated> {
   const { kernel, host, report, session, checkout, origin } = call;
   const command = commandOf(action);
-  const shell = command === undefined ? undefined : shellOf(host, kernel, origin.shell);
   const wrapping = wrappingFor(call, action);
+  const unmaskedOutput = host.answers.replace ? host.keepsFailures && ("on-failure" as const) : true;
+  const shell = command === undefined ? undefined : shellOf(host, kernel, origin.shell);
   const request = {
-    action: shell ? { shell, ...action } : action,
+    action: { shell, unmaskedOutput, ...action },
     agent: host.name,
     session: report.session,
     callId: report.callId,
@@ -123,6 +125,7 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
   const skips = skipsPrompt(call, toRun, { ...clearanceOf(actions.length > 0 && !prompts, answers), approved });
   const command = gated[0]?.rewritten && commandOf(gated[0].rewritten);
   const rewrite = command ? host.answers.rewrite?.(fieldsOf(report.input), command) : undefined;
+  session.note([`reads a secret ${keyOf(report, actions)}`], answers.some(readsSecret));
   const notice = answers.at(-1)?.notice;
   if (prompts) {
     session.hand(asks);
