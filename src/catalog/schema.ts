@@ -6,6 +6,12 @@ import { type CatalogFile, COMMAND_ROLES, ROLES } from "./table.ts";
 const optional = <Schema extends v.GenericSchema>(schema: Schema, description: string) =>
   v.optional(v.pipe(schema, v.description(description)));
 
+/** To list all the choices would bury the fault, and this text opens every question until it is mended. */
+const notOne =
+  (kind: string) =>
+  ({ received }: v.BaseIssue<unknown>): string =>
+    `${received} is not ${kind}; docs/catalog.md lists them`;
+
 const text = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const texts = v.array(text);
 const yes = v.literal(true);
@@ -13,7 +19,7 @@ const names = v.pipe(v.string(), v.regex(/^\S+(?: \S+)*$/, "expected names with 
 const optionNames = v.pipe(v.string(), v.regex(/^-[^\s=]+(?: -[^\s=]+)*$/, 'expected spellings such as "-o|--output"'));
 const pattern = v.pipe(v.string(), v.regex(/\S/, "must not be empty"));
 const patterns = v.union([pattern, v.array(pattern)]);
-const operandRole = v.picklist([...ROLES, ...COMMAND_ROLES]);
+const operandRole = v.picklist([...ROLES, ...COMMAND_ROLES], notOne("an operand's role"));
 const acts = Object.entries(ACTS).flatMap(([verb, objects]) => objects.map((object) => `${verb} ${object}`));
 const source = v.pipe(
   v.string(),
@@ -22,7 +28,7 @@ const source = v.pipe(
 
 const behaviour = {
   operands: optional(
-    v.union([operandRole, v.array(operandRole)]),
+    v.union([operandRole, v.array(operandRole)], notOne("an operand's role, or a list of roles")),
     "What it does with each operand. The last role repeats.",
   ),
   opaque: optional(yes, "It runs code that is not read, as a build does."),
@@ -35,12 +41,18 @@ const clause = v.strictObject({
   when: optional(patterns, "Patterns, one of which the command must fit."),
   unless: optional(patterns, "Patterns, none of which the command may fit."),
   otherwise: optional(yes, "The clause holds only when no clause above it has."),
-  does: optional(v.picklist([...acts, "unreadable"]), "What it does to something other than a local file."),
+  does: optional(
+    v.picklist([...acts, "unreadable"], notOne("an effect")),
+    "What it does to something other than a local file.",
+  ),
   says: optional(text, "The reason's wording, with {command} and {operands} filled in."),
   reveals: optional(v.union([text, yes]), "The secret that it prints."),
   sends: optional(text, "Who receives all that flows into it."),
   decodes: optional(yes, "What it prints is downloaded or decoded, and should not be run."),
-  values: optional(v.record(optionNames, v.picklist(ROLES)), "The roles of options' values in this case."),
+  values: optional(
+    v.record(optionNames, v.picklist(ROLES, notOne("a value's role"))),
+    "The roles of options' values in this case.",
+  ),
   run: optional(texts, "A command that it runs, with {operands}, {rest}, {arguments}, {subcommands} or {after --}."),
   prints: optional(v.string(), "Its whole output. {word} is a word that is only known at run time."),
   installs: optional(texts, "It fetches the packages that files of these names declare."),
@@ -71,7 +83,7 @@ const table: v.GenericSchema = v.strictObject({
   ...behaviour,
   like: optional(v.union([text, texts]), "Shared tables or programs that this one starts from."),
   options: optional(
-    v.record(optionNames, v.picklist([...ROLES, "flag", "attached"])),
+    v.record(optionNames, v.picklist([...ROLES, "flag", "attached"], notOne("an option's role"))),
     "Each option's spellings, and what the program does with its value.",
   ),
   optionsFrom: optional(texts, "Variables whose words count as options."),

@@ -5,10 +5,10 @@ import type { Call } from "./call.ts";
 import { ClauseMatcher, wordsToVerb } from "./conditions.ts";
 import { asksForHelp, hasOnlyHelpLetter, isDryRun } from "./conventions.ts";
 import { guess, unknownProgram } from "./guess.ts";
-import { acceptOperands, reportAddedPackages } from "./installs.ts";
+import { reportAddedPackages } from "./installs.ts";
 import { READERS } from "./readers/index.ts";
 import { applyOperands, ROLES } from "./roles.ts";
-import { plainWords, quote, state } from "./statement.ts";
+import { plainWords, quote, state, type Wording, wordingOf } from "./statement.ts";
 import { select } from "./targets.ts";
 
 const MAX_COMMAND_WORDS = 12;
@@ -31,16 +31,16 @@ export function runReader(call: Call, name: string | undefined): void {
   if (name !== undefined) (READERS[name] as (call: Call) => void)(call);
 }
 
-/** `command` is how a reason quotes the command. A rehearsal does all but what the clause says it `does`. */
-function applyClause(call: Call, clause: Clause, command: () => string, isRehearsal = false): void {
+/** A rehearsal does all but what the clause says it `does`. */
+function applyClause(call: Call, clause: Clause, isRehearsal: boolean, wording?: Wording): void {
   const { does, says, reveals, sends, run } = clause;
+  const command = (): string => quote(call, reveals ? "use secret" : does, wording ?? wordingOf(call));
   const filled = (text: string): string =>
     text.replace(/\{(command|operands)\}/g, (_, name) => (name === "command" ? command() : call.shown)).trim();
   if (reveals) {
     const secret = filled(reveals === true ? "the secrets that {command} prints" : reveals);
     call.reveals(secret, does === "use secret" ? does : "use credentials");
-  } else if (does && !isRehearsal) state(call, does, says && filled(says), command());
-  if (does === "change dependencies" && !isRehearsal) acceptOperands(call);
+  } else if (does && !isRehearsal) state(call, does, says && filled(says), wording);
   if (sends && !isRehearsal) call.sendsTo(filled(sends) || "another host");
   if (clause.decodes) call.absorb({ fetched: `what ${call.name} decodes` });
   if (clause.selects) select(call, clause.selects);
@@ -61,16 +61,13 @@ export function applyEffects(call: Call, clauses: readonly Clause[], depth: numb
   for (const clause of clauses) {
     if ((clause.otherwise && anyHeld) || matcher.holds(clause) === undefined) continue;
     anyHeld = true;
-    applyClause(call, clause, () => quote(call, clause.does), clause.does !== undefined && hasOnlyHelpLetter(call));
+    applyClause(call, clause, clause.does !== undefined && hasOnlyHelpLetter(call));
   }
 }
 
-interface Choice {
+interface Choice extends Wording {
   /** Undefined for a command that the table does not cover. */
   clause: Clause | undefined;
-  words: string[];
-  /** How many of the words decided. */
-  deciding: number;
 }
 
 function choose(call: Call, clauses: readonly Clause[], words: string[]): Choice {
@@ -126,12 +123,12 @@ export function applyCommands(call: Call, clauses: readonly Clause[], areTasks: 
   if (first && MARK.test(first.text) && call.path.length === 0 && !choices[0]?.clause?.does) state(call, "unreadable");
   if (choices.some(({ clause }) => !clause)) unknownProgram(call);
   else guessArguments(call, choices[0]?.clause as Clause);
-  for (const { clause, words, deciding } of choices) {
+  for (const choice of choices) {
+    const { clause } = choice;
     if (!clause) continue;
-    const command = (): string => quote(call, clause.reveals ? "use secret" : clause.does, words, deciding);
     const isRehearsal = clause.does !== undefined && isDryRun(call);
-    applyClause(call, clause, command, isRehearsal);
+    applyClause(call, clause, isRehearsal, choice);
     if (!isRehearsal && (clause.does === "change forge" || clause.does === "change registry"))
-      call.sendsTo(`where ${command()} puts it`);
+      call.sendsTo(`where ${quote(call, clause.does, choice)} puts it`);
   }
 }

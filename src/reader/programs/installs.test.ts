@@ -122,6 +122,22 @@ test("a package that was added by a command, and so asked about, is not asked ab
   expect(run("cargo build").risk).toBe("allow");
 });
 
+test.each([
+  ["cargo add serde@1 tokio", "serde tokio"],
+  ["go get example.com/a@latest", "example.com/a"],
+  ["composer require a/b:^2", "a/b"],
+  ["npm i @a/b@2", "@a/b"],
+  ["pip install A_b==1", "a-b"],
+  ["cargo add serde --git https://example.com/a", undefined],
+  ['cargo add serde "$MORE"', undefined],
+])("a yes to %s is one to the packages %s", (command, names) => {
+  expect(
+    session({})
+      .run(command)
+      .effects.find(({ resource }) => resource === "dependencies").where,
+  ).toBe(names);
+});
+
 test("a list that another list includes counts", () => {
   const { run, write } = session({ "requirements.txt": "-r requirements-dev.txt\n" });
   write("requirements-dev.txt", "intruder\n");

@@ -2,7 +2,7 @@
 import { matchesGlob } from "../../core/scope/glob.ts";
 import { isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
 import { MAX_TEXT } from "../limits.ts";
-import { show } from "../value.ts";
+import { MARK, show } from "../value.ts";
 import type { Call } from "./call.ts";
 import { declaredPackages, sourceOf } from "./declared-packages.ts";
 
@@ -65,9 +65,16 @@ export function reportAddedPackages(call: Call, manifests: readonly string[]): v
   for (const path of changedManifests(call)) if (isNamed(path, manifests)) reportAddedTo(call, path);
 }
 
+/** The packages that these words name, without their versions. None when an option or an unknown word may choose others. */
+export function packagesNamed(call: Call, words: readonly string[]): string[] {
+  const isPlain = !call.options.some(({ role }) => role === "url") && !call.has("--git", "--registry", "--source");
+  return isPlain && !words.some((word) => MARK.test(word))
+    ? words.map((word) => sourceOf(word).replace(/(?<=.)(?:@|:(?!\/\/))[\w.^~*<>=+-]*$/, ""))
+    : [];
+}
+
 /** `cargo add serde` writes the package into the manifests that the tool's table says it installs from. */
-export function acceptOperands(call: Call): void {
+export function acceptPackages(call: Call, names: readonly string[]): void {
   const manifests = call.chain.flatMap(({ effects = [] }) => effects.flatMap(({ installs = [] }) => installs));
-  const names = call.words.map((word) => sourceOf(word).replace(/(?<=.)[@:].*/s, ""));
   for (const path of changedManifests(call)) if (isNamed(path, manifests)) accept(call, path, names);
 }

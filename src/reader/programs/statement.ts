@@ -1,8 +1,10 @@
 // Stating what a command does to something other than a local file, in words that name the command and its target.
+
 import type { Act } from "../../core/effect.ts";
 import { show } from "../value.ts";
 import type { Call } from "./call.ts";
 import { followsFlag } from "./conventions.ts";
+import { acceptPackages, packagesNamed } from "./installs.ts";
 import { targetOf } from "./targets.ts";
 
 export type Statable = Act | "unreadable";
@@ -66,25 +68,34 @@ export const plainWords = (call: Call): string[] => [
     .map(({ text }) => text),
 ];
 
+/** A command's words, and how many of them say what is done. The rest say what it is done to. */
+export interface Wording {
+  words: string[];
+  deciding: number;
+}
+
+export const wordingOf = (call: Call): Wording => ({ words: plainWords(call), deciding: call.path.length });
+
 /** The command as a reason quotes it: the words that decided, and the name of what they are about. */
-export function quote(
-  call: Call,
-  fact: Statable | undefined,
-  words = plainWords(call),
-  deciding = call.path.length,
-): string {
+export function quote(call: Call, fact: Statable | undefined, { words, deciding }: Wording): string {
   const more = (fact && NAMES_QUOTED[fact]) ?? 1;
   const names = words.slice(0, deciding + more).filter((word) => !NOT_A_NAME.test(word));
   const flag = names.length === 0 ? call.options.find(({ value }) => !value)?.names.slice(0, 1) : undefined;
   return show([call.name, ...(flag ?? names)].join(" "));
 }
 
-/** `wording` is a whole clause, "sets the clock". Without it, the reason quotes the command. */
-export function state(call: Call, fact: Statable, wording?: string, command = quote(call, fact)): void {
+/** `says` is a whole clause, "sets the clock". Without it, the reason quotes the command. */
+export function state(call: Call, fact: Statable, says?: string, wording = wordingOf(call)): void {
   const target = HAPPENS_AT_TARGET.test(fact) ? targetOf(call) : undefined;
-  const where = target ? ` (${target})` : "";
+  const at = target ? ` (${target})` : "";
   const consequence = CONSEQUENCES[fact] ?? "may not be possible to take back";
-  const what = wording ? wording + where : `${call.tool ? "calls" : "runs"} ${command}${where}, which ${consequence}`;
+  const what = says
+    ? says + at
+    : `${call.tool ? "calls" : "runs"} ${quote(call, fact, wording)}${at}, which ${consequence}`;
   if (fact === "unreadable") call.unreadable(what);
-  else call.act(fact, what, { where: ABOUT_THE_TOOL.test(fact) ? call.tool : target });
+  else if (fact === "change dependencies") {
+    const names = packagesNamed(call, [...call.path, ...call.words].slice(wording.deciding));
+    call.act(fact, what, { where: names.join(" ") || undefined });
+    acceptPackages(call, names);
+  } else call.act(fact, what, { where: ABOUT_THE_TOOL.test(fact) ? call.tool : target });
 }

@@ -118,7 +118,7 @@ test.each([
   ['"text" },', '"text" }', "6: not valid JSON"],
   ['"text"', '"txet"', "5: programs.shipit.options"],
   ['"target"', '"targets"', "6: programs.shipit.targets is not a known key"],
-  ['"destroy cloud"', '"destroy-data"', "7: programs.shipit.commands.1.does"],
+  ['"destroy cloud"', '"destroy-data"', '7: programs.shipit.commands.1.does: "destroy-data" is not an effect'],
   ['"does": "destroy cloud"', '"reader": "toString"', '7: there is no reader "toString"'],
   ['"does": "destroy cloud"', '"run": ["{args}"]', "7: {args} stands for nothing"],
   ['"target": { "environment": ["--env"] }', '"like": "nothing"', '6: there is no table "nothing"'],
