@@ -127,6 +127,8 @@ test.each([
   ["go get example.com/a@latest", "example.com/a"],
   ["composer require a/b:^2", "a/b"],
   ["npm i @a/b@2", "@a/b"],
+  ["npm i zod@npm:other", "zod@npm:other"],
+  ["pip install 'a @ https://me:pw@example.com/b.zip'", "https://example.com/b.zip"],
   ["pip install A_b==1", "a-b"],
   ["cargo add serde --git https://example.com/a", undefined],
   ['cargo add serde "$MORE"', undefined],

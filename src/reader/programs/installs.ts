@@ -69,7 +69,7 @@ export function reportAddedPackages(call: Call, manifests: readonly string[]): v
 export function packagesNamed(call: Call, words: readonly string[]): string[] {
   const isPlain = !call.options.some(({ role }) => role === "url") && !call.has("--git", "--registry", "--source");
   return isPlain && !words.some((word) => MARK.test(word))
-    ? words.map((word) => sourceOf(word).replace(/(?<=.)(?:@|:(?!\/\/))[\w.^~*<>=+-]*$/, ""))
+    ? words.map((word) => sourceOf(word).replace(/(?<=^@?[^@:]+)[@:][\w.^~*<>=+-]*$/, ""))
     : [];
 }
 

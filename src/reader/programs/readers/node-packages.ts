@@ -4,9 +4,8 @@ import { sharedService } from "../../../catalog/index.ts";
 import { concat, derive, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { asksForHelp, isDryRun } from "../conventions.ts";
-import { sourceOf } from "../declared-packages.ts";
 import { guess } from "../guess.ts";
-import { accept, reportAddedPackages } from "../installs.ts";
+import { accept, packagesNamed, reportAddedPackages } from "../installs.ts";
 import { reachService } from "../settings-files.ts";
 import { state } from "../statement.ts";
 import { javascript } from "./interpreters.ts";
@@ -81,8 +80,13 @@ export function installNodePackages(call: Call): void {
     ({ text }) => !/^(\.{0,2}\/|\.$|file:)|@workspace:/.test(text) && !isDependency(call, text),
   );
   if (added.length > 0) {
-    const names = added.map(({ text }) => splitVersion(sourceOf(text))[0]);
-    call.act("change dependencies", `adds the package ${show(concat(added, ", "))}`, { where: names.join(" ") });
+    const names = packagesNamed(
+      call,
+      added.map(({ text }) => text),
+    );
+    call.act("change dependencies", `adds the package ${show(concat(added, ", "))}`, {
+      where: names.join(" ") || undefined,
+    });
     for (const { path } of selected(call)) accept(call, path, names);
   }
   for (const operand of call.operands) if (!added.includes(operand)) guess(call, operand);
@@ -110,7 +114,11 @@ export function fetchNodeTool(call: Call): void {
     reachService(call, sharedService("npm registry"));
     const what = `fetches and runs ${show(concat(fetched, ", "))}, which the project does not declare`;
     call.act("change dependencies", what, {
-      where: fetched.map(({ text }) => splitVersion(sourceOf(text))[0]).join(" "),
+      where:
+        packagesNamed(
+          call,
+          fetched.map(({ text }) => text),
+        ).join(" ") || undefined,
     });
   }
   runNodeTool(call);

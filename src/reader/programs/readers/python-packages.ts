@@ -1,12 +1,12 @@
 // Python's package managers and the tools that run its environments.
 import { posix } from "node:path";
 import { parentOf } from "../../../core/scope/paths.ts";
-import { concat, derive, literal, show, type Value } from "../../value.ts";
+import { ANY, concat, derive, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { isDryRun } from "../conventions.ts";
 import { declaredPackages, pythonName } from "../declared-packages.ts";
 import { guess } from "../guess.ts";
-import { accept, isSessionsAddition, reportAddedPackages, reportAddedTo } from "../installs.ts";
+import { accept, isSessionsAddition, packagesNamed, reportAddedPackages, reportAddedTo } from "../installs.ts";
 import { once } from "../once.ts";
 import { state } from "../statement.ts";
 import { type Manifest, manifestsAbove } from "./manifests.ts";
@@ -26,9 +26,12 @@ function reportNew(call: Call, packages: readonly Value[], verb: string): void {
   const isLocal = ({ text }: Value): boolean => /^(\.|\/|[\w-]+\/)|\.whl$/.test(text) && !text.includes("://");
   const added = packages.filter((name) => !isLocal(name) && !isDeclared(call, name));
   if (added.length > 0) {
-    const names = added.map(({ text }) => pythonName(/^[\w.-]*/.exec(text)?.[0] ?? ""));
+    const names = packagesNamed(
+      call,
+      added.map(({ text }) => declaredPackages("requirements.txt", text)[0] ?? ANY),
+    );
     const what = `${verb} ${show(concat(added, ", "))}, which the project does not declare`;
-    call.act("change dependencies", what, { where: names.join(" ") });
+    call.act("change dependencies", what, { where: names.join(" ") || undefined });
     if (call.subcommands.at(-1) === "add")
       for (const { path } of manifestsAbove(call, ["pyproject.toml"])) accept(call, path, names);
   }
