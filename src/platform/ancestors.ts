@@ -3,18 +3,18 @@ import { readFileSync } from "node:fs";
 
 const MAX_GENERATIONS = 8;
 
-function describe(pid: number): [parent: number, commandLine: string] {
+function describe(pid: number): [parent: number, words: string[]] {
   if (process.platform === "linux") {
     const parent = /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
-    return [Number(parent), readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ")];
+    return [Number(parent), readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")];
   }
   const row = execFileSync("/bin/ps", ["-ww", "-o", "ppid=,command=", "-p", String(pid)], { timeout: 1000 });
-  return [Number.parseInt(row.toString(), 10), row.toString().replace(/^\s*\d+ /, "")];
+  return [Number.parseInt(row.toString(), 10), row.toString().trim().split(/\s+/).slice(1)];
 }
 
-/** The command lines of a process and of its nearest ancestors; undefined when they cannot be read. */
-export function commandLinesFrom(pid: number): string[] | undefined {
-  const lines: string[] = [];
+/** The arguments of a process and of its nearest ancestors; undefined when they cannot be read. */
+export function argumentsFrom(pid: number): string[][] | undefined {
+  const lines: string[][] = [];
   try {
     for (let next = pid; next > 1 && lines.length < MAX_GENERATIONS; ) {
       const [parent, line] = describe(next);
@@ -26,3 +26,6 @@ export function commandLinesFrom(pid: number): string[] | undefined {
     return undefined;
   }
 }
+
+export const commandLinesFrom = (pid: number): string[] | undefined =>
+  argumentsFrom(pid)?.map((words) => words.join(" "));

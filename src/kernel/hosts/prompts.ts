@@ -21,11 +21,13 @@ interface Clearance {
 
 const LOOKING: ReadonlySet<Effect["kind"]> = new Set(["list", "read", "run", "service"]);
 
+export const onlyLooks = (effects: Effect[]): boolean => effects.every(({ kind }) => LOOKING.has(kind));
+
 export const clearanceOf = (allowed: boolean, answers: GateAnswer[]): Clearance => ({
   allowed,
   approved: false,
   readOrContained: answers.every(({ effects, contained }) => contained || !effects.some(runsUnreadCode)),
-  onlyReads: answers.every(({ effects }) => effects.every(({ kind }) => LOOKING.has(kind))),
+  onlyReads: answers.every(({ effects }) => onlyLooks(effects)),
 });
 
 /** Why the prompt stays the person's; undefined when Vanta answers it. */
