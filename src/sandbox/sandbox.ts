@@ -25,6 +25,17 @@ export function runSupervised(socket: string, path: string, job: Job & { ticket:
   return runProcess(argv, { ...job, env: { ...job.env, PERL_BADLANG: "0" } });
 }
 
+/** Returns what to tell of its refusals. The command has run, so a kernel that has gone must not cost the caller its result. */
+export function reportEnd(
+  kernel: KernelLine,
+  { tail, ...ended }: Ended & { ticket: string },
+): Promise<string | undefined> {
+  return kernel.post<Pick<JobResult, "told">>("/api/sandbox/finish", { ...ended, output: tail }).then(
+    ({ told }) => told,
+    (error: unknown) => `what the sandbox refused may not be logged: ${messageOf(error)}`,
+  );
+}
+
 /** Runs commands under the system's sandbox, each with what its ticket opens. */
 export class Sandbox implements Runner {
   readonly #kernel: KernelLine;
@@ -44,14 +55,10 @@ export class Sandbox implements Runner {
   async run(job: Job): Promise<JobResult> {
     const { ticket } = job;
     if (ticket === undefined) throw new VantaError("invalid", "the gate gave no ticket for the sandbox");
-    const { group, tail, ...ended } = await (this.#seatbelt?.run({ ...job, ticket }) ??
+    const ended = await (this.#seatbelt?.run({ ...job, ticket }) ??
       runSupervised(this.#socket, this.#path, { ...job, ticket }));
-    if (group && job.onOutput) this.#groups.add(group);
-    // The command has run by now, so a kernel that has gone must not cost the caller its result.
-    const { told } = await this.#kernel
-      .post<Pick<JobResult, "told">>("/api/sandbox/finish", { ...ended, ticket, output: tail })
-      .catch((error: unknown) => ({ told: `what the sandbox refused may not be logged: ${messageOf(error)}` }));
-    return { code: ended.code, told };
+    if (ended.group && job.onOutput) this.#groups.add(ended.group);
+    return { code: ended.code, told: await reportEnd(this.#kernel, { ...ended, ticket }) };
   }
 
   /** Ends what was left in the background with its output going to this process, which is about to stop reading. */

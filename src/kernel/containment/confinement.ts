@@ -19,6 +19,7 @@ import { tunnelFinder } from "./tunnels.ts";
 const USER_DATABASE = /^\/var\/lib\/sss\/pipes\/nss$|^\/run\/systemd\/userdb\//;
 
 export interface SandboxPlan {
+  ticket: string;
   layout: Layout;
   hosts: HostGrant[];
   closedPorts: number[];
@@ -80,7 +81,14 @@ export class Confinement {
   plan(): SandboxPlan {
     const { layout, network, grants, world } = this;
     const variables = Object.fromEntries(Object.entries(this.prepare()).map(([name, value]) => [name, value ?? null]));
-    return { layout, hosts: network.hosts, closedPorts: world.kernelPorts, sockets: grants.sockets, variables };
+    return {
+      ticket: this.ticket.id,
+      layout,
+      hosts: network.hosts,
+      closedPorts: world.kernelPorts,
+      sockets: grants.sockets,
+      variables,
+    };
   }
 
   readOutput(output: string): void {
@@ -105,6 +113,11 @@ export class Confinement {
   /** Before git runs outside, which must find the hooks that the command has set up. */
   async takeOverGitSettings(): Promise<void> {
     await this.#gitSettings?.takeOver().catch(() => this.refusals.write(`${this.world.root}/.git/config`));
+  }
+
+  /** Whether whoever waits for the command must wait for `tidy` too. */
+  get needsTidying(): boolean {
+    return this.#gitSettings !== undefined || this.layout.mountPoints.some(({ isKept }) => !isKept);
   }
 
   /** When the command itself has ended. */

@@ -97,10 +97,9 @@ export class Containment implements Supervised {
 
   /** Without it no contained command starts, which is no reason for the kernel not to. */
   async listen(): Promise<void> {
-    if (process.platform !== "linux") return;
     const { vantaHome } = this.#kernel;
     try {
-      await new Supervision(supervisorSocket(vantaHome), this).listen();
+      if (process.platform === "linux") await new Supervision(supervisorSocket(vantaHome), this).listen();
       this.#tickets.load();
       refreshWrapper(vantaHome);
     } catch (error) {
@@ -217,7 +216,7 @@ export class Containment implements Supervised {
     return this.#tell(confinement, hasFailed);
   }
 
-  /** A supervisor that was killed has not said that its command ended. */
+  /** A supervisor with nothing to tell, or one that was killed, has not said that its command ended. */
   async close(confinement: Confinement): Promise<void> {
     await confinement.tidy();
     // A session hears of what its background processes were refused with its next result.

@@ -172,6 +172,7 @@ export class Supervision {
       repository: layout.repository ? [layout.repository] : [],
       closedPorts: network.closedPorts.map(String),
       mark: [MARK],
+      needsTidying: toTruth(confinement.needsTidying),
     };
   }
 }

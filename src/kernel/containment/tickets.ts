@@ -1,7 +1,7 @@
 // A ticket carries the gate's verdict to the wrapper that runs the command, and can be taken once.
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateFolder, writeAtomic } from "../../platform/files.ts";
+import { makePrivateFolder } from "../../platform/files.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { Judgement } from "./grants.ts";
 import type { Opening } from "./openings.ts";
@@ -63,7 +63,7 @@ export class Tickets {
   add(ticket: Ticket): void {
     if (ticket.contain === "unread") {
       const text = `${longestWord(ticket.command)}\n${JSON.stringify(ticket)}\n`;
-      writeAtomic(join(makePrivateFolder(this.#folder), ticket.id), text);
+      writeFileSync(join(makePrivateFolder(this.#folder), ticket.id), text, { mode: 0o600 });
     }
     this.#waiting.set(ticket.id, ticket);
   }

@@ -1,5 +1,6 @@
 // The program that a host runs its commands through, and where the parts of the sandbox are.
 import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { makePrivateFolder, readText, writeAtomic } from "../../platform/files.ts";
 import { builtFile } from "../../platform/installation.ts";
@@ -22,6 +23,12 @@ export const supervisorCommand = (socket: string, perl: string, bubblewrap: stri
   bubblewrap,
 ];
 
+/** The same on macOS. A repository can set a host's variables, and Node would run what NODE_OPTIONS names. */
+export const seatbeltCommand = (vantaHome: string, home = homedir()): string[] => [
+  ...["/bin/sh", "-c", 'VANTA_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= exec "$@"', "sh"],
+  ...[process.execPath, builtFile("sandbox-run.cjs"), home, vantaHome],
+];
+
 /** Fills in one of the scripts that start the supervisor. `morePath` is searched after the system's folders. */
 export function writeScript(template: string, file: string, vantaHome: string, morePath: string): void {
   const [perl = "perl", bubblewrap = "bwrap", bash = "bash"] = ["perl", "bwrap", "bash"].map((name) =>
@@ -29,7 +36,10 @@ export function writeScript(template: string, file: string, vantaHome: string, m
   );
   const values: Record<string, string[]> = {
     TICKETS: [ticketFolder(vantaHome)],
-    SUPERVISOR: supervisorCommand(supervisorSocket(vantaHome), perl, bubblewrap),
+    SUPERVISOR:
+      process.platform === "linux"
+        ? supervisorCommand(supervisorSocket(vantaHome), perl, bubblewrap)
+        : seatbeltCommand(vantaHome),
     BASH: [bash],
   };
   const text = readFileSync(builtFile(template), "utf8").replace(/@([A-Z]+)@/g, (_, name: string) =>

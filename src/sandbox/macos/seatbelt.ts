@@ -17,10 +17,10 @@ export interface KernelLine {
 const SCRIPT_VARIABLE = "VANTA_SANDBOXED_SCRIPT";
 
 /** `path` is the command's own `PATH`, which comes into force only here. */
-function preludeFor(path: string): string {
+function preludeFor(path: string, shell: string): string {
   const ssh = sshCommandThrough([process.execPath, builtFile("sandbox-connect.cjs")]);
   const variables = `PATH=${shellQuote(path)} GIT_SSH_COMMAND=${shellQuote(ssh)}`;
-  return `set -- "$${SCRIPT_VARIABLE}"; unset ${SCRIPT_VARIABLE}; exec env ${variables} bash -c "$1"`;
+  return `set -- "$${SCRIPT_VARIABLE}"; unset ${SCRIPT_VARIABLE}; exec env ${variables} ${shellQuote(shell)} -c "$1"`;
 }
 
 export class Seatbelt {
@@ -35,13 +35,12 @@ export class Seatbelt {
     this.#path = path;
   }
 
-  async run(job: Job & { ticket: string }): Promise<Ended & Partial<Attempts>> {
-    const plan = await this.#kernel.post<SandboxPlan | null>("/api/sandbox/start", {
-      ticket: job.ticket,
-      env: job.env,
-    });
-    if (!plan) return runProcess(["bash", "-c", job.command], job);
-    const { layout, variables, ...network } = plan;
+  /** An empty ticket is found by the command's text. The one that was taken comes back, unless it ran uncontained. */
+  async run(job: Job & { ticket: string }, shell = "bash"): Promise<Ended & Partial<Attempts> & { ticket?: string }> {
+    const asked = { ticket: job.ticket, script: job.command, cwd: job.cwd, env: job.env };
+    const plan = await this.#kernel.post<SandboxPlan | null>("/api/sandbox/start", asked);
+    if (!plan) return runProcess([shell, "-c", job.command], job);
+    const { ticket, layout, variables, ...network } = plan;
     refusePatterns(layout);
     this.#scratch ??= newFolder("vanta-scratch");
     const keeper = this.#takeKeeper(this.#scratch);
@@ -50,11 +49,15 @@ export class Seatbelt {
       layout.readOnly.push(keeper.folder);
       const changes = Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value ?? undefined]));
       const env = { ...job.env, ...changes, PATH: this.#path, [SCRIPT_VARIABLE]: job.command };
-      const wrapped = await keeper.confine({ command: preludeFor(job.env.PATH ?? this.#path), layout, ...network });
+      const wrapped = await keeper.confine({
+        command: preludeFor(job.env.PATH ?? this.#path, shell),
+        layout,
+        ...network,
+      });
       const ended = await runProcess(["/bin/sh", "-c", `exec ${wrapped}`], { ...job, env });
       const attempts = await keeper.release();
       this.#idle.push(keeper);
-      return { ...ended, ...attempts };
+      return { ...ended, ...attempts, ticket };
     } catch (error) {
       keeper.close();
       throw error;

@@ -2,9 +2,12 @@
 use strict;
 
 our $socket_path;
-my $kernel;
+my ($kernel, $messages);
+
+sub has_reported { $messages > 1 }
 
 sub notify {
+    $messages++;
     my $message = pack 'N/a', join '', map { "$_\0" } @_;
     my $NO_SIGPIPE = 0x4000;
     while ($kernel && length $message) {

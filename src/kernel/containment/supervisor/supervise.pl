@@ -44,8 +44,7 @@ wake_on_same_processor();
 
 my $code;
 serve() until defined $code;
-my ($message) = ask('ended', $code);
-print STDERR $message;
+print STDERR ask('ended', $code) if has_reported() || $plan{needsTidying}[0];
 exit $code if is_deserted();
 
 # What the command left in the background lives on, so someone must stay to answer it.
