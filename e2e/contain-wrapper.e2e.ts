@@ -1,7 +1,7 @@
 // The wrapper that hosts run their commands through, called as they call it, with a real kernel.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -73,6 +73,21 @@ test.each([
   expect([String(output), code]).toEqual(["tidied\n", 9]);
 });
 
+test("a pause suspends what a session left in the background, and a new kernel can resume it", async () => {
+  const command = "./probe; until [ -e done ]; do sleep 0.05; done >/dev/null 2>&1 & echo $!";
+  await gate(command);
+  const pid = (await wrap(["-c", command])).stdout.split("\n")[1];
+  const isStopped = () => /^State:\sT/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  await box.vanta(["pause", "--session", "another"]);
+  expect(isStopped()).toBe(false);
+  await box.vanta(["pause", "--session", "one"]);
+  await expect.poll(isStopped, PATIENT).toBe(true);
+  await kernel.kill();
+  await box.vanta(["resume"]);
+  expect(isStopped()).toBe(false);
+  process.kill(Number(pid));
+});
+
 test("what cannot work inside is asked about beforehand, once for the session", async () => {
   const { reason, approval } = await gate("docker run --rm node npm test");
   expect(reason).toContain("`docker` wants to run outside the sandbox, for the Docker daemon");
@@ -92,12 +107,14 @@ test("the way for macOS finds its ticket, holds the command and takes ssh throug
   const connector = `node ${join(checkout, "dist/sandbox-connect.cjs")} localhost ${port}`;
   const request = "printf 'GET / HTTP/1.0\\r\\n\\r\\n'; sleep 1";
   box.write({ "go.sh": `./probe; for _ in $(seq 50); do (${request}) | ${connector} | grep -o hello && break; done` });
-  await gate("./probe; sh go.sh");
+  const { approval } = await gate("./probe; sh go.sh");
+  await kernel.operator.answer(approval?.id ?? 0, "approve");
+  expect((await gate("./probe; sh go.sh")).contained).toBe(true);
   const [program = "", ...args] = seatbeltCommand(box.vantaHome, box.home);
-  const { stdout } = await run(program, [...args, "", "bash", "-c", "./probe; sh go.sh"], {
+  const { stdout, stderr } = await run(program, [...args, "", "bash", "-c", "./probe; sh go.sh"], {
     cwd: box.root,
     env: box.env,
   });
   server.close();
-  expect(stdout).toBe("refused\nrefused\nhello\n");
+  expect(stdout, stderr).toBe("refused\nrefused\nhello\n");
 });

@@ -19,7 +19,7 @@ const COMMAND = "echo > inside; { echo > ../outside; } 2>/dev/null";
 async function runOnce(confinement: Confinement, job: Job & { ticket: string }): Promise<void> {
   const path = trustedPath(process.env);
   if (process.platform === "darwin") {
-    const seatbelt = new Seatbelt({ post: async <Plan>() => confinement.plan() as Plan }, path);
+    const seatbelt = new Seatbelt({ post: async <Answer>() => ({ plan: confinement.plan() }) as Answer }, path);
     await seatbelt.run(job).finally(() => seatbelt.close());
     return;
   }

@@ -3,11 +3,8 @@ import { readdirSync, statSync } from "node:fs";
 import { realPath } from "../../platform/world.ts";
 import { type Access, type Layout, rulesOf } from "./layout.ts";
 
-/** A folder that only sandboxes have, by which their processes are told from others. */
-export const MARK = "/dev/.vanta-sandbox";
-
 const ISOLATION = ["--unshare-user", "--unshare-net", "--unshare-ipc", "--cap-drop", "ALL"];
-const SYSTEM = ["--ro-bind", "/", "/", "--dev", "/dev", "--dir", MARK, "--proc", "/proc"];
+const SYSTEM = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
 const GRAPHICS_DEVICE = /^(?:dri|kfd|dxg|nvidia.*)$/;
 
 const bind = (option: string, path: string): string[] => [option, path, path];
@@ -22,8 +19,12 @@ function mountOf(path: string, access: Access): string[] {
   return stats.isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
 }
 
-/** `resolverFile` takes the place of resolv.conf. */
-export function bubblewrapArguments(layout: Layout, resolverFile: string): string[] {
+/** `resolverFile` takes the place of resolv.conf, and `link` is made in a hidden folder. */
+export function bubblewrapArguments(
+  layout: Layout,
+  resolverFile: string,
+  link: [target: string, path: string],
+): string[] {
   const rules = rulesOf(layout);
   const resolver = realPath("/etc/resolv.conf");
   const devices = readdirSync("/dev").filter((name) => GRAPHICS_DEVICE.test(name));
@@ -32,6 +33,7 @@ export function bubblewrapArguments(layout: Layout, resolverFile: string): strin
     ...SYSTEM,
     ...devices.flatMap((name) => bind("--dev-bind-try", `/dev/${name}`)),
     ...rules.flatMap(([path, access]) => mountOf(path, access)),
+    ...["--symlink", ...link],
     // Only now, as what is shown inside a hidden folder needs a place to be made there.
     ...rules.flatMap(([path, access]) =>
       access === "none" && statsOf(path)?.isDirectory() ? ["--remount-ro", path] : [],

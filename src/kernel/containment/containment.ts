@@ -6,7 +6,7 @@ import { fieldsOf } from "../../core/phrase.ts";
 import { Scope } from "../../core/scope/scope.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
 import { RecentMap } from "../../platform/recent.ts";
-import type { World } from "../../platform/world.ts";
+import { realPath, type World } from "../../platform/world.ts";
 import type { Checkout, Project } from "../project.ts";
 import { Confinement } from "./confinement.ts";
 import { clearStep } from "./departures.ts";
@@ -15,9 +15,10 @@ import { grantsOf, type Judgement, opensNothing } from "./grants.ts";
 import type { Variables } from "./network.ts";
 import { asWanted, distinctOpenings, type Opening } from "./openings.ts";
 import { trustedPath } from "./programs.ts";
-import { type Heard, Questions, type Wishes } from "./questions.ts";
+import { type Asker, type Heard, Questions, type Wishes } from "./questions.ts";
 import { nameOf, needsOutside, runsUnreadHere, type Step, stepsApart, stepsOf } from "./steps.ts";
 import { type Departure, type Supervised, Supervision, type Uncontained } from "./supervision.ts";
+import { suspendPaused } from "./suspension.ts";
 import { type SwitchesFile, switchesFile, switchesFor } from "./switches.ts";
 import { type Ticket, Tickets } from "./tickets.ts";
 import { refreshWrapper, supervisorSocket } from "./wrapper.ts";
@@ -26,6 +27,7 @@ export interface ContainmentParts {
   vantaHome: string;
   projects: { checkout(root: string): Checkout };
   queue: { request(project: Project, id: number): { status: string } | undefined };
+  pauses: { onChange(listener: () => void): void; holding(checkout: Checkout, session?: string): object | undefined };
   assessor: {
     worldOf(checkout: Checkout): World;
     assessIn(
@@ -97,11 +99,14 @@ export class Containment implements Supervised {
 
   /** Without it no contained command starts, which is no reason for the kernel not to. */
   async listen(): Promise<void> {
-    const { vantaHome } = this.#kernel;
+    const { vantaHome, pauses } = this.#kernel;
     try {
-      if (process.platform === "linux") await new Supervision(supervisorSocket(vantaHome), this).listen();
       this.#tickets.load();
       refreshWrapper(vantaHome);
+      if (process.platform !== "linux") return;
+      const isPaused = (owner: Asker): boolean => pauses.holding(this.#checkoutOf(owner), owner.session) !== undefined;
+      pauses.onChange(() => suspendPaused(realPath(vantaHome), isPaused));
+      await new Supervision(supervisorSocket(vantaHome), this).listen();
     } catch (error) {
       console.error(`the sandbox cannot be served: ${messageOf(error)}`);
     }
@@ -323,7 +328,7 @@ export class Containment implements Supervised {
     this.#checkoutOf(ticket).project.log({ kind: "sandbox", event, agent, session, ...fields });
   }
 
-  #checkoutOf({ root }: Ticket): Checkout {
+  #checkoutOf({ root }: Asker): Checkout {
     return this.#kernel.projects.checkout(root);
   }
 }

@@ -5,12 +5,13 @@ import { createServer, type Server, type Socket } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "../../platform/errors.ts";
 import { RecentMap } from "../../platform/recent.ts";
-import { bubblewrapArguments, MARK } from "./bubblewrap.ts";
+import { bubblewrapArguments } from "./bubblewrap.ts";
 import type { Confinement } from "./confinement.ts";
 import { formatAnswer, parseQuery } from "./dns.ts";
 import type { Variables } from "./network.ts";
 import { findProgram, SYSTEM_PATH } from "./programs.ts";
 import { compileFilter, STEP_CALL, systemCallNumbers } from "./seccomp.ts";
+import { markOf, markPath } from "./suspension.ts";
 
 /** A step that may run apart from the sandbox that asked for it: in one of its own if it has a ticket. */
 export interface Departure {
@@ -157,12 +158,13 @@ export class Supervision {
   }
 
   #plan(confinement: Confinement): Record<string, string[]> {
-    const { layout, network } = confinement;
+    const { layout, network, ticket, world } = confinement;
+    const mark = markPath(world.vantaHome);
     const variables = toChanges(confinement.prepare());
     this.#filter ??= compileFilter();
     return {
       variables,
-      mounts: bubblewrapArguments(layout, this.#resolverFile),
+      mounts: bubblewrapArguments(layout, this.#resolverFile, [markOf(ticket), mark]),
       preamble: [preambleFor(confinement)],
       filter: [this.#filter],
       numbers: systemCallNumbers(),
@@ -171,7 +173,7 @@ export class Supervision {
       wanted: layout.narrowed.flatMap(({ paths }) => paths),
       repository: layout.repository ? [layout.repository] : [],
       closedPorts: network.closedPorts.map(String),
-      mark: [MARK],
+      mark: [mark],
       needsTidying: toTruth(confinement.needsTidying),
     };
   }

@@ -54,8 +54,9 @@ export class Tickets {
   load(): void {
     for (const id of statSync(this.#folder, { throwIfNoEntry: false }) ? readdirSync(this.#folder) : []) {
       const path = join(this.#folder, id);
-      const [, json] = readFileSync(path, "utf8").split("\n");
-      if (json?.endsWith("}") && Date.now() - statSync(path).mtimeMs < KEPT_MS) this.#waiting.set(id, JSON.parse(json));
+      // One that a crash cut short lacks its last newline.
+      const [, json = "", end] = readFileSync(path, "utf8").split("\n");
+      if (end === "" && Date.now() - statSync(path).mtimeMs < KEPT_MS) this.#waiting.set(id, JSON.parse(json));
       else this.#unfile(id);
     }
   }

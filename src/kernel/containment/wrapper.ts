@@ -17,7 +17,7 @@ export const supervisorSocket = (vantaHome: string): string => join(kernelDir(va
 /** The command line that runs a program under a ticket, less the ticket and the program. */
 export const supervisorCommand = (socket: string, perl: string, bubblewrap: string): [string, ...string[]] => [
   perl,
-  "-t",
+  "-tC0",
   builtFile("supervisor/supervise.pl"),
   socket,
   bubblewrap,

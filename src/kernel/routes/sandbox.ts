@@ -18,15 +18,15 @@ interface Parts {
 const strings = v.optional(v.array(v.string()), []);
 const text = v.pipe(v.string(), v.trim(), v.nonEmpty());
 
-/** For a caller that sets the sandbox up itself, as on macOS. Null for a command that is not contained. */
-function start(request: ApiRequest<Parts>): SandboxPlan | null {
+/** For a caller that sets the sandbox up itself, as on macOS. A command that is not contained has no plan. */
+function start(request: ApiRequest<Parts>): { plan?: SandboxPlan } {
   const { ticket, script, cwd, env } = request.json(
     v.object({ ticket: v.string(), script: v.string(), cwd: v.string(), env: v.record(v.string(), v.string()) }),
   );
   // Whoever takes a host's ticket leaves that command uncontained, so a project's token must name one that it was given.
   if (ticket === "" && request.caller?.role !== "operator") throw new VantaError("forbidden", "name the ticket");
   const started = request.kernel.containment.start(ticket, script, cwd, env);
-  return "ticket" in started ? started.plan() : null;
+  return "ticket" in started ? { plan: started.plan() } : {};
 }
 
 /** What only the caller has seen: the command's output, and on macOS what it was refused. */

@@ -38,7 +38,7 @@ export class Seatbelt {
   /** An empty ticket is found by the command's text. The one that was taken comes back, unless it ran uncontained. */
   async run(job: Job & { ticket: string }, shell = "bash"): Promise<Ended & Partial<Attempts> & { ticket?: string }> {
     const asked = { ticket: job.ticket, script: job.command, cwd: job.cwd, env: job.env };
-    const plan = await this.#kernel.post<SandboxPlan | null>("/api/sandbox/start", asked);
+    const { plan } = await this.#kernel.post<{ plan?: SandboxPlan }>("/api/sandbox/start", asked);
     if (!plan) return runProcess([shell, "-c", job.command], job);
     const { ticket, layout, variables, ...network } = plan;
     refusePatterns(layout);

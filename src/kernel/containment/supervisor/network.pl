@@ -124,7 +124,7 @@ sub start_name_server {
     }
     close $child_line;
     my ($socket) = receive_descriptor($line);
-    open $name_server, '+<&=', $socket if $socket >= 0;
+    open $name_server, '+<&=', $socket and binmode $name_server if $socket >= 0;
 }
 
 sub bind_in_network_of {

@@ -22,7 +22,7 @@ sub on_pidfd_send_signal {
 # A browser's own sandbox changes its root, so the mark may show only on an ancestor.
 sub is_contained {
     for (my $pid = $_[0]; $pid > 1; $pid = status_field($pid, 'PPid')) {
-        return 1 if -d "/proc/$pid/root$plan{mark}[0]";
+        return 1 if -l "/proc/$pid/root$plan{mark}[0]";
     }
     return 0;
 }

@@ -26,7 +26,7 @@ sub on_step {
         $words[0] = $program;
         run(@words) if !$ticket;
         $ENV{PERL_BADLANG} = 0;
-        run($^X, '-t', "$folder/supervise.pl", $socket_path, $bubblewrap, $ticket, @words);
+        run($^X, '-tC0', "$folder/supervise.pl", $socket_path, $bubblewrap, $ticket, @words);
     }
     close_descriptor($_) for @streams;
     $child ? ($waiting{$child} = $call) : fail($call, $ERROR{ENOSYS});

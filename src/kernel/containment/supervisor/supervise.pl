@@ -1,8 +1,9 @@
 # Runs one command in bubblewrap, and stays beside it to answer the system calls that a mount cannot decide.
-# Usage: perl -t supervise.pl SOCKET BUBBLEWRAP TICKET PROGRAM ARGS...
+# Usage: perl -tC0 supervise.pl SOCKET BUBBLEWRAP TICKET PROGRAM ARGS...
 #
 # This is Perl because it needs seccomp, which Node cannot reach, and must start in a millisecond with no compiler at
-# hand. It is mechanism only: Vanta's kernel, at SOCKET, says what is open. With -t, Perl ignores PERL5LIB and PERL5OPT.
+# hand. It is mechanism only: Vanta's kernel, at SOCKET, says what is open. With -tC0, Perl ignores the variables that would
+# load code or recode text, which a repository can set.
 use strict;
 
 our ($folder, $socket_path, $bubblewrap, %plan, %number, $listener, $network);
@@ -58,7 +59,7 @@ sub start_bubblewrap {
     keep_across_exec($child_line);
     set_variables(@{ $plan{variables} }, 'PERL_BADLANG=0');
     $command[-1] = $plan{preamble}[0] . $command[-1];
-    my @entry = ($^X, '-t', "$folder/enter.pl", fileno $child_line, $number{seccomp}, $plan{filter}[0]);
+    my @entry = ($^X, '-tC0', "$folder/enter.pl", fileno $child_line, $number{seccomp}, $plan{filter}[0]);
     run($bubblewrap, @{ $plan{mounts} }, '--', @entry, @command);
 }
 

@@ -85,6 +85,7 @@ sub copy_descriptor {
 sub socket_pair {
     my ($UNIX, $STREAM) = (1, 1);
     socketpair my $one, my $other, $UNIX, $STREAM, 0 or die "no socket pair: $!\n";
+    binmode $_ for $one, $other;
     return ($one, $other);
 }
 
