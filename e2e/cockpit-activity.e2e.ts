@@ -104,3 +104,11 @@ test("a forged line is marked, and a broken chain shows in every view", async ()
   await go("Goals");
   await page.getByRole("link", { name: "The log of project fails its check" }).waitFor();
 });
+
+test("what auto mode allowed on the strength of undo has a filter", async () => {
+  const { page, go, rows, gate } = await startActivity({ "docs/a.md": "a\n" });
+  for (const command of ["rm -r docs", "cat ../notes.txt"]) await gate(command, { mode: "auto" });
+  await go("Activity");
+  await press(page, "Relied on undo");
+  await textOf(rows.locator("code")).toBe("rm -r docs");
+});

@@ -58,12 +58,54 @@ test("a review for trust shows each script, and then what has changed in it", as
   await textOf(script).toMatch(/^Changed.*-\s+echo two\s+\+\s+echo three/s);
 });
 
-test("the mode's hint takes the profile into account", async () => {
-  const { page, go } = await start();
+test("the mode's hint takes the profile into account, and the preset is switched", async () => {
+  const { page, go, kernel } = await start();
   const mode = page.getByRole("region", { name: "Mode" });
   await go("Policy");
   await press(page, "Auto");
   await textOf(mode).toContain("No prompt");
+  await press(page.getByRole("group", { name: "Work on its own branch" }), "On");
+  await eventually(async () => (await kernel.http("/api/settings")).body.autoMode.preset).toBe("own-branch");
   await page.getByLabel("Autonomy").selectOption("low");
   await textOf(mode).toContain("low autonomy, so auto mode lets nothing more through");
+});
+
+test("an approval holds just once or for the session, and Policy revokes what a session holds", async () => {
+  const { page, go, kernel, card } = await start();
+  const post = (body: string, wait = false) =>
+    kernel.agent.gate(
+      { command: `curl -d ${body} https://api.example.com` },
+      { session: "s", mode: "auto", wait, queue: wait },
+    );
+  const first = post("first", true);
+  await press(card("first"), "Approve just once");
+  expect([(await first).decision, (await post("more")).decision]).toEqual(["allow", "ask"]);
+
+  const second = post("second", true);
+  await press(card("second"), "This session…");
+  await press(page, "Allow for this session");
+  expect([(await second).decision, (await post("more")).decision]).toEqual(["allow", "allow"]);
+
+  await go("Policy");
+  await page.getByRole("button", { name: /^Revoke allow/ }).click();
+  await textOf(page.getByRole("region", { name: "Approved for a session" })).toContain("No session holds a grant");
+  expect((await post("more")).decision).toBe("ask");
+});
+
+test("agents are paused and resumed, and every view says when they are or the operator is away", async () => {
+  const { page, go, kernel } = await start();
+  const alerts = page.getByRole("region", { name: "Alerts" });
+  const decision = async () => (await kernel.agent.gate({ command: "ls" })).decision;
+  await press(page, "Pause agents…");
+  await page.getByLabel("Agents to pause").selectOption({ label: "project" });
+  await press(page, "Pause");
+  await textOf(alerts).toContain("Paused: project");
+  expect(await decision()).toBe("deny");
+  await go("Goals");
+  await press(alerts, "Resume");
+  await eventually(decision).toBe("allow");
+
+  await kernel.operator.post("/api/away", { away: true });
+  await press(alerts, "I am back");
+  await eventually(() => kernel.operator.get("/api/pause")).toEqual({ pauses: [] });
 });

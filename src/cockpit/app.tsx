@@ -17,6 +17,7 @@ import { HeldApprovals } from "./views/approvals/held-approvals.tsx";
 import { BrokenChainAlert } from "./views/chains.tsx";
 import { Goals } from "./views/goals.tsx";
 import { Loops } from "./views/loops.tsx";
+import { PauseAlerts, PauseDialog } from "./views/pauses.tsx";
 import { Policy } from "./views/policy/policy.tsx";
 import { Try } from "./views/try.tsx";
 import { Undo } from "./views/undo.tsx";
@@ -67,6 +68,7 @@ function Frame({ state }: { state: Connection }): VNode {
   const here = useStore(path);
   const view = VIEWS.find((each) => each.path === here) ?? VIEWS[0];
   const [showsKeys, setShowsKeys] = useState(false);
+  const [isPausing, setIsPausing] = useState(false);
   useKeys({
     ...Object.fromEntries(VIEWS.map((each, index) => [index + 1, () => navigate(each.path)])),
     "?": () => setShowsKeys(true),
@@ -91,8 +93,11 @@ function Frame({ state }: { state: Connection }): VNode {
           </a>
         ))}
       </nav>
-      <BrokenChainAlert />
-      <Preferences onKeys={() => setShowsKeys(true)} />
+      <section class="alerts" aria-label="Alerts">
+        <BrokenChainAlert />
+        <PauseAlerts />
+      </section>
+      <Preferences onPause={() => setIsPausing(true)} onKeys={() => setShowsKeys(true)} />
       <main key={view?.path}>
         {state === "connecting" ? (
           <div class="column">
@@ -103,6 +108,7 @@ function Frame({ state }: { state: Connection }): VNode {
         )}
       </main>
       <Offline state={state} />
+      {isPausing && <PauseDialog onClose={() => setIsPausing(false)} />}
       {showsKeys && (
         <Dialog title="Keyboard shortcuts" onClose={() => setShowsKeys(false)}>
           <dl class="keys">
@@ -132,10 +138,14 @@ function WaitingCount(): VNode | null {
   return count > 0 ? <span class="count">{count}</span> : null;
 }
 
-function Preferences({ onKeys }: { onKeys(): void }): VNode {
+function Preferences({ onPause, onKeys }: { onPause(): void; onKeys(): void }): VNode {
   const notifies = useStore(notifications);
   return (
     <aside class="preferences" aria-label="Preferences">
+      <button type="button" onClick={onPause}>
+        <Icon name="pause" />
+        <span>Pause agents…</span>
+      </button>
       <button type="button" aria-pressed={notifies === "on"} onClick={toggleNotifications}>
         <Icon name="bell" />
         <span>Notifications</span>

@@ -117,3 +117,47 @@ test("an answer reaches a long ledger, also when the kernel is killed straight a
   kernel = await serve(box);
   await expect.poll(() => box.read(".vanta/approvals.tsv"), PATIENCE).toContain("origin main\task\ttrue\tdenied");
 });
+
+test("requests that the last release stored are listed, and take every kind of answer", async () => {
+  await kernel.agent.gate(push("main"));
+  await kernel.kill("SIGTERM");
+  const dir = join(box.vantaHome, "requests");
+  const { projectId } = JSON.parse(readFileSync(join(dir, readdirSync(dir)[0] ?? ""), "utf8"));
+  const stored = readFileSync(join(import.meta.dirname, "fixtures/requests-format-1.json"), "utf8");
+  for (const { request, ...held } of JSON.parse(stored.replaceAll("HOME/p", box.root).replaceAll("HOME", box.home))) {
+    const copy = { ...held, projectId, request: { ...request, expiresAt: Date.now() + 3_600_000 } };
+    writeFileSync(join(dir, `${projectId}-${request.id}.json`), JSON.stringify(copy));
+  }
+  kernel = await serve(box);
+  expect(await kernel.operator.pending()).toMatchObject([{ isDetailLost: false }, { isDetailLost: true }]);
+  expect(await kernel.operator.post("/api/approvals/1/rules", { answer: "always" })).toMatchObject({
+    approval: { status: "approved" },
+  });
+  expect((await kernel.agent.gate(push("main"))).decision).toBe("allow");
+  expect((await kernel.operator.answer(2, "approve")).status).toBe("approved");
+});
+
+test.each([
+  ["--once", ["ask", "ask"]],
+  ["--session", ["allow", "ask"]],
+  ["--always", ["allow", "allow"]],
+])("approve %s reaches that far", async (reach, decisions) => {
+  const post = (session: string, queue = false) =>
+    kernel.agent.gate({ command: "curl -d a https://api.example.com" }, { session, mode: "auto", queue });
+  await post("mine", true);
+  expect((await box.vanta(["approvals", "approve", "1", reach])).code).toBe(0);
+  expect((await post("mine")).decision).toBe("allow");
+  expect([(await post("mine")).decision, (await post("other")).decision]).toEqual(decisions);
+});
+
+test("a session's rule answers its other waiting requests, and can be listed and revoked", async () => {
+  const read = (session: string, program: string) => kernel.agent.gate({ command: `${program} ../notes` }, { session });
+  await read("mine", "cat");
+  await read("mine", "head");
+  await read("other", "tail");
+  await box.vanta(["approvals", "approve", "1", "--session"]);
+  await waiting().toEqual(["tail ../notes"]);
+  const [{ key, grants }] = JSON.parse((await box.vanta(["approvals", "grants"])).stdout);
+  expect((await box.vanta(["approvals", "revoke", key, grants[0].id])).stdout.trim()).toBe("[]");
+  expect((await read("mine", "head")).decision).toBe("ask");
+});

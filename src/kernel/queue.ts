@@ -181,7 +181,9 @@ export class Queue {
     const denial = this.#matching(held.fingerprint ?? "", "denied");
     if (denial) this.#keep({ ...denial, fingerprint: undefined });
     const request = { ...held.request, status, answer, expiresAt: answer.at + held.lifetime };
-    const answered = { ...held, request, isRowLate };
+    // After an "Always" the rule lets it through. An approval would stay unused, for another session to take.
+    const isRuled = status === "approved" && this.#policyAnswerTo(project, held)?.status === "approved";
+    const answered = { ...held, request, isRowLate, fingerprint: isRuled ? undefined : held.fingerprint };
     this.#keep(answered);
     if (isRowLate) this.#unwritten.push(answered);
     this.#kernel.permissions.learn(project, request);
@@ -283,16 +285,19 @@ export class Queue {
     await this.#inBatches(this.#index.all(), (batch) => this.#review(batch));
   }
 
+  #policyAnswerTo(project: Project, { request }: Held): ApprovalRequest | undefined {
+    const policy = this.#kernel.permissions.policy({ project, root: request.root });
+    const session = request.sessionKey === undefined ? undefined : this.#kernel.sessions.byKey(request.sessionKey);
+    return answeredByPolicy(session?.withOwnRules(policy) ?? policy, request);
+  }
+
   /** Ends those of one project's requests that the policy now answers. That grants nothing: the gate judges afresh. */
   #review(records: Held[], only?: Approval["status"]): ApprovalRequest[] {
     const waiting = records.filter((held) => isLive(held, "pending"));
     const project = waiting[0] && this.#kernel.projects.byId(waiting[0].projectId);
     if (!project) return [];
     const ended = waiting.flatMap((held) => {
-      const policy = this.#kernel.permissions.policy({ project, root: held.request.root });
-      const { sessionKey } = held.request;
-      const session = sessionKey === undefined ? undefined : this.#kernel.sessions.byKey(sessionKey);
-      const request = answeredByPolicy(session?.withOwnRules(policy) ?? policy, held.request);
+      const request = this.#policyAnswerTo(project, held);
       return request && (!only || request.status === only) ? { ...held, request, fingerprint: undefined } : [];
     });
     const requests = ended.map((held) => held.request);

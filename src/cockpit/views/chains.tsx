@@ -29,7 +29,7 @@ export function BrokenChainAlert(): VNode | null {
   if (!first) return null;
   return (
     <a
-      class="broken-chain block"
+      class="alert block"
       href={withQuery("/activity", { root: others.length === 0 ? first.project : "" })}
       onClick={followLink}
     >
