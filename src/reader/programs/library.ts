@@ -12,38 +12,32 @@ export interface Found {
 type Section = keyof CatalogFile;
 type Files = readonly Partial<Record<Section, Programs>>[];
 
-/** Where a name's table is. The build makes each built-in table when it is first asked for, so none is touched here. */
-interface Row {
-  tables: Programs;
-  key: string;
-  found?: Found;
-}
-
+/** One section of every file. The build makes each built-in table when it is first asked for, so only keys are listed. */
 interface Index {
-  rows: Map<string, Row>;
+  /** Searching all keys as one text is quicker for a process that starts, and uses a few, than splitting each. */
+  files: { tables: Programs; keys: string[]; text: string }[];
   /** The names with `*` in them, which stand for a family: `docker-credential-*`. */
   families: string[];
+  found: Map<string, Found>;
 }
 
-function indexOf(files: Files, section: Section): Index {
-  const index: Index = { rows: new Map(), families: [] };
-  for (const { [section]: tables = {} } of files) {
-    for (const key in tables) {
-      // A shared table has one name, which may have spaces in it.
-      for (const name of section === "shared" ? [key] : key.replaceAll("|", " ").split(" ")) {
-        index.rows.set(name, { tables, key, found: undefined });
-        if (name.includes("*")) index.families.push(name);
-      }
-    }
-  }
-  return index;
+function indexOf(sources: Files, section: Section): Index {
+  const files = sources.map(({ [section]: tables = {} }) => {
+    const keys = Object.keys(tables);
+    return { tables, keys, text: keys.join(" ") };
+  });
+  const families = files.flatMap(({ text }) =>
+    text.includes("*") ? text.split(/[ |]/).filter((name) => name.includes("*")) : [],
+  );
+  return { files, families, found: new Map() };
 }
 
-const firstSpelling = (key: string, name: string): string =>
-  key
-    .split(" ")
-    .map((thing) => thing.split("|"))
-    .find((spellings) => spellings.includes(name))?.[0] ?? name;
+/** The spellings of a name within a key; undefined when it is not there. A shared table's one name may have spaces. */
+function spellingsIn(key: string, name: string, section: Section): string[] | undefined {
+  if (!key.includes(name)) return undefined;
+  const things = section === "shared" ? [[key]] : key.split(" ").map((thing) => thing.split("|"));
+  return things.find((spellings) => spellings.includes(name));
+}
 
 const both = <T>(base: T | undefined, own: T | undefined, join: (base: T, own: T) => T): T | undefined =>
   base && own ? join(base, own) : (own ?? base);
@@ -88,14 +82,10 @@ export class Library {
   }
 
   find(section: Section, name: string): Found | undefined {
-    const { rows, families } = this.#index(section);
-    const row = rows.get(name);
-    if (row) {
-      row.found ??= { name: firstSpelling(row.key, name), program: this.resolve(row.tables[row.key] as Program) };
-      return row.found;
-    }
-    const family = families.find((glob) => matchesGlob(glob, name));
-    return family === undefined ? undefined : { ...(this.find(section, family) as Found), name };
+    const listed = this.#listed(section, name);
+    if (listed) return listed;
+    const family = this.#index(section).families.find((glob) => matchesGlob(glob, name));
+    return family === undefined ? undefined : { ...(this.#listed(section, family) as Found), name };
   }
 
   /** Throws for a `like` that names nothing, or that leads back to its own table. */
@@ -119,9 +109,23 @@ export class Library {
     return this.#indexes[section];
   }
 
+  #listed(section: Section, name: string): Found | undefined {
+    const { files, found } = this.#index(section);
+    const known = found.get(name);
+    if (known) return known;
+    for (const { tables, keys, text } of files) {
+      for (const key of text.includes(name) ? keys : []) {
+        const [first] = spellingsIn(key, name, section) ?? [];
+        if (first === undefined) continue;
+        return found.set(name, { name: first, program: this.resolve(tables[key] as Program) }).get(name);
+      }
+    }
+    return undefined;
+  }
+
   #named(name: string): Program {
-    const section = (["shared", "programs", "servers"] as const).find((each) => this.#index(each).rows.has(name));
-    if (section) return (this.find(section, name) as Found).program;
+    const found = this.#listed("shared", name) ?? this.#listed("programs", name) ?? this.#listed("servers", name);
+    if (found) return found.program;
     if (!this.#base) throw new Error(`there is no table "${name}" to be like`);
     return this.#base.#named(name);
   }
