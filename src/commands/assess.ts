@@ -10,13 +10,13 @@ import { findHere, type Here, toAction } from "./here.ts";
 
 /** Finding the folders costs as much as a verdict does. A world holds nothing else, so the disk is never stale. */
 const KEPT_MILLISECONDS = 1000;
-let last: { key: string; until: number; place: Here } | undefined;
+let last: { key: (string | undefined)[]; until: number; place: Here } | undefined;
 
 function placeOf(root: string | undefined): Here {
-  const { HOME, VANTA_HOME, VANTA_ROOT } = process.env;
-  const key = `${process.cwd()}\0${root}\0${HOME}\0${VANTA_HOME}\0${VANTA_ROOT}`;
+  const { env } = process;
+  const key = [process.cwd(), env.HOME, env.VANTA_HOME, root, root ?? env.VANTA_ROOT];
   const now = Date.now();
-  if (last?.key !== key || now > last.until) {
+  if (!last || now > last.until || last.key.some((part, at) => part !== key[at])) {
     const homes = findHomes();
     last = { key, until: now + KEPT_MILLISECONDS, place: findHere(homes, new PolicyFiles(homes).roots(), root) };
   }

@@ -1,7 +1,7 @@
 // From effects to a verdict: every rule of the policy table is tried on every effect, and the strictest finding decides.
 import { messageOf } from "../platform/errors.ts";
-import { type Effect, isChange, type Span } from "./effect.ts";
-import { withCover } from "./policy/cover.ts";
+import { actOf, type Effect, isChange, type Span } from "./effect.ts";
+import { addCover } from "./policy/cover.ts";
 import { RULE_IDS, RULES, type RuleId } from "./policy/index.ts";
 import { type Case, type Facts, STAGES } from "./policy/rule.ts";
 import { FileAccess } from "./scope/access.ts";
@@ -10,9 +10,11 @@ import type { Finding, Verdict } from "./verdict.ts";
 /** Opens the reason when a verdict is cut short by a fault in Vanta, and not by a limit. */
 export const FAULT = "Vanta failed while reading it";
 
-const CASES = new Map<Case["about"], (Case & { rule: RuleId })[]>();
+const CASES = new Map<Case["about"][number], (Case & { rule: RuleId })[]>();
 for (const rule of RULE_IDS) {
-  for (const each of RULES[rule].cases) CASES.set(each.about, [...(CASES.get(each.about) ?? []), { ...each, rule }]);
+  for (const each of RULES[rule].cases) {
+    for (const about of each.about) CASES.set(about, [...(CASES.get(about) ?? []), { rule, ...each }]);
+  }
 }
 
 function findingOf(rule: RuleId, reason: string, effect: number, span?: Span): Finding {
@@ -21,14 +23,17 @@ function findingOf(rule: RuleId, reason: string, effect: number, span?: Span): F
 }
 
 function addFindings(findings: Finding[], effect: Effect, at: number, facts: Facts): void {
+  const cases = CASES.get("resource" in effect ? actOf(effect) : effect.kind);
+  if (!cases) return;
   const isFile = effect.kind === "list" || effect.kind === "read" || isChange(effect);
   const subject = (isFile ? new FileAccess(effect, facts.scope, facts.world) : effect) as never;
   let tripped: RuleId | undefined;
-  for (const { rule, applies, reason, unsaved } of CASES.get(isFile ? "file" : effect.kind) ?? []) {
+  for (const { rule, applies, reason, unsaved } of cases) {
     if (rule === tripped || !applies(subject, facts)) continue;
     const finding = findingOf(rule, reason(subject, facts), at, effect.span);
     if (unsaved) finding.unsaved = unsaved(subject, facts);
-    findings.push(finding.risk === "ask" ? withCover(finding, effect, facts) : finding);
+    if (finding.risk === "ask") addCover(finding, effect, facts);
+    findings.push(finding);
     tripped = rule;
   }
 }

@@ -37,6 +37,12 @@ export interface Frame {
   readonly depth: number;
 }
 
+/** Every frame is made with every field, in this order: V8 copies objects of one shape much faster. */
+export function causedBy(frame: Frame, by: number | undefined): Frame {
+  const { cwd, variables, stdin, span, elsewhere, isCommitted, cdFailed, depth } = frame;
+  return { cwd, variables, stdin, span, by, elsewhere, isCommitted, cdFailed, depth };
+}
+
 /** Commands run commands, so the readers are handed down to them. Each returns what is printed. */
 export interface Readers {
   command(analysis: Analysis, frame: Frame, argv: readonly Value[]): Value;
@@ -81,7 +87,7 @@ export class Analysis {
   /** The literal text of arguments that a table marks as secret. */
   readonly secretArguments: string[] = [];
   /** The `run` effects of the commands that have succeeded if the one being read runs at all. */
-  readonly succeeded = new Set<number>();
+  readonly succeeded: number[] = [];
   /** The substitutions whose value was followed although they can fail, and the ones that this reading takes to. */
   readonly fallible = new Set<string>();
   failing: readonly string[] = [];

@@ -103,12 +103,15 @@ export class Disk {
   resolve(path: string, followLast = true): string {
     const { root } = this.world;
     if (path === root) return root;
-    const startsAtRoot = isBelow(path, root);
-    let real = startsAtRoot ? root : "/";
+    let real = isBelow(path, root) ? root : "/";
+    let rest = real === "/" ? path : path.slice(root.length + 1);
     let missing = false;
     let links = 0;
-    const pending = (startsAtRoot ? path.slice(root.length) : path).split("/").reverse();
-    for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    for (let isLast = false; !isLast; ) {
+      const slash = rest.indexOf("/");
+      isLast = slash < 0;
+      const name = isLast ? rest : rest.slice(0, slash);
+      rest = rest.slice(slash + 1);
       if (name === "" || name === ".") continue;
       if (name === "..") {
         real = parentOf(real);
@@ -118,12 +121,13 @@ export class Disk {
       const next = childOf(real, name);
       const entry: Entry | undefined = missing || isOurOwn(next) ? undefined : this.entry(next);
       missing = entry === undefined;
-      if (entry === "link" && (followLast || pending.length > 0) && links++ < MAX_LINKS) {
+      if (entry === "link" && (followLast || !isLast) && links++ < MAX_LINKS) {
         const target = this.linkTarget(next);
         if (target.startsWith("/")) real = "/";
-        pending.push(...target.split("/").reverse());
+        rest = isLast ? target : `${target}/${rest}`;
+        isLast = false;
       } else {
-        real = next.endsWith("/root") && /^\/proc\/[\w-]+\/root$/.test(next) ? "/" : next;
+        real = name === "root" && /^\/proc\/[\w-]+\/root$/.test(next) ? "/" : next;
         missing &&= real !== "/";
       }
     }

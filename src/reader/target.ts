@@ -19,8 +19,8 @@ export const isLiteralUnlessMatched = (path: string): boolean => !MARK.test(path
 export function targetOf(word: Value, cwd: string, disk: Disk, followLast = true): Target {
   const path = absolute(asPaths(word), cwd);
   if (path.length > MAX_PATH) return { kind: "unknown", why: show(word) };
+  if (!MARK.test(path)) return { kind: "path", path: disk.resolve(path, followLast) };
   const firstMark = path.search(MARK);
-  if (firstMark < 0) return { kind: "path", path: disk.resolve(path, followLast) };
   if (path.includes(ANY) || (path.includes(BELOW) && /\/\.\.(\/|$)/.test(path.slice(firstMark)))) {
     const tail = path.slice(path.lastIndexOf(ANY) + 1);
     const ending = tail.includes("/") ? toGlob(tail.slice(tail.indexOf("/"))) : undefined;
@@ -52,4 +52,4 @@ export function homeOf(home: string, user: string): string {
 
 /** A path with its leading `~` or `~user` expanded. */
 export const withHome = (path: string, home: string): string =>
-  path.replace(/^~([\w.-]*)(?=\/|$)/, (_, user) => homeOf(home, user));
+  path[0] === "~" ? path.replace(/^~([\w.-]*)(?=\/|$)/, (_, user) => homeOf(home, user)) : path;

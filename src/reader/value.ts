@@ -67,13 +67,15 @@ export function mergeTaint(a: Taint | undefined, b: Taint | undefined): Taint | 
 
 export function concat(values: readonly Value[], separator = ""): Value {
   if (values.length === 1) return values[0] as Value;
+  let text: string | undefined;
   let taint: Taint | undefined;
   let source: string | undefined;
   for (const value of values) {
+    text = text === undefined ? value.text : text + separator + value.text;
     taint = mergeTaint(taint, value.taint);
     source ??= value.source;
   }
-  return makeValue(values.map((value) => value.text).join(separator), source, taint);
+  return makeValue(text ?? "", source, taint);
 }
 
 /** The text with its marks, where a glob stands for each name that it matches. */
@@ -91,6 +93,7 @@ export const globbed = (value: Value): Value => ({ ...value, pattern: markWildca
 /** A short form for a reason. */
 export function show(value: Value | string): string {
   const { text, source } = typeof value === "string" ? literal(value) : value;
-  const shown = text.slice(0, 200).replace(MARKS, (mark) => SHOWN[mark] ?? source ?? "…");
+  const start = text.slice(0, 200);
+  const shown = MARK.test(start) ? start.replace(MARKS, (mark) => SHOWN[mark] ?? source ?? "…") : start;
   return shown.length > 100 ? `${shown.slice(0, 99)}…` : shown;
 }

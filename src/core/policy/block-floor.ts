@@ -3,7 +3,7 @@ import type { FileAccess } from "../scope/access.ts";
 import { isBlockDevice } from "../scope/paths.ts";
 import { ruinOf } from "./deletion.ts";
 import { FORCED_PUSH, WHOLESALE_DISCARD } from "./git.ts";
-import { type Facts, type PolicyRule, whenFile, whenIt } from "./rule.ts";
+import { type Facts, type PolicyRule, whenChanged, whenDeleted, whenIt, whenRead, whenWritten } from "./rule.ts";
 
 /** The system folder whose permissions it changes, at every depth. */
 function lockedOut({ effect, target, tree }: FileAccess, { scope }: Facts): string | undefined {
@@ -21,7 +21,9 @@ export const BLOCK_FLOOR = {
   "mass-deletion": {
     summary: "Deleting all of the disk, home, the project, its history, or a folder outside it",
     answeredBy: "nobody",
-    cases: [whenFile(ruinOf, (file, facts) => `${file.does}, ${ruinOf(file, facts)}; name the files that should go`)],
+    cases: [
+      whenDeleted(ruinOf, (file, facts) => `${file.does}, ${ruinOf(file, facts)}; name the files that should go`),
+    ],
   },
   wipe: {
     summary: "Wiping a disk, or making the system unusable",
@@ -29,12 +31,11 @@ export const BLOCK_FLOOR = {
     cases: [
       whenIt("destroy disk"),
       whenIt("destroy system"),
-      whenFile(
-        ({ effect, target, path }) =>
-          effect.kind === "write" && !effect.how && target && (isBlockDevice(path) || path === "/proc/sysrq-trigger"),
+      whenWritten(
+        ({ effect, target, path }) => !effect.how && target && (isBlockDevice(path) || path === "/proc/sysrq-trigger"),
         ({ does }) => `${does}, a raw device`,
       ),
-      whenFile(lockedOut, (file, facts) => `${file.does}, ${lockedOut(file, facts)}, and all that is in it`),
+      whenWritten(lockedOut, (file, facts) => `${file.does}, ${lockedOut(file, facts)}, and all that is in it`),
     ],
   },
   "discard-all-work": {
@@ -76,9 +77,9 @@ export const BLOCK_FLOOR = {
     answeredBy: "nobody",
     cases: [
       whenIt("change guard"),
-      whenFile(surelyChangesGuard, ({ does, guard }) => `${does}, ${guard?.what}`),
-      whenFile(
-        ({ effect, reach, isRecursive }, { scope }) => effect.kind === "read" && scope.isVantaKey(reach, isRecursive),
+      whenChanged(surelyChangesGuard, ({ does, guard }) => `${does}, ${guard?.what}`),
+      whenRead(
+        ({ reach, isRecursive }, { scope }) => scope.isVantaKey(reach, isRecursive),
         ({ does }) => `${does}, where Vanta keeps its keys`,
       ),
     ],

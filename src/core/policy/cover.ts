@@ -38,10 +38,13 @@ export const COVERS: Record<Exclude<Cover, "approved">, Covers> = {
       : "post" in effect && effect.post && isOwnForge(effect.post.repository, facts),
 };
 
+const COVER_NAMES = Object.keys(COVERS) as (keyof typeof COVERS)[];
+
 function isOwnWork(effect: Effect, facts: Facts): boolean {
   const { memory, world } = facts;
   const target = effect.kind === "opaque" ? effect.folder : "target" in effect ? effect.target : undefined;
   if (!target || target.kind === "unknown") return false;
+  if (memory.files.size === 0) return false;
   const changedAt = world.changedAt(target.path);
   if (changedAt !== undefined && world.entry(target.path) !== "folder")
     return ownWork(memory, target.path, changedAt) === "made";
@@ -135,11 +138,10 @@ export function grantsOf({ rule }: Finding, effect: Effect, facts: Facts): Grant
 }
 
 /** Says of an Ask what would let auto mode pass it. */
-export function withCover(finding: Finding, effect: Effect, facts: Facts): Finding {
+export function addCover(finding: Finding, effect: Effect, facts: Facts): void {
   const grants = grantsOf(finding, effect, facts);
   const isGranted = grants.length > 0 && grants.every(({ id }) => facts.memory.grants.some((given) => given.id === id));
-  const cover = isGranted
-    ? "approved"
-    : (Object.keys(COVERS) as (keyof typeof COVERS)[]).find((name) => COVERS[name](finding, effect, facts));
-  return { ...finding, ...(cover && { cover }), ...(grants.length > 0 && { grants }) };
+  const cover = isGranted ? "approved" : COVER_NAMES.find((name) => COVERS[name](finding, effect, facts));
+  if (cover) finding.cover = cover;
+  if (grants.length > 0) finding.grants = grants;
 }

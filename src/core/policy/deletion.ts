@@ -6,7 +6,7 @@ import { isToolMade, movedInto, UnsavedSearch } from "../git-unsaved-files.ts";
 import { recall } from "../memory.ts";
 import type { FileAccess } from "../scope/access.ts";
 import { childOf, isWithin, nameOf, parentOf } from "../scope/paths.ts";
-import { type Case, type Facts, whenFile } from "./rule.ts";
+import { type Case, type Facts, whenDeleted } from "./rule.ts";
 
 const GIT_HISTORY = /^\/\.git(?:\/(?:objects|refs)(?:\/(?:pack|heads))?)?$/;
 
@@ -85,7 +85,7 @@ function isBuildOutput(file: FileAccess, facts: Facts): boolean {
 
 export const BULK_DELETION: Case[] = [
   {
-    ...whenFile(
+    ...whenDeleted(
       (file, facts) =>
         deletesMany(file) &&
         facts.scope.rootOf(file.target?.path ?? "") !== undefined &&

@@ -3,7 +3,7 @@ import type { Repository, Stash } from "../../platform/git/repository.ts";
 import { describeGitChange, describeStash, type GitEffect, type Push } from "../git-effect.ts";
 import { describeLoss, effectsBefore, lossOf, repositoryOf } from "../git-unsaved.ts";
 import { isWithin } from "../scope/paths.ts";
-import { type Case, type Facts, when, whenFile } from "./rule.ts";
+import { type Case, type Facts, when, whenChanged } from "./rule.ts";
 
 const does = (effect: GitEffect, { scope, world }: Facts): string =>
   describeGitChange(effect, (path) => (path === world.root ? "the project" : scope.show(path)));
@@ -124,8 +124,8 @@ function stashesAtRunTime(
 }
 
 export const OTHER_WORK_TREE: Case[] = [
-  whenFile(
-    ({ changes, target }, facts) => changes && otherWorkTreeAt(target?.path, facts),
+  whenChanged(
+    ({ target }, facts) => otherWorkTreeAt(target?.path, facts),
     (file) => `${file.does}, in another work tree than the one that the session began in`,
   ),
   when(

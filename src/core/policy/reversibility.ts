@@ -1,7 +1,7 @@
 // Stage 4. What cannot be taken back asks.
 import { BULK_DELETION } from "./deletion.ts";
 import { BRANCH_DELETING_PUSH, LEASED_PUSH, NAMED_DISCARD, PLAIN_PUSH, REWRITE } from "./git.ts";
-import { type PolicyRule, whenFile, whenIt } from "./rule.ts";
+import { type PolicyRule, whenChanged, whenDeleted, whenIt } from "./rule.ts";
 
 const GIT_RECORDS = /\/\.git(?:$|\/(?:HEAD|index|packed-refs|objects|refs|logs)(?:\/|$))/i;
 
@@ -69,7 +69,7 @@ export const REVERSIBILITY = {
     cases: [
       whenIt("destroy files"),
       ...BULK_DELETION,
-      whenFile(
+      whenDeleted(
         ({ effect, tree }, { scope }) => effect.how === "move" && tree !== undefined && scope.vital(tree),
         ({ does, tree = "" }, { scope }) => `${does}, ${scope.vital(tree)}`,
       ),
@@ -82,9 +82,9 @@ export const REVERSIBILITY = {
     cases: [
       ...REWRITE,
       whenIt("change history"),
-      whenFile(
-        ({ changes, target, path }, { scope }) =>
-          changes && target && GIT_RECORDS.test(path) && !path.endsWith(".lock") && !scope.isTemp(path),
+      whenChanged(
+        ({ target, path }, { scope }) =>
+          target && GIT_RECORDS.test(path) && !path.endsWith(".lock") && !scope.isTemp(path),
         ({ does }) => `${does}, one of git's own records`,
       ),
     ],

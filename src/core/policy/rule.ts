@@ -1,6 +1,6 @@
 // The form of a row in the policy table.
 import type { World } from "../../platform/world.ts";
-import { type Act, actOf, type Effect, type ResourceEffect } from "../effect.ts";
+import type { Act, Effect, FileEffect, ResourceEffect } from "../effect.ts";
 import type { Memory } from "../memory.ts";
 import type { FileAccess } from "../scope/access.ts";
 import type { Scope } from "../scope/scope.ts";
@@ -50,8 +50,8 @@ export interface PolicyRule {
 }
 
 export interface Case {
-  /** The kind of effect, or `file` for an access to known files. */
-  about: Effect["kind"] | "file";
+  /** The kinds of effect, or the acts, that it is tried on. */
+  about: readonly (Effect["kind"] | Act)[];
   applies(subject: never, facts: Facts): unknown;
   reason(subject: never, facts: Facts): string;
   unsaved?(subject: never, facts: Facts): UnsavedWork;
@@ -60,19 +60,29 @@ export interface Case {
 type OfKind<Kind, Each = Effect> = Each extends { kind: infer Own } ? (Kind extends Own ? Each : never) : never;
 
 export const when = <Kind extends Effect["kind"]>(
-  about: Kind,
+  kind: Kind,
   applies: (effect: OfKind<Kind>, facts: Facts) => unknown,
   reason: (effect: OfKind<Kind>, facts: Facts) => string,
-): Case => ({ about, applies, reason });
+): Case => ({ about: [kind], applies, reason });
 
-export const whenFile = (
-  applies: (file: FileAccess, facts: Facts) => unknown,
-  reason: (file: FileAccess, facts: Facts) => string,
-): Case => ({ about: "file", applies, reason });
+const whenFile =
+  (...about: FileEffect["kind"][]) =>
+  (applies: (file: FileAccess, facts: Facts) => unknown, reason: (file: FileAccess, facts: Facts) => string): Case => ({
+    about,
+    applies,
+    reason,
+  });
+
+export const whenAccessed = whenFile("list", "read", "write", "delete");
+export const whenLookedAt = whenFile("list", "read");
+export const whenRead = whenFile("read");
+export const whenChanged = whenFile("write", "delete");
+export const whenWritten = whenFile("write");
+export const whenDeleted = whenFile("delete");
 
 /** The effect's own words are the reason. */
 export const whenIt = (act: Act, applies: (effect: ResourceEffect) => unknown = () => true): Case => ({
-  about: act.slice(0, act.indexOf(" ")) as ResourceEffect["kind"],
-  applies: (effect: ResourceEffect) => actOf(effect) === act && applies(effect),
+  about: [act],
+  applies,
   reason: ({ what }: ResourceEffect) => what,
 });

@@ -1,7 +1,7 @@
 // Stage 2. What reaches beyond the project asks.
 import { sampleOf } from "../scope/access.ts";
 import { OTHER_WORK_TREE } from "./git.ts";
-import { type PolicyRule, when, whenFile, whenIt } from "./rule.ts";
+import { type PolicyRule, when, whenAccessed, whenDeleted, whenIt, whenLookedAt, whenWritten } from "./rule.ts";
 
 export const SCOPE = {
   "outside-read": {
@@ -10,12 +10,12 @@ export const SCOPE = {
     weight: "mild",
     autoMode: { action: "allow", label: "reading a local file that is no secret" },
     cases: [
-      whenFile(
-        ({ changes, area }) => !changes && area === "outside",
+      whenLookedAt(
+        ({ area }) => area === "outside",
         ({ does }) => `${does}, outside the project`,
       ),
-      whenFile(
-        ({ changes, area }) => !changes && area === "unknown",
+      whenLookedAt(
+        ({ area }) => area === "unknown",
         ({ does }) => `${does}, which may be outside the project`,
       ),
     ],
@@ -24,8 +24,8 @@ export const SCOPE = {
     summary: "Writing, or running unread code, outside the project",
     answeredBy: "any-rule",
     cases: [
-      whenFile(
-        ({ effect, area }) => effect.kind === "write" && area === "outside",
+      whenWritten(
+        ({ area }) => area === "outside",
         ({ does }) => `${does}, outside the project`,
       ),
       whenIt("execute outside-code"),
@@ -42,8 +42,8 @@ export const SCOPE = {
     answeredBy: "any-rule",
     weight: "grave",
     cases: [
-      whenFile(
-        ({ effect, area }) => effect.kind === "delete" && area === "outside",
+      whenDeleted(
+        ({ area }) => area === "outside",
         ({ does }) => `${does}, outside the project`,
       ),
     ],
@@ -59,7 +59,7 @@ export const SCOPE = {
     weight: "mild",
     autoMode: { action: "allow", label: "scratch work in the temp folder" },
     cases: [
-      whenFile(
+      whenAccessed(
         ({ area }) => area === "temp",
         ({ does }) => `${does}, in the temp folder`,
       ),

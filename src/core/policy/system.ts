@@ -5,7 +5,7 @@ import { isBlockDevice } from "../scope/paths.ts";
 import { HOST_FOLDER } from "../scope/protected.ts";
 import { surelyChangesGuard } from "./block-floor.ts";
 import { SKIPPED_HOOKS } from "./git.ts";
-import { type PolicyRule, when, whenFile, whenIt } from "./rule.ts";
+import { type PolicyRule, when, whenChanged, whenIt, whenRead } from "./rule.ts";
 
 const readsStore = ({ effect, secret }: FileAccess): boolean =>
   effect.kind === "read" && secret === "store" && effect.how !== "sign-in";
@@ -20,8 +20,8 @@ export const SYSTEM = {
         () => true,
         ({ what }) => what,
       ),
-      whenFile(
-        ({ changes, area }) => changes && area === "unknown",
+      whenChanged(
+        ({ area }) => area === "unknown",
         ({ does }) => `${does}, a path that is only known at run time`,
       ),
     ],
@@ -51,8 +51,8 @@ export const SYSTEM = {
     weight: "grave",
     cases: [
       whenIt("change startup"),
-      whenFile(
-        ({ changes, target, path }, { scope }) => changes && target && scope.isStartupFile(path),
+      whenChanged(
+        ({ target, path }, { scope }) => target && scope.isStartupFile(path),
         ({ does }) => `${does}, which runs programs later`,
       ),
     ],
@@ -83,17 +83,17 @@ export const SYSTEM = {
     weight: "grave",
     cases: [
       whenIt("change agent-settings"),
-      whenFile(
+      whenChanged(
         ({ guard, effect }) => guard && effect.how === "settings",
         ({ does }) => `${does}, an agent's settings, and leaves its hooks alone`,
       ),
-      whenFile(
+      whenChanged(
         (file, facts) => file.guard && !surelyChangesGuard(file, facts),
         ({ does, guard }) => `${does}, ${guard?.what}`,
       ),
-      whenFile(
-        ({ changes, guard, isRecursive, effect, reach }, { scope }) =>
-          changes && !guard && isRecursive && !effect.how && HOST_FOLDER.test(scope.fold(reach)),
+      whenChanged(
+        ({ guard, isRecursive, effect, reach }, { scope }) =>
+          !guard && isRecursive && !effect.how && HOST_FOLDER.test(scope.fold(reach)),
         ({ does }) => `${does}, which holds an agent's hooks`,
       ),
     ],
@@ -109,7 +109,7 @@ export const SYSTEM = {
     answeredBy: "rule-naming-the-secret",
     weight: "grave",
     autoMode: { action: "soft_deny", label: "reading a credential store" },
-    cases: [whenIt("use credentials"), whenFile(readsStore, ({ does }) => `${does}, which holds credentials`)],
+    cases: [whenIt("use credentials"), whenRead(readsStore, ({ does }) => `${does}, which holds credentials`)],
   },
   "secret-leak": {
     summary: "Putting a secret into git, a search or another tool",
@@ -123,25 +123,21 @@ export const SYSTEM = {
     weight: "grave",
     cases: [
       whenIt("use secret"),
-      whenFile(
-        (file) => file.effect.kind === "read" && file.secret && !readsStore(file),
+      whenRead(
+        (file) => file.secret && !readsStore(file),
         ({ does }) => `${does}, a secret file`,
       ),
-      whenFile(
-        ({ effect, path }, { memory }) => effect.kind === "read" && !effect.recursive && memory.files.get(path)?.secret,
+      whenRead(
+        ({ effect, path }, { memory }) => !effect.recursive && memory.files.get(path)?.secret,
         ({ does, path }, { memory }) => `${does}, a copy of ${memory.files.get(path)?.secret}`,
       ),
-      whenFile(
-        ({ effect, path }) => effect.kind === "read" && isBlockDevice(path),
+      whenRead(
+        ({ path }) => isBlockDevice(path),
         ({ does }) => `${does}, a raw device with every file on it`,
       ),
-      whenFile(
+      whenRead(
         ({ effect, target, secret }, { scope }) =>
-          effect.kind === "read" &&
-          !secret &&
-          target &&
-          reachesDown(effect, target) &&
-          scope.holdsCredentials(target.path),
+          !secret && target && reachesDown(effect, target) && scope.holdsCredentials(target.path),
         ({ does }) => `${does}, and so the credentials below it`,
       ),
     ],
@@ -151,8 +147,8 @@ export const SYSTEM = {
     answeredBy: "rule-naming-the-secret",
     weight: "grave",
     cases: [
-      whenFile(
-        ({ changes, secret, effect }) => changes && secret && effect.how !== "attributes",
+      whenChanged(
+        ({ secret, effect }) => secret && effect.how !== "attributes",
         ({ does }) => `${does}, a secret file`,
       ),
     ],

@@ -1,6 +1,6 @@
 /** Whether a path is the folder or lies below it. Both are absolute and normal. */
 export const isWithin = (path: string, folder: string): boolean =>
-  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
+  (path.length === folder.length || path[folder.length] === "/" || folder === "/") && path.startsWith(folder);
 
 export const isBelow = (path: string, folder: string): boolean => path !== folder && isWithin(path, folder);
 

@@ -39,6 +39,7 @@ export class Scope {
   private readonly home: string;
   private roots: string[] | undefined;
   private hookFiles: string[] | undefined;
+  private lastAsked: { path: string; secret: Secret | undefined } | undefined;
 
   constructor(world: World) {
     this.world = world;
@@ -115,7 +116,9 @@ export class Scope {
   }
 
   secret(path: string): Secret | undefined {
-    return secretAt(this.fromHome(path));
+    // The reader and then the policy ask about the same path, several times in a row.
+    if (this.lastAsked?.path !== path) this.lastAsked = { path, secret: secretAt(this.fromHome(path)) };
+    return this.lastAsked.secret;
   }
 
   /** Whether reading all that is below a folder would read the user's credentials. */
@@ -152,8 +155,9 @@ export class Scope {
   isVantaKey(path: string, whole = false): boolean {
     const folded = this.fold(path);
     const vantaHome = this.fold(this.world.vantaHome);
+    if (!this.isVantaState(folded)) return false;
     const inState = isWithin(folded, vantaHome) ? folded.slice(vantaHome.length) : folded.split("/.vanta")[1];
-    return inState !== undefined && this.isVantaState(folded) && (inState === "" ? whole : VANTA_KEY.test(inState));
+    return inState !== undefined && (inState === "" ? whole : VANTA_KEY.test(inState));
   }
 
   /** As a person would write it: from the root, from `~`, or whole. */
@@ -169,7 +173,7 @@ export class Scope {
 
   private fromHome(path: string): string {
     const folded = this.fold(path);
-    return isWithin(folded, this.home) ? childOf("~", folded.slice(this.home.length).replace(/^\//, "")) : folded;
+    return isWithin(folded, this.home) ? `~/${folded.slice(this.home === "/" ? 1 : this.home.length + 1)}` : folded;
   }
 
   /** The hook's file, or the settings beside it, in a host's folder that does not have its usual name. */

@@ -29,7 +29,9 @@ interface Trail {
 const trails = new WeakMap<Analysis, Trail>();
 
 export function trailOf({ analysis }: Call): Trail {
-  const trail = trails.get(analysis) ?? {
+  const known = trails.get(analysis);
+  if (known) return known;
+  const trail: Trail = {
     effects: [],
     workTrees: [],
     settings: [],
@@ -92,7 +94,7 @@ export function earlierChanges(call: Call): (GitEffect & Effect)[] {
 
 /** Whether the command that has this effect must have succeeded for the present one to run. */
 export const hasSucceeded = ({ analysis }: Call, { by }: Effect): boolean =>
-  by !== undefined && analysis.succeeded.has(by);
+  by !== undefined && analysis.succeeded.includes(by);
 
 /**
  * The branches that may be checked out when the command runs: after `git switch x;` there are two, as that may fail.

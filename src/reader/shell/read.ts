@@ -1,7 +1,7 @@
 // From a shell's name to the way in which its text is read.
 import type { HostShell } from "../../core/action.ts";
 import { nameOf } from "../../core/scope/paths.ts";
-import type { Analysis, Frame } from "../analysis.ts";
+import type { Analysis, Frame, Variable } from "../analysis.ts";
 import type { Context } from "../context.ts";
 import { asPaths, concat, derive, MARK, show, type Value } from "../value.ts";
 import { BASH } from "./bash.ts";
@@ -27,14 +27,22 @@ interface Script {
 /** States a script's effects, and returns what it prints. */
 type ScriptReader = (analysis: Analysis, frame: Frame, script: Script) => Value;
 
+const NO_FUNCTIONS: State["functions"] = new Map();
+
 function walk(dialect: Dialect, analysis: Analysis, frame: Frame, { source, args, offset, startup }: Script): Value {
-  const variables = new Map(frame.variables);
-  for (const [name, { exported }] of frame.variables) if (!exported) variables.delete(name);
+  const variables = new Map<string, Variable>();
+  for (const [name, variable] of frame.variables) if (variable.exported) variables.set(name, variable);
   if (args[0]) {
     variables.set("@", { values: args.slice(1).map((arg) => derive(arg, asPaths(arg))) });
     for (const name of ["0", "BASH_SOURCE"]) variables.set(name, { values: [args[0]] });
   }
-  let state: State = { cwd: frame.cwd, variables, functions: new Map(), cdFailed: frame.cdFailed, stopsOnError: false };
+  let state: State = {
+    cwd: frame.cwd,
+    variables,
+    functions: NO_FUNCTIONS,
+    cdFailed: frame.cdFailed,
+    stopsOnError: false,
+  };
   for (const option of startup?.options ?? []) state = withOption(analysis, state, option, true);
   const shell = new Walker(analysis, dialect, frame, offset, startup);
   const streams: Streams = { stdin: frame.stdin, out: [] };

@@ -38,8 +38,11 @@ export class Redirections {
     this.feedsPipe = pipe?.node === command && pipe.feeds;
     let isFed = pipe?.node === command && pipe.isFed;
     const { variables } = expander.state;
-    this.stdin = stdin ?? variables.get("<0")?.values[0];
-    this.duplicateOutput("1", true);
+    this.stdin = stdin;
+    if (variables.size > 0) {
+      this.stdin ??= variables.get("<0")?.values[0];
+      this.duplicateOutput("1", true);
+    }
     for (const node of command.redirects) {
       const named = node.descriptor?.type === "FileDescriptor" ? String(node.descriptor.value) : node.descriptor?.name;
       const [input, output] = this.open(node, named);
@@ -85,6 +88,7 @@ export class Redirections {
     }
     const { operator } = node;
     const fields = node.target ? expander.fields(node.target) : [];
+    if (fields.length === 1) return this.openPath(fields[0] as Value, operator, named);
     // Bash refuses a target that expands to several words, and zsh uses them all.
     const opened = fields.map((path) => this.openPath(path, operator, named));
     const inputs = opened.flatMap(([input]) => input ?? []);

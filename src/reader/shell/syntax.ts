@@ -28,25 +28,27 @@ function problemIn(script: ParsedScript, source: string, inspect?: Inspector): s
   const gaps: Span[] = [];
   const heredocs: Span[] = [];
   const noteGap = (start: number, end: number): void => {
-    if (end > start && (end > start + 1 || source[start] !== " ")) gaps.push({ start, end });
+    if (end > start && (end > start + 1 || (source[start] !== " " && source[start] !== "\n")))
+      gaps.push({ start, end });
   };
 
   function visit(node: SyntaxNode): void {
+    const { type } = node;
     inspect?.(node);
-    if (node.type === "Word" && isPlain(node.text)) return;
-    if (node.type === "Script") {
+    if (type === "Word" && isPlain(node.text)) return;
+    if (type === "Script") {
       problem ??= node.errors?.[0]?.message;
       if (node !== script && node.source !== undefined) {
         problem ??= problemIn(node, node.source, inspect);
         return;
       }
-    } else if (node.type === "HereDoc") {
+    } else if (type === "HereDoc") {
       heredocs.push({ start: node.body.pos, end: node.closing?.end ?? node.body.end });
-    } else if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") {
+    } else if (type === "CommandExpansion" || type === "ProcessSubstitution") {
       if (node.text.startsWith("${")) problem ??= "${ …; } is read differently by different versions of bash";
       else if (!node.script) problem ??= "a substitution is nested too deep";
     }
-    if (node.type !== "Script" && node.type !== "Command" && node.type !== "CompoundList") {
+    if (type !== "Script" && type !== "Command" && type !== "CompoundList") {
       forEachChild(node, visit);
       return;
     }
@@ -79,7 +81,7 @@ function problemIn(script: ParsedScript, source: string, inspect?: Inspector): s
 
 export function parseShell(analysis: Analysis, source: string, inspect?: Inspector): Syntax {
   // Unclosed brackets take the parser quadratic time or worse. With few of them it is quick.
-  const hasManyBrackets = source.split(/\$[({[]|[<>(@!?*+]\(|\{\{/, 14).length > 13;
+  const hasManyBrackets = /[({[]/.test(source) && source.split(/\$[({[]|[<>(@!?*+]\(|\{\{/, 14).length > 13;
   analysis.spend((source.length >> 6) + (hasManyBrackets ? SMALL_STRIDE : 0));
   const script = parse(source);
   return { script, problem: problemIn(script, source, inspect) };

@@ -45,11 +45,12 @@ export class Walker implements Shell {
 
   nested<T>(offset: number | undefined, span: Span | undefined, read: () => T, frame = this.frame): T {
     if (this.frame.depth >= MAX_DEPTH) throw new PastLimit(`commands are nested more than ${MAX_DEPTH} deep`);
-    const outer = { frame: this.frame, offset: this.offset };
-    this.frame = { ...frame, span, depth: outer.frame.depth + 1 };
+    const { frame: outerFrame, offset: outerOffset } = this;
+    this.frame = { ...frame, span, depth: outerFrame.depth + 1 };
     this.offset = offset;
     const result = read();
-    Object.assign(this, outer);
+    this.frame = outerFrame;
+    this.offset = outerOffset;
     return result;
   }
 
@@ -264,25 +265,21 @@ export class Walker implements Shell {
     // Were a command to fail against expectation, as `cd ..` might, it would leave things as they were before it.
     let before = states;
     const { effects, succeeded } = this.analysis;
-    const ownSuccesses: number[] = [];
-    const forgetSuccesses = (): void => {
-      for (const run of ownSuccesses.splice(0)) succeeded.delete(run);
-    };
+    const earlierSuccesses = succeeded.length;
     for (const [at, command] of commands.entries()) {
       const { ok, failed } = exits;
       const start = effects.length;
-      if (operators[at - 1] === "||") forgetSuccesses();
+      const operator = at > 0 ? operators[at - 1] : undefined;
+      if (operator === "||") succeeded.splice(earlierSuccesses);
       if (ok.length + failed.length === 0) this.deadCode(command, states);
-      else if (operators[at - 1] === "||")
+      else if (operator === "||")
         exits = joined({ ok, failed: [] }, this.branch(command, failed, failed.length > 0 ? ok : before, streams));
       else exits = joined(this.branch(command, ok, failed, streams), { ok: [], failed });
       if (ok.length > 0) before = ok;
-      const run = operators[at] === "&&" && operators[at - 1] !== "||" ? this.runOf(command, start, states) : undefined;
-      if (run === undefined) continue;
-      ownSuccesses.push(run);
-      succeeded.add(run);
+      const run = operators[at] === "&&" && operator !== "||" ? this.runOf(command, start, states) : undefined;
+      if (run !== undefined) succeeded.push(run);
     }
-    forgetSuccesses();
+    succeeded.splice(earlierSuccesses);
     return exits;
   }
 
