@@ -27,7 +27,7 @@ export class Projects {
   readonly #projects = new Map<string, Project>();
   /** The identity of the folder that was last found at each project's root. */
   readonly #identities = new WeakMap<Project, string>();
-  readonly #policyRecorded = new Latest<Checkout[]>();
+  readonly #policyRecorded = new Latest<Project[]>();
 
   constructor(kernel: ProjectsParts) {
     this.#kernel = kernel;
@@ -36,15 +36,9 @@ export class Projects {
   /** Ask again for each action: the folder at a path can change. */
   checkout(folder: string): Checkout {
     const root = realFolder(folder);
-    const project = this.#at(mainRootOf(root));
     // Whatever is logged or queued next is masked with the project's secrets as they are now.
     secretsOf({ root, home: this.#kernel.home }).refresh();
-    const identity = identityOf(project.root);
-    if (this.#identities.get(project) !== identity) {
-      this.#recognise(project);
-      this.#identities.set(project, identity);
-    }
-    return { root, project };
+    return { root, project: this.#current(mainRootOf(root)) };
   }
 
   byId(id: string): Project | undefined {
@@ -66,7 +60,7 @@ export class Projects {
     const { rules, settings, hooks } = this.#kernel.permissions.files;
     this.#policyRecorded.of([rules.read(), settings.read(), hooks.grants.read()], () => {
       const roots = rootsWithPolicy(this.#kernel).filter((root) => existsSync(root));
-      return roots.map((root) => this.checkout(root));
+      return roots.map((root) => this.#current(realFolder(root)));
     });
   }
 
@@ -99,6 +93,17 @@ export class Projects {
     const id = projectIdOf(mainRoot);
     const project = this.#projects.get(id) ?? new Project(this.#kernel, mainRoot);
     this.#projects.set(id, project);
+    return project;
+  }
+
+  /** The project of the folder that is at this root now. */
+  #current(mainRoot: string): Project {
+    const project = this.#at(mainRoot);
+    const identity = identityOf(mainRoot);
+    if (this.#identities.get(project) !== identity) {
+      this.#recognise(project);
+      this.#identities.set(project, identity);
+    }
     return project;
   }
 

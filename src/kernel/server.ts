@@ -1,6 +1,7 @@
 import { createServer, type Server, type ServerResponse } from "node:http";
 import { unescape as decode } from "node:querystring";
 import { codeOf, FAULTS, messageOf, VantaError } from "../platform/errors.ts";
+import { withoutSecrets } from "../secrets/redact.ts";
 import { admit, refuseForeign } from "./access.ts";
 import { ApiRequest, type ProjectLookup, type Route } from "./route.ts";
 import { approvalRoutes } from "./routes/approvals.ts";
@@ -48,6 +49,9 @@ const ROUTES = ALL_ROUTES.map((route: Route<Parts>) => ({
   pattern: new RegExp(`^${route.path.replace(/:\w+/g, "([^/]+)")}/?$`),
 }));
 
+/** A waiting request is held as it was made, and is masked on its way out. */
+const SHOW_REQUESTS = new Set<unknown>(approvalRoutes);
+
 const BODY_LIMIT = 2 ** 20;
 
 export function createApi(kernel: Parts): Server {
@@ -78,7 +82,7 @@ async function serve(call: ApiRequest<Parts>): Promise<void> {
   if (route.method === "POST") call.body = await readBody(call, route);
   if (call.caller) call.openProject(call.kernel, route.movesIn ?? false);
   const result = await route.handle(call);
-  if (!response.headersSent) send(response, 200, result);
+  if (!response.headersSent) send(response, 200, result, SHOW_REQUESTS.has(route) ? withoutSecrets : undefined);
 }
 
 function match(method: string | undefined, path: string): { route: Route<Parts>; params: string[] } {
@@ -107,8 +111,8 @@ function readBody({ request }: ApiRequest, { limit = BODY_LIMIT }: Route<Parts>)
   });
 }
 
-function send(response: ServerResponse, status: number, value: unknown): void {
-  const body = JSON.stringify(value ?? {});
+function send(response: ServerResponse, status: number, value: unknown, replacer?: typeof withoutSecrets): void {
+  const body = JSON.stringify(value ?? {}, replacer);
   response.writeHead(status, {
     "content-type": "application/json; charset=utf-8",
     "content-length": Buffer.byteLength(body),

@@ -91,17 +91,26 @@ type Range = [start: number, end: number];
 
 export const redact = (text: string): string => redactIn(text, fillsSecretStore(text));
 
+/**
+ * A replacer for `JSON.stringify`, for what a person is to decide on. It masks only what is a secret beyond doubt, and
+ * so can hide nothing that would run.
+ */
+export const withoutSecrets = (_key: string, value: unknown): unknown =>
+  typeof value === "string" ? mask(value, certainRanges(value)) : value;
+
+/** A token's prefix stays readable. */
+const TOKEN_PREFIX = /^(?:[A-Za-z]{2,10}(?:_(?:pat|live|test|v1))?[_.-]|A[KS]IA|AIza)/;
+
+const certainRanges = (text: string): Range[] => [
+  ...knownValues.find(text).map(({ start, end }): Range => [start, end]),
+  ...tokensIn(text).map(
+    ({ start, end }): Range => [start + (TOKEN_PREFIX.exec(text.slice(start, end))?.[0].length ?? 0), end],
+  ),
+];
+
 /** `isAllSecret`: the text goes into a secret file or store. */
 function redactIn(text: string, isAllSecret: boolean): string {
-  let secrets = knownValues.find(text).map(({ start, end }): Range => [start, end]);
-  // A token's prefix stays readable.
-  for (const { start, end } of tokensIn(text)) {
-    secrets.push([
-      start +
-        (/^[A-Za-z]{2,10}(?:_(?:pat|live|test|v1))?[_.-]|^A[KS]IA|^AIza/.exec(text.slice(start, end))?.[0].length ?? 0),
-      end,
-    ]);
-  }
+  let secrets = certainRanges(text);
   for (const [hint, pattern] of SHAPES) if (hint.test(text)) secrets = secrets.concat(shaped(text, pattern));
   if (LEAD_HINT.test(text)) secrets = secrets.concat(named(text));
   if (isAllSecret) secrets = secrets.concat(assigned(text));
@@ -139,6 +148,9 @@ function shaped(text: string, pattern: RegExp): Range[] {
   return found;
 }
 
+/** No honest text has so many. Past this, all the rest is masked, which takes no time. */
+const MAX_NAMED = 10_000;
+
 /** The values of secret names, flags and headers. */
 function named(text: string): Range[] {
   const found: Range[] = [];
@@ -150,6 +162,7 @@ function named(text: string): Range[] {
     if (/^cookie/i.test(lead[0]) && /^["']$/.test(text[lead.index - 1] ?? ""))
       value[1] = endOf(COOKIES, text, value[1]);
     LEADS.lastIndex = Math.max(LEADS.lastIndex, addLiterals(found, text, value));
+    if (found.length > MAX_NAMED) return [...found, [LEADS.lastIndex, text.length]];
   }
   return found;
 }
@@ -236,7 +249,7 @@ function mask(text: string, secrets: Range[]): string {
   for (const [start, end] of secrets.sort((a, b) => a[0] - b[0])) {
     if (end <= masked.length) continue;
     masked += text.slice(masked.length, start);
-    masked += text.slice(masked.length, end).replace(/[^\n]/g, "*");
+    masked += text.slice(masked.length, end).replace(/[^\n]+/g, ({ length }) => "*".repeat(length));
   }
   return masked + text.slice(masked.length);
 }

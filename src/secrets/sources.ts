@@ -28,8 +28,13 @@ const MAX_BYTES = 2 ** 20;
 /** The disk's clock ticks coarsely, so what has just changed could change again under the same stamp. */
 const SETTLED_MS = 50;
 
-export interface SourceFile {
+/** `~/.claude.json` is large and is rewritten all the time, so such settings are read again only now and then. */
+const LARGE_BYTES = 32 * 1024;
+const LARGE_EVERY_MS = 30_000;
+
+interface SourceFile {
   stamp: string;
+  readAt: number;
   values: NamedValue[];
 }
 
@@ -48,11 +53,16 @@ function orNothing<T>(look: () => T): T | undefined {
   }
 }
 
-function stampOf(path: string): { stamp: string; isFolder: boolean; isReadable: boolean } | undefined {
+function stampOf(path: string): { stamp: string; isFolder: boolean; isReadable: boolean; size: number } | undefined {
   const stats = orNothing(() => statSync(path, { throwIfNoEntry: false }));
   if (!stats) return undefined;
   const stamp = Date.now() - stats.ctimeMs > SETTLED_MS ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : "";
-  return { stamp, isFolder: stats.isDirectory(), isReadable: stats.isFile() && stats.size <= MAX_BYTES };
+  return {
+    stamp,
+    size: stats.size,
+    isFolder: stats.isDirectory(),
+    isReadable: stats.isFile() && stats.size <= MAX_BYTES,
+  };
 }
 
 /** Some files and folders, kept up to date by looking at as little as possible. */
@@ -141,12 +151,14 @@ export class Sources {
   #read(path: string, isAllSecret: boolean): void {
     const found = stampOf(path);
     const known = this.files.get(path);
+    const canWait =
+      !isAllSecret && known && found && found.size > LARGE_BYTES && Date.now() - known.readAt < LARGE_EVERY_MS;
     if (!found?.isReadable) this.#forget(path);
-    else if (!found.stamp || known?.stamp !== found.stamp) {
+    else if (!canWait && (!found.stamp || known?.stamp !== found.stamp)) {
       const text = orNothing(() => readFileSync(path, "utf8")) ?? "";
       const values = text.includes("\0") ? [] : valuesIn(path, text, isAllSecret);
       if (values.join("\n") !== (known?.values ?? []).join("\n")) this.version++;
-      this.files.set(path, { stamp: found.stamp, values });
+      this.files.set(path, { stamp: found.stamp, readAt: Date.now(), values });
     }
   }
 

@@ -49,6 +49,7 @@ test("a known value is kept in no file, whatever holds it and however it is enco
     (text) => ["/api/gate", { command: `echo ${text} > .env.local` }],
     (text) => ["/api/assess", `look at ${text}`],
     (text) => ["/api/log", text],
+    (text) => ["/api/goals", text],
   );
   for (const [before, after, encoded, post] of fc.sample(fc.tuple(words, words, encode, posts), {
     seed: 1,
@@ -58,6 +59,9 @@ test("a known value is kept in no file, whatever holds it and however it is enco
     expect((await it.kernel.http(route, body)).status).toBe(200);
   }
   expect(leaksIn(keptByVanta(it.box), [KNOWN])).toEqual([]);
+  const { stdout: waiting } = await it.box.vanta(["approvals", "--json"]);
+  expect(waiting).toContain("npm publish --tag");
+  expect(leaksIn(waiting, [KNOWN])).toEqual([]);
 });
 
 test("the agent's model gets a marker, which cannot be written over the value, and a prompt's key is not kept", async () => {

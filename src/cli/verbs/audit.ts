@@ -32,7 +32,9 @@ Shows this project's events, oldest first: the last 50 on a terminal, all of the
   --risk RISK      the verdict: allow, ask or block
   --decision WHAT  what the gate or a person answered: allow, ask or deny
   --kind KIND      ${EVENT_KINDS.join(", ")}
-  --agent NAME, --rule RULE
+  --outcome WHAT   what came of it: allowed, asked, refused, approved, denied or expired
+  --covers WHY     what auto mode let through for this reason; undo finds all that it allowed on the strength of undo
+  --agent NAME, --rule RULE, --session ID
   --since WHEN, --until WHEN    30m, 12h, 7d, 2027-03-01 or 2027-03-01T14:00
   -n, --limit N    only the last N
   -f, --follow     go on showing events as they come
@@ -62,6 +64,7 @@ function logOf(root: string, knownAs?: string): LogPlace {
 async function show(args: string[]): Promise<undefined> {
   const { values, positionals } = parseFlags(args, {
     ...{ grep: text, risk: text, decision: text, kind: text, agent: text, rule: text, since: text, until: text },
+    ...{ covers: text, outcome: text, session: text },
     limit: { type: "string", short: "n" },
     follow: { type: "boolean", short: "f" },
     json: { type: "boolean" },
@@ -74,6 +77,27 @@ async function show(args: string[]): Promise<undefined> {
     risk: choice("risk", values.risk, ["allow", "ask", "block"]),
     decision: choice("decision", values.decision, ["allow", "ask", "deny"]),
     kind: choice("kind", values.kind, EVENT_KINDS),
+    covers: choice("covers", values.covers, [
+      "undo",
+      "fetch",
+      "own-work",
+      "nothing-lost",
+      "containable",
+      "browser",
+      "own-branch",
+      "approved",
+    ]),
+    outcome: choice("outcome", values.outcome, [
+      "allowed",
+      "asked",
+      "refused",
+      "approved",
+      "denied",
+      "expired",
+      "assessed",
+      "repeated",
+    ]),
+    session: values.session,
     agent: values.agent,
     rule: values.rule,
     since: values.since === undefined ? undefined : timeOf(values.since, "00:00:00"),

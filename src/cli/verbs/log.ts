@@ -1,5 +1,7 @@
 import { connect } from "../../client/client.ts";
+import { findHomes } from "../../platform/home.ts";
 import { redact } from "../../secrets/redact.ts";
+import { secretsOf } from "../../secrets/secrets.ts";
 import { printJson } from "../output.ts";
 import { splitText, usageError } from "../verb.ts";
 
@@ -12,5 +14,6 @@ export async function run(args: string[]): Promise<undefined> {
   if (text === "") throw usageError("vanta log TEXT");
   // With the project's token, because an agent may run this too, and its note must not read as the operator's.
   const client = await connect();
+  secretsOf({ root: client.root, home: findHomes().home }).refresh();
   printJson({ ...(await client.log(text).finally(() => client.close())), event: redact(text) });
 }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { withoutSecrets } from "../../secrets/redact.ts";
 import { type DoctorParts, examine } from "../doctor.ts";
 import type { Projects } from "../projects.ts";
 import type { ProjectInfo, Status, StreamEvent } from "../protocol.ts";
@@ -32,7 +33,7 @@ function stream(call: ApiRequest<Parts>): void {
   const unsubscribe = kernel.subscribe((event) => {
     if (only !== undefined && event.project !== only) return;
     if (response.writableLength > STREAM_BACKLOG) response.destroy();
-    else response.write(`data: ${JSON.stringify(event)}\n\n`);
+    else response.write(`data: ${JSON.stringify(event, event.type === "approval" ? withoutSecrets : undefined)}\n\n`);
   });
   response.on("close", unsubscribe);
 }

@@ -26,7 +26,9 @@ export function readWrites(reading: SecretReading): void {
     if (seen.has(`${effect.by} ${path}`)) continue;
     seen.add(`${effect.by} ${path}`);
     const content = written.get(path);
-    const text = [content?.text ?? "", effect.how === "maybe" ? "" : reading.wordsOf(effect)].join("\n");
+    const words = effect.how === "maybe" ? "" : reading.wordsOf(effect);
+    // A tool's input holds the content already.
+    const text = reading.input === "" ? `${content?.text ?? ""}\n${words}` : words;
     const copied = content?.file === undefined ? "" : (world.text(content.file, MAX_TEXT) ?? "");
     if (effect.target.kind === "within") {
       for (const file of markersIn(text).length > 0 ? reading.secrets().filesWithValues() : []) {
@@ -34,7 +36,7 @@ export function readWrites(reading: SecretReading): void {
       }
       continue;
     }
-    keepValues(reading, path, `${text}\n${copied}`, effect);
+    keepValues(reading, path, copied === "" ? text : `${text}\n${copied}`, effect);
 
     const secret = scope.secret(path) ? undefined : reading.newSecretIn(text, () => world.text(path, MAX_TEXT));
     const repository = secret && world.git.repositoryOf(path);
