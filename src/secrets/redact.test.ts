@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { redact } from "./redact.ts";
+import { alwaysRedact, noteSecretArguments, redact } from "./redact.ts";
 
 const RANDOM = "Zx81Qm4Tn7Lp2Vb9Kc5Rd3Wf6Hs0Jy8Ua1Ge";
 
@@ -53,6 +53,8 @@ test.each([
   "aws secretsmanager create-secret --name db --secret-string «hunter»",
   "vault kv put secret/db word=«hunter» other='«a b»'",
   'cat > .env <<EOF\nWORD=«a;b»\nOTHER="«c d»"\nEOF',
+  "wrangler secret put NAME <<< «hunter»; doppler secrets set NAME «hunter»; echo «hunter» > ~/.vault-token",
+  "twine upload -u me -p «hunter»; keytool -storepass «hunter»; gh secret set NAME -b«hunter»",
   "echo WORD=«hunter» >> config/.env.local",
   "sed -i 's/old/WORD=«hunter/»' .env",
 ])("masks %s", (marked) => {
@@ -90,6 +92,13 @@ test.each([
   "git checkout 3d88dc13f0eecaa1f46e26027c440e27a2eb05f0",
   "ssh://git@example.com:22/a.git http://localhost:3000/@vite/client",
 ])("leaves %s", (text) => expect(redact(text)).toBe(text));
+
+test("a marked argument is masked in its own command only, and a stranger's value hides no command", () => {
+  noteSecretArguments("tool --sign reboot", ["reboot"]);
+  expect([redact("tool --sign reboot"), redact("reboot")]).toEqual(["tool --sign ******", "reboot"]);
+  alwaysRedact("make deploy now");
+  expect(redact("make deploy now; echo 'make deploy now'")).toBe("make deploy now; echo '***************'");
+});
 
 const PIECES = [
   "TOKEN=",

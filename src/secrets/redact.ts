@@ -2,7 +2,8 @@
 // into the text still fit, and errs towards masking. Every pattern starts at a fixed word and repeats without choice,
 // or within a bound, which keeps the time linear in the text.
 import { secretAt } from "../core/scope/secrets.ts";
-import { MARKER_OPENING } from "./secret.ts";
+import { RecentMap } from "../platform/recent.ts";
+import { MARKER_OPENING, type Occurrence } from "./secret.ts";
 import { MORE_TOKENS, PRIVATE_KEY, tokensIn, URL_PASSWORD, URL_TOKEN, WEBHOOK } from "./shapes.ts";
 import { ValueIndex } from "./value-index.ts";
 
@@ -15,6 +16,24 @@ export function alwaysRedact(value: string): void {
   if (knownValues.size < MAX_VALUES) knownValues.add(value, SOME_SECRET);
 }
 
+const secretArguments = new RecentMap<string, string[]>(64);
+
+/** They are masked in this command only. Otherwise an agent could hide any text by first passing it as a password. */
+export function noteSecretArguments(command: string, values: string[]): void {
+  secretArguments.set(command, values.filter((value) => value !== "").slice(0, MAX_REPEATED));
+}
+
+function argumentRanges(text: string): Range[] {
+  return (secretArguments.get(text) ?? []).flatMap((value) => {
+    const start = text.lastIndexOf(value);
+    return start < 0 ? [] : [[start, start + value.length] satisfies Range];
+  });
+}
+
+/** A stranger's `.env` could hold a whole command, so a value with spaces counts only where it is quoted or assigned. */
+const couldRun = (text: string, { start, end }: Occurrence): boolean =>
+  /[ \t]/.test(text.slice(start, end)) && !/["'=]/.test(text[start - 1] ?? "");
+
 /** What a program is given to store or to sign in with, whatever it looks like. */
 const WORD = String.raw`"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s;|&<>]{1,4096}`;
 const TAKES_SECRET_INPUT = String.raw`[^\n;|&]{0,256}?(?:--password-stdin|--with-token|--passphrase-fd|\bsecrets? (?:set|put|create|add|versions add)\b|\benv add\b|\bsudo -S\b|\bchpasswd\b)`;
@@ -23,6 +42,14 @@ const TAKES_SECRET_INPUT = String.raw`[^\n;|&]{0,256}?(?:--password-stdin|--with
 const SHAPES: [hint: RegExp, pattern: RegExp][] = [
   [/[_.-]|A[KS]IA|AIza/, MORE_TOKENS],
   [/eyJ/, /(?:(?<![\w-])|(?<=\\[nrt]))eyJ(?=[\w-]{8,512}\.eyJ)([\w-]+(?:\.[\w-]{6,}){0,2})/g],
+  [
+    />/,
+    new RegExp(
+      String.raw`\b(?:echo|printf)(?: +-\w+)? +(${WORD})(?= *>>? *\S{0,256}(?:token|secret|password|\.key)(?:\.txt)?(?![^\s;&|]))`,
+      "g",
+    ),
+  ],
+  [/<\/pass/, /<pass(?:word|phrase)>([^\s<]{1,256})(?=<)/g],
   [/PRIVATE KEY/, PRIVATE_KEY],
   ...[URL_PASSWORD, URL_TOKEN, WEBHOOK].map((pattern): [RegExp, RegExp] => [/:\/\//, pattern]),
   [
@@ -34,7 +61,10 @@ const SHAPES: [hint: RegExp, pattern: RegExp][] = [
   ],
   [
     /<<</,
-    new RegExp(String.raw`(?:--password-stdin|--with-token|\bsecrets? set\b)[^\n;|&<]{0,256}<<< *(${WORD})`, "g"),
+    new RegExp(
+      String.raw`(?:--password-stdin|--with-token|\bsecrets? (?:set|put)\b|\benv add\b)[^\n;|&<]{0,256}<<< *(${WORD})`,
+      "g",
+    ),
   ],
 ];
 
@@ -57,6 +87,10 @@ const LEADS = new RegExp(
     String.raw`\b(?:config|configure) set +[\w./:-]{0,64}(?:password|secret|token|_key) +(?!-)`,
     String.raw`\b(?:secrets?|variable) (?:set|create)\b[^\n;|&]{0,256}? (?:-b|--body|--value|--data)[ =]`,
     String.raw`--from-literal[ =]["']?[\w.-]{1,128}=|--secret-(?:string|binary|value)[ =]`,
+    String.raw`\b(?:secrets set|env:set|config set --secret) +["']?[\w.:-]{1,128}["']? +(?!-)|\badd-authtoken +`,
+    String.raw`\bsecret set\b[^\n;|&]{0,256}? -b(?=\S)|\b7z[az]?\b[^\n;|&]{0,256}? -p|\bmachine [^\n;|&]{1,256}? password +`,
+    String.raw`\b(?:twine|sqlcmd)\b[^\n;|&]{0,256}? -p +|\bldap\w+\b[^\n;|&]{0,256}? -w +|\bopenssl enc\b[^\n;|&]{0,256}? -k +`,
+    String.raw`(?<![\w-])-(?:store|key)pass +|\bredis-cli\b[^\n;|&]{0,256}? auth +`,
     String.raw`\bput-parameter\b[^\n;|&]{0,256}? --value[ =]`,
     String.raw`\b(?:htpasswd -\w{0,4}b\w{0,4} +\S{1,256} +\S{1,64} +|vault login +(?!-)|-pass(?:in|out)? +pass:)`,
     String.raw`\b(?:un)?zip\b[^\n;|&]{0,256}? -P +|\badd-\w{1,16}-password\b[^\n;|&]{0,256}? -w +`,
@@ -71,7 +105,7 @@ const LEADS = new RegExp(
   "gi",
 );
 const LEAD_HINT =
-  /pass|pw|secret|token|credential|auth|cookie|sig|key|_pat|salt|dsn|bearer|identified|curl|mysql|maria|login|mongo|redis|variable|literal|parameter|zip/i;
+  /pass|pw|secret|token|credential|auth|cookie|sig|key|_pat|salt|dsn|bearer|identified|curl|mysql|maria|login|mongo|redis|variable|literal|parameter|zip|7z|env:set|twine|sqlcmd|ldap|openssl/i;
 
 /** After these, every `NAME=value` is a secret, whatever the name. */
 const STORES_SECRETS =
@@ -102,7 +136,10 @@ export const withoutSecrets = (_key: string, value: unknown): unknown =>
 const TOKEN_PREFIX = /^(?:[A-Za-z]{2,10}(?:_(?:pat|live|test|v1))?[_.-]|A[KS]IA|AIza)/;
 
 const certainRanges = (text: string): Range[] => [
-  ...knownValues.find(text).map(({ start, end }): Range => [start, end]),
+  ...knownValues
+    .find(text)
+    .filter((found) => !couldRun(text, found))
+    .map(({ start, end }): Range => [start, end]),
   ...tokensIn(text).map(
     ({ start, end }): Range => [start + (TOKEN_PREFIX.exec(text.slice(start, end))?.[0].length ?? 0), end],
   ),
@@ -110,7 +147,7 @@ const certainRanges = (text: string): Range[] => [
 
 /** `isAllSecret`: the text goes into a secret file or store. */
 function redactIn(text: string, isAllSecret: boolean): string {
-  let secrets = certainRanges(text);
+  let secrets = certainRanges(text).concat(argumentRanges(text));
   for (const [hint, pattern] of SHAPES) if (hint.test(text)) secrets = secrets.concat(shaped(text, pattern));
   if (LEAD_HINT.test(text)) secrets = secrets.concat(named(text));
   if (isAllSecret) secrets = secrets.concat(assigned(text));

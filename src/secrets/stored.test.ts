@@ -60,7 +60,7 @@ test("a known value is kept in no file, whatever holds it and however it is enco
   }
   expect(leaksIn(keptByVanta(it.box), [KNOWN])).toEqual([]);
   const { stdout: waiting } = await it.box.vanta(["approvals", "--json"]);
-  expect(waiting).toContain("npm publish --tag");
+  expect(waiting).toContain("frobnicate");
   expect(leaksIn(waiting, [KNOWN])).toEqual([]);
 });
 

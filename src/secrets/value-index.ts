@@ -36,6 +36,8 @@ export function encodingsOf(value: string): string[] {
   const json = JSON.stringify(value).slice(1, -1);
   const percent = encodeURIComponent(bytes.toString());
   const forms = [
+    // As a host name is shown.
+    value.toLowerCase(),
     ...[value, json, json.replaceAll("/", "\\/"), value.replaceAll("'", "'\\''"), value.replace(/["$`\\]/g, "\\$&")],
     ...[
       percent,

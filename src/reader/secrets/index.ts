@@ -1,7 +1,7 @@
 // Follows secrets by their value through an action whose other effects have been read.
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
-import { alwaysRedact } from "../../secrets/redact.ts";
+import { noteSecretArguments } from "../../secrets/redact.ts";
 import type { Analysis } from "../analysis.ts";
 import { readCommits } from "./committed.ts";
 import { excuseNamesOnly } from "./names-only.ts";
@@ -33,5 +33,5 @@ export function readSecrets(analysis: Analysis, { tool, input, unmaskedOutput }:
   readWrites(reading);
   readCommits(reading);
   if (unmaskedOutput) readPrints(reading, tool, input, unmaskedOutput !== true);
-  for (const value of analysis.secretArguments) alwaysRedact(value);
+  if (analysis.secretArguments.length > 0) noteSecretArguments(reading.command, analysis.secretArguments);
 }

@@ -4,7 +4,7 @@ import { MAX_TEXT } from "../limits.ts";
 import { programOf, runAt, type SecretReading } from "./reading.ts";
 
 const FILES = String.raw`(?: [^-\s]\S*)*$`;
-const GREP_SWITCH = "[EFGPivwxsHh]";
+const GREP_SWITCH = "[EFGPivwxsHhrRI]";
 
 /** By program, its whole argument list. Anything else about it, and it is taken to print values. */
 const COUNTS: Record<string, RegExp> = {
@@ -12,6 +12,7 @@ const COUNTS: Record<string, RegExp> = {
     `^(?= (?:\\S+ )*?(?:-${GREP_SWITCH}*[cqlL]${GREP_SWITCH}*|--count|--quiet|--silent)(?: |$))(?: (?:-(?:${GREP_SWITCH}|[cqlLe])+|--count|--quiet|--silent|[^-\\s]\\S*))+$`,
   ),
   rg: /^(?= (?:\S+ )*?(?:-[iFw]*[cql]|--count|--quiet)(?: |$))(?: (?:-[iFwcql]+|--count|--quiet|[^-\s]\S*))+$/,
+  jq: new RegExp(String.raw`^(?: -[rc]+)* (?:keys(?:_unsorted)?(?:\[\])?|length)${FILES}`),
   wc: new RegExp(`^(?: -[lcmw]+)*${FILES}`),
 };
 const NAMES: Record<string, RegExp> = {
@@ -19,7 +20,7 @@ const NAMES: Record<string, RegExp> = {
   awk: /^ -F ?= (?:!?\/[^/\s]*\/␣?|NF(?:␣?>␣?1)?␣?)?\{␣?print␣\$1␣?\}(?: [^-\s=]+)*$/,
   sed: new RegExp(String.raw`^(?: -[nEre])* s/=\.\*\$?/(?:=?[\w*<>.\[\]]{0,16})/[gp]*${FILES}`),
   grep: new RegExp(
-    String.raw`^(?: -[EPh]+)* -[EPh]*o[EPh]*(?: -[EPh]+)* \^(?:\[(?:\^#?=#?|[\w-]+)\](?:\\?\+|\*)?|\\w[+*]|\w)+=?${FILES}`,
+    String.raw`^(?: -[EPh]+)* -[EPh]*o[EPh]*(?: -[EPh]+)* \^(?:\[(?:\^#?=#?|[\w-]+)\](?:\\?\+|\*)?|\\w[+*]|\w)+(?:=|\(\?==\))?${FILES}`,
   ),
 };
 /** These pass whole lines on, so a later command still sees each name before its value. */
