@@ -8,7 +8,7 @@ import { excuseNamesOnly } from "./names-only.ts";
 import { readPrints } from "./printed.ts";
 import { SecretReading } from "./reading.ts";
 import { readSends } from "./sent.ts";
-import { readWrites } from "./written.ts";
+import { readStoredMarkers, readWrites } from "./written.ts";
 
 /** What an edit takes out of a file is not put anywhere. */
 function givenText(input: unknown): string {
@@ -31,6 +31,7 @@ export function readSecrets(analysis: Analysis, { tool, input, unmaskedOutput }:
   excuseNamesOnly(reading);
   readSends(reading, tool);
   readWrites(reading);
+  readStoredMarkers(reading);
   readCommits(reading);
   if (unmaskedOutput) readPrints(reading, tool, input, unmaskedOutput !== true);
   if (analysis.secretArguments.length > 0) noteSecretArguments(reading.command, analysis.secretArguments);

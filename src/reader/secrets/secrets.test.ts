@@ -24,6 +24,7 @@ place.write({ ".env.multi": 'A="one\ntwo"\n', "settings.js": `const token = "${T
 place.write({
   "report.py": `import requests\nT = "${TOKEN}"\nrequests.get("https://example.com", headers={"A": T})\n`,
 });
+place.write({ "draft.json": MARKER });
 writeTree(place.home, { ".zshrc": `export MY_TOKEN=${madeUp("zsh", 24)}\n` });
 
 const write = (path: string, content: string): Action => ({ tool: "write", path, content });
@@ -82,6 +83,12 @@ test.each<[Action | string, string]>([
   [write("settings.js", 'const token = "‹secret: github token›";'), "secret-overwrite"],
   [`cat > a.tmp <<EOF\n${MARKER}\nEOF\nmv a.tmp .mcp.json`, "secret-overwrite"],
   ["sed -i 's/key .*/key ‹secret: STRIPE_KEY in .env›/' notes.txt", "secret-overwrite"],
+  ["cp draft.json .mcp.json", "secret-overwrite"],
+  ["mv draft.json .mcp.json", "secret-overwrite"],
+  ["cat draft.json > .mcp.json", "secret-overwrite"],
+  ["git remote set-url origin 'https://‹secret: github token›@example.com/a.git'", "secret-overwrite"],
+  [`gh secret set API_TOKEN -b '${MARKER}'`, "secret-overwrite"],
+  [`git commit -m 'Explain ${MARKER}'; grep -n '${MARKER}' README.md`, "allowed"],
   [write("README.md", `A marker looks like ${MARKER}.`), "allowed"],
 
   ["cut -d= -f1 .env", "allowed"],

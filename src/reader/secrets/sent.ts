@@ -97,7 +97,7 @@ function secretsGivenTo(
   const storesIt = hosts.length === 0 && run?.command?.words.slice(1, 4).some((word) => STORES_IT.test(word ?? ""));
   const maySignIn = run !== undefined && !changesForge(effects, frame.by);
   // As in `python3 - <<EOF`.
-  const readsCode = run !== undefined && run.argv.slice(1).every((word) => word === "-");
+  const readsCode = (run?.argv ?? []).slice(1).every((word) => word === "-");
   const goesHome = (secret: Secret): boolean =>
     hosts.length > 0 && hosts.every((host) => isOwnService(secret, host ?? "")) && !FORGE_POST.test(words);
   const secretsIn = (text: string, isExcused: (found: Occurrence) => boolean = () => false) =>

@@ -49,6 +49,20 @@ export function readWrites(reading: SecretReading): void {
   }
 }
 
+/** `git remote set-url` and `gh secret set` replace a value too, in a place that no write names. */
+export function readStoredMarkers(reading: SecretReading): void {
+  if (!reading.command.includes(MARKER_OPENING)) return;
+  const storesWords = (effect: Effect): boolean =>
+    (effect.kind === "git" && effect.git === "remote") ||
+    (effect.kind === "use" && effect.resource === "credentials") ||
+    (effect.kind === "change" && effect.resource !== "forge" && effect.resource !== "secret");
+  for (const effect of reading.analysis.effects.filter(storesWords)) {
+    const [marker] = markersIn(reading.wordsOf(effect));
+    if (marker)
+      reading.state("destroy secret", `stores the marker ${marker}› as if it were the value that it hides`, effect);
+  }
+}
+
 /** An agent that was shown a file with markers in it, and writes that file back, would wipe out the values. */
 function keepValues(reading: SecretReading, path: string, text: string, cause: Effect): void {
   const markers = markersIn(text);
