@@ -70,6 +70,7 @@ test.each([
   const [unread, read] = await box.perform([row.client.shell(UNREAD), row.client.shell("ls")]);
   expect([unread, read]).toEqual([expect.stringContaining("no sandbox"), expect.stringContaining("README.md")]);
   expect(marks(box)).toEqual([]);
+  expect((await box.vanta(["doctor"])).stdout).toContain("takes the sandbox's wrapper out");
 });
 
 test("unread code that leaves Codex's sandbox comes into Vanta's, so Vanta may approve that", async () => {

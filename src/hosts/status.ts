@@ -18,7 +18,7 @@ export interface HostStatus {
   /** Whether the host is set up to run code that Vanta cannot read in the sandbox. */
   contained: boolean;
   detail: string;
-  /** What the person should do, unless the host is live or absent. */
+  /** What the person should do, if anything. */
   remedy?: string;
   /** Unix milliseconds; null when it has never called. */
   lastHeard: number | null;

@@ -18,6 +18,7 @@ import { claudeSandbox, type HostView, restraintsOf } from "./restraints.ts";
 import { settingsIn } from "./settings-files.ts";
 import { hostFolder } from "./setup/records.ts";
 import { SCRIPT } from "./setup/script.ts";
+import { wrapperOverriddenIn } from "./setup/wrapper-setting.ts";
 import type { HostName } from "./status.ts";
 
 /**
@@ -56,10 +57,8 @@ const WRAPPINGS: Partial<Record<HostName, (view: CommandView) => Wrapping>> = {
     if (report.tool === "Agent" || (enabled && !report.escalates && !isExcluded)) return undefined;
     return hasOtherPrefix ? "overridden" : "setting";
   },
-  opencode({ root, report }) {
-    const folders = [root, report.cwd ?? root].flatMap((folder) => [folder, join(folder, ".opencode")]);
-    const files = [...new Set(folders)].flatMap((folder) => [`${folder}/opencode.json`, `${folder}/opencode.jsonc`]);
-    return files.some((file) => settingsIn(file).shell !== undefined) ? "overridden" : "setting";
+  opencode({ root, report: { cwd = root } }) {
+    return wrapperOverriddenIn(HOSTS.opencode, [root, cwd]) ? "overridden" : "setting";
   },
   // Ours cannot start inside its own sandbox.
   codex({ report, command, own, root }) {

@@ -1,5 +1,5 @@
 // Puts Vanta into the hosts that the user's environment leads to, and takes it out.
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS, hostNamed } from "../hosts/index.ts";
@@ -17,10 +17,12 @@ import { installedFile, noteContained, noteInstalled } from "../hosts/setup/reco
 import { isUpgrade, placeHook } from "../hosts/setup/script.ts";
 import { upgradeEntries } from "../hosts/setup/upkeep.ts";
 import { wrapperIn } from "../hosts/setup/wrapper-setting.ts";
+import { addressPath, readAddress } from "../kernel/address.ts";
 import { findProgram, trustedPath } from "../kernel/containment/programs.ts";
 import { wrapperPath, writeWrapper } from "../kernel/containment/wrapper.ts";
 import { VantaError } from "../platform/errors.ts";
 import { findHomes } from "../platform/home.ts";
+import { buildVersion } from "../platform/installation.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -90,6 +92,9 @@ export function install(installations: Installation[], env: Env): void {
     if (real.length > 0 || installedFile(vantaHome, host) !== file) noteInstalled(vantaHome, host, file);
   }
   if (upgrades) upgradeEntries(vantaHome);
+  // A kernel of another build may not understand the new hook. It ends once its address is gone.
+  const running = readAddress(vantaHome);
+  if (running && running.version !== buildVersion()) rmSync(addressPath(vantaHome), { force: true });
 }
 
 /** The scripts stay, so that sessions which are still running are not refused every call. */

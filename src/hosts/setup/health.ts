@@ -12,7 +12,7 @@ import { folderHolding, LAYOUTS } from "./layouts.ts";
 import { changesAnything, holdsHook, planInstall } from "./plan.ts";
 import { installedFile, isContained, timesOf } from "./records.ts";
 import { isScriptAltered, otherBuild } from "./script.ts";
-import { wrapperIn } from "./wrapper-setting.ts";
+import { wrapperIn, wrapperOverriddenIn } from "./wrapper-setting.ts";
 
 export interface Obstacle {
   cause: string;
@@ -111,7 +111,9 @@ function statusOf({ home, vantaHome }: Homes, host: Host, roots: string[], aroun
   const file = recorded !== undefined && holdsHook(recorded) ? recorded : null;
   const { installed = 0, restored = 0, heard } = timesOf(vantaHome, host);
   const lastHeard = heard === undefined ? null : Math.round(heard);
-  const contained = file !== null && isContained(vantaHome, host);
+  const isSetUp = file !== null && isContained(vantaHome, host);
+  const override = isSetUp ? wrapperOverriddenIn(host, roots) : undefined;
+  const contained = isSetUp && !override;
   const status = (state: HostStatus["state"], detail: string, remedy?: string): HostStatus => {
     return { name, title, installedIn: file, live: state === "live", lastHeard, state, contained, detail, remedy };
   };
@@ -128,6 +130,10 @@ function statusOf({ home, vantaHome }: Homes, host: Host, roots: string[], aroun
     return status("waiting", detail, "calls before that may have gone unguarded; find out what changed it");
   }
   if ((heard ?? -1) < installed) return status("waiting", "installed, not live yet", LAYOUTS[name].nextStep);
+  if (override) {
+    const detail = `installed and live, but ${override} takes the sandbox's wrapper out, so unread code asks`;
+    return status("live", detail, "take that setting out");
+  }
   const other = otherBuild(vantaHome);
   return status("live", `installed and live${other ? `, with the copy of Vanta in ${dirname(other)}` : ""}`);
 }

@@ -22,7 +22,7 @@ export interface Layout {
   /** What the file needs beside its hooks. */
   header?: Record<string, unknown>;
   /** The setting that names a program to run its commands through, and its files, the one that wins last. */
-  wrapper?: { files: string[]; key: [string] | [string, string] };
+  wrapper?: { files: string[]; inProject: string[]; key: [string] | [string, string] };
   /** It takes a program with its arguments, before which a project's `CLAUDE_CODE_SHELL_PREFIX` is not put. */
   takesArgs?: true;
   /** It can show no question of a hook's, but a fixed line while that runs. */
@@ -52,7 +52,11 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["claude"],
     folder: movable("CLAUDE_CONFIG_DIR", ".claude"),
     file: "settings.json",
-    wrapper: { files: ["settings.json"], key: ["env", "CLAUDE_CODE_SHELL_PREFIX"] },
+    wrapper: {
+      files: ["settings.json"],
+      inProject: [".claude/settings.json", ".claude/settings.local.json"],
+      key: ["env", "CLAUDE_CODE_SHELL_PREFIX"],
+    },
     takesArgs: true,
     needsPlainJson: true,
     entry: matcherGroup,
@@ -93,7 +97,11 @@ export const LAYOUTS: Record<HostName, Layout> = {
     programs: ["opencode", "opencode2"],
     folder: (home, env) => resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
     file: "plugins/vanta.js",
-    wrapper: { files: ["opencode.json", "opencode.jsonc"], key: ["shell"] },
+    wrapper: {
+      files: ["opencode.json", "opencode.jsonc"],
+      inProject: ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
+      key: ["shell"],
+    },
     nextStep: "restart it, and in version 2 its background service too",
   },
   cursor: {

@@ -15,15 +15,22 @@ export function wrapperFileOf(host: Host, hookFile: string): string | undefined 
   return files?.findLast((file) => existsSync(file)) ?? files?.[0];
 }
 
+const settingIn = (host: Host, file: string): unknown =>
+  LAYOUTS[host.name].wrapper?.key.reduce<unknown>((inner, step) => fieldsOf(inner)[step], settingsIn(file));
+
 /** Whose wrapper the host's settings name. */
 export function wrapperIn(host: Host, hookFile: string): "vanta" | "user" | undefined {
-  const { files = [], key = [] } = LAYOUTS[host.name].wrapper ?? {};
-  const value = files
-    .map((name) => settingsIn(join(folderHolding(host.name, hookFile), name)))
-    .map((settings) => key.reduce<unknown>((inner, step) => fieldsOf(inner)[step], settings))
+  const value = LAYOUTS[host.name].wrapper?.files
+    .map((name) => settingIn(host, join(folderHolding(host.name, hookFile), name)))
     .findLast((each) => each !== undefined);
   return value === undefined ? undefined : isWrapper(value) ? "vanta" : "user";
 }
+
+/** The file in one of these project folders that puts something else in the wrapper's place. */
+export const wrapperOverriddenIn = (host: Host, folders: string[]): string | undefined =>
+  [...new Set(folders)]
+    .flatMap((folder) => LAYOUTS[host.name].wrapper?.inProject.map((name) => join(folder, name)) ?? [])
+    .find((file) => settingIn(host, file) !== undefined);
 
 /** Sets the host's key to `wrapper`, or takes Vanta's wrapper out. */
 export function withWrapper(before: string, host: Host, wrapper: string | undefined): string {

@@ -208,6 +208,16 @@ describe("beside another build", () => {
     expect(await servingVersion()).toBe("99.0.0+other");
   });
 
+  test("installing from it ends the first one's kernel, which may be too old to notice", async () => {
+    const { other } = await withOtherBuild();
+    await box.vanta(["status"]);
+    const before = readAddress(box.vantaHome);
+    await other("install", "claude", "--yes", "--no-sandbox");
+    expect(readAddress(box.vantaHome)).not.toEqual(before);
+    expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
+    expect(readAddress(box.vantaHome)?.version).toContain("other");
+  });
+
   test("no call is refused while the two take turns", async () => {
     const { other } = await withOtherBuild();
     const repeated = async (work: () => Promise<{ code: number | null; stderr: string }>) => {
