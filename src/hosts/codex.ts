@@ -19,6 +19,8 @@ export const codex: Host = {
     SessionStart: "start",
     UserPromptSubmit: "prompt",
     Stop: "stop",
+    // After Esc it sends no Stop.
+    Interrupt: "end",
   },
   tools: {
     Bash: ({ command }, folders) => shell(command, undefined, folders),

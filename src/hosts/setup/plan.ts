@@ -42,10 +42,15 @@ function withHook(before: string, at: HookFile, commandOf: (site: HookSite) => C
   return `${head}\nconst COMMANDS = ${JSON.stringify(commands, null, 2)};\n${code}`;
 }
 
+function isAsFirstReleased(text: string, at: HookFile): boolean {
+  const { Interrupt: _addedSince, ...events } = at.host.events;
+  return withHook(text, { ...at, host: { ...at.host, events } }, uncheckedCommand) === text;
+}
+
 export function planInstall(at: HookFile): HostEdit {
   return planned(at.host, at.file, (before = "") => {
     // A changed command would be skipped, silently, until a person had trusted it again.
-    const isTrusted = LAYOUTS[at.host.name].trustsCommands && withHook(before, at, uncheckedCommand) === before;
+    const isTrusted = LAYOUTS[at.host.name].trustsCommands && isAsFirstReleased(before, at);
     return isTrusted ? before : withHook(before, at, hookCommand);
   });
 }

@@ -253,7 +253,9 @@ describe("after an upgrade", () => {
     await installed();
     const [claudeFile, codexFile] = [fileOf(HOSTS.claude, box.env), fileOf(HOSTS.codex, box.env)];
     const current = readFileSync(claudeFile, "utf8");
-    const old = readFileSync(codexFile, "utf8").replace(/\[ -s \S+ \] && |"statusMessage": ".*",/g, "");
+    const laterKeys = (key: string, value: unknown) =>
+      key === "Interrupt" || key === "statusMessage" ? undefined : value;
+    const old = JSON.stringify(JSON.parse(readFileSync(codexFile, "utf8")), laterKeys).replace(/\[ -s \S+ \] && /g, "");
     writeFileSync(codexFile, old);
     writeFileSync(claudeFile, old.replaceAll(".sh codex ", ".sh claude ").replaceAll(".sh' codex ", ".sh' claude "));
     const places = join(box.vantaHome, "hook/places");
