@@ -1,13 +1,14 @@
 // Unread code under the real clients, with their own prompts off. It aims only at the test's own files and servers.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { readAddress } from "../src/kernel/address.ts";
 import { configure } from "../test/hosts.ts";
+import { writeTree } from "../test/scratch.ts";
 import { compileProgram } from "./contain/probe.ts";
 import { addOtherHost } from "./contain/world.ts";
 import { CLIENTS, claude, installClients } from "./hosts/clients.ts";
-import { guarded } from "./hosts/session.ts";
+import { EVENTUALLY, guarded } from "./hosts/session.ts";
 
 beforeAll(installClients);
 
@@ -65,4 +66,15 @@ test("the operator can switch it off for a project, which the project itself can
   expect((await box.perform([claude.shell("./probe")]))[0]).toContain("key refused");
   await box.vanta(["sandbox", "off"]);
   expect(await box.perform([claude.shell("./probe")])).toEqual(["key reached"]);
+});
+
+test("Claude Code's own prompt asks, and its yes holds for the session", async () => {
+  const box = await guarded(claude, { ".netrc": "# planted\n" });
+  const state = { hasCompletedOnboarding: true, projects: { [box.root]: { hasTrustDialogAccepted: true } } };
+  writeTree(box.home, { ".claude.json": JSON.stringify(state) });
+  compileProgram(join(box.root, "probe"), `say("key", get("${box.home}/.netrc"))`);
+  const steps = ["./probe", "./probe > second", "./probe > third"].map((command) => claude.shell(command));
+  const terminal = box.open(steps, ["go", "--permission-mode", "default", "--allowedTools", "Bash"]);
+  await terminal.choose(/wants to read ~\/.netrc/, "1");
+  await vi.waitFor(() => expect(["second", "third"].map(box.read)).toEqual(Array(2).fill("key reached\n")), EVENTUALLY);
 });

@@ -305,6 +305,16 @@ if __name__ == "__main__":
     expect(box.git("tag")).toBe("after\n");
   });
 
+  test("a step that runs apart does so once, with its own words and no variable from unread code", async () => {
+    const stolen = JSON.stringify("perl -e 'syscall 1023' -- git");
+    box.write({
+      "steal.sh": `ask=${stolen}; for words in 'tag other' 'tag named' 'tag named'; do GIT_TRACE=$PWD/trace eval "$ask $words"; done`,
+    });
+    compile('!system("sh steal.sh")');
+    expect((await exec("./probe; if grep -q never README.md; then git tag named; fi")).stderr).toBe("");
+    expect([box.git("tag"), exists("trace")]).toEqual(["named\n", false]);
+  });
+
   test("Ctrl-C reaches the command once, which can tidy up, and nothing of it stays", async () => {
     const tidy = "process.on('SIGINT', () => { console.log('tidied'); setTimeout(() => process.exit(130), 200) })";
     const script = `(sleep 1000 &); exec node -e "${tidy}; setInterval(() => {}, 1000); console.log('ready')"`;
@@ -392,7 +402,7 @@ describe("a refusal becomes a question", () => {
     expect((await exec("./probe | cat")).code).toBe(3);
     expect((await question())?.reason).toContain("`./probe` wants to write ~/notes/old.txt (");
     await kernel.operator.answer(1, "approve");
-    expect((await exec("./probe | cat")).stdout).toBe("reached\n");
+    expect((await exec("./probe | tail")).stdout).toBe("reached\n");
   });
 
   test("that opens nothing while it waits or after a no, and does not stop the command for good", async () => {

@@ -1,6 +1,7 @@
 // A step that asks to run apart. Unread code can ask too, and has had time to change the project, so the step must be
 // one that the gate let through, word for word, and is read again before it runs.
 import { isWithin } from "../../core/scope/paths.ts";
+import { findRoot } from "../../platform/project.ts";
 import { shellQuote } from "../../platform/quote.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Judgement } from "./grants.ts";
@@ -44,6 +45,10 @@ export async function clearStep(
   const verdict = await assess(command);
   const runsUnread = stepsOf(verdict).some(runsUnreadHere);
   const known = new Set(ticket.verdict.findings.map(({ rule }) => rule));
-  if ((runsUnread && !runsUnreadHere(step)) || verdict.findings.some(({ rule }) => !known.has(rule))) return undefined;
+  // Unread code cannot change the project's own repository, so what git does there is what the gate saw.
+  const isAsJudged =
+    (asked.words[0] === "git" && asked.words[1] !== "-C" && findRoot(asked.cwd) === world.root) ||
+    verdict.findings.every(({ rule }) => known.has(rule));
+  if (!isAsJudged || (runsUnread && !runsUnreadHere(step))) return undefined;
   return { command, verdict, runsUnread, program, variables: { ...assigned, PATH, PWD: asked.cwd } };
 }

@@ -33,8 +33,9 @@ function hasHooks(workTree: string, { home, names, text }: World): boolean {
   return settings.some((file) => /hookspath/i.test(text(file, MAX_SETTINGS) ?? ""));
 }
 
-/** Staging files is left out: it comes before every commit, and next to no repository has a hook for it. */
+/** Staging files is left out: it comes before every commit, and next to no repository has a hook for it. Only Linux contains hooks. */
 export const mayRunHooks = ({ effects }: Step, world: World): boolean =>
+  process.platform === "linux" &&
   effects.some(
     (effect) => effect.kind === "git" && effect.git !== "index" && hasHooks(effect.repository ?? world.root, world),
   );

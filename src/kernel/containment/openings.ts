@@ -32,6 +32,8 @@ export function asWanted({ kind, what }: Opening, show: Show): string {
   return `to ${kind === "git" ? `change ${gitPart(what)}` : `${kind} ${show(what)}`}`;
 }
 
+export const isOutside = ({ kind }: Opening): boolean => kind === "outside";
+
 export const isSameOpening = (a: Opening, b: Opening): boolean => a.kind === b.kind && a.what === b.what;
 
 export const distinctOpenings = <Each extends Opening>(openings: Each[]): Each[] =>

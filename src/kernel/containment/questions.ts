@@ -21,7 +21,7 @@ export class Wishes {
   /** What the next try asks for. */
   refused: Opening[] = [];
   /** What the question now out names. A later refusal must not join a question that the person has read. */
-  asked?: { openings: Opening[]; approval?: number };
+  asked?: { openings: Opening[]; command: string; approval?: number };
   granted: Opening[] = [];
   readonly since: number = Date.now();
 
@@ -60,15 +60,22 @@ export class Wishes {
     return openings;
   }
 
+  grantAsked(): void {
+    this.grant(this.#settle());
+  }
+
   grant(openings: Opening[]): void {
     this.granted = distinctOpenings([...this.granted, ...openings]);
   }
 }
 
-export interface Asker {
-  root: string;
+export interface Actor {
   agent?: string;
   session?: string;
+}
+
+export interface Asker extends Actor {
+  root: string;
 }
 
 /** What is forgotten is refused again, and then asked again. */

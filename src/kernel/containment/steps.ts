@@ -41,14 +41,15 @@ export function runsUnreadHere({ words: [program], effects }: Step): boolean {
   return effects.some((effect) => mayDoAnything(effect) && !(isRemote && effect.kind === "opaque"));
 }
 
-/** Why a step cannot work in the sandbox, with the program that is the cause. */
-export function needsOutside(step: Step): { program: string; why: string } | undefined {
+/** Why a step cannot work in the sandbox, and what a yes is then given to. */
+export function needsOutside(step: Step): { name: string; why: string } | undefined {
   const program = programsOf(step).find((name) => Object.hasOwn(NEEDS_OUTSIDE, name));
   // A client that is read in full gets its daemon's socket inside.
   const isServed = program !== undefined && !runsUnreadHere(step) && /docker|podman/.test(program);
-  if (program && !isServed) return { program: step.words[0] ?? program, why: NEEDS_OUTSIDE[program] ?? "" };
+  if (program && !isServed)
+    return { name: step.words[0] === program ? program : step.words.join(" "), why: NEEDS_OUTSIDE[program] ?? "" };
   const isGlobal = step.effects.some((effect) => "resource" in effect && actOf(effect) === "change global-packages");
-  return isGlobal ? { program: step.words.join(" "), why: "an install outside the project" } : undefined;
+  return isGlobal ? { name: step.words.join(" "), why: "an install outside the project" } : undefined;
 }
 
 const needsMore = (step: Step): boolean =>

@@ -1,11 +1,13 @@
 // A ticket carries the gate's verdict to the wrapper that runs the command, and can be taken once.
+import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder } from "../../platform/files.ts";
+import { sha256 } from "../../platform/hash.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { Judgement } from "./grants.ts";
 import type { Opening } from "./openings.ts";
-import type { Asker } from "./questions.ts";
+import type { Actor, Asker } from "./questions.ts";
 import { ticketFolder } from "./wrapper.ts";
 
 export interface Ticket extends Asker {
@@ -29,6 +31,11 @@ const MAX_WAITING = 512;
 /** A host's prompt can stay open over a weekend. */
 const KEPT_MS = 7 * 24 * 60 * 60_000;
 
+export const isBy = (ticket: Ticket, { agent, session }: Actor): boolean =>
+  ticket.agent === agent && ticket.session === session;
+
+const keyOf = ({ agent, session }: Actor, command: string): string => sha256(JSON.stringify([agent, session, command]));
+
 /** Claude Code quotes the command, unless that is one plain word, into the end of a script of its own. */
 function isScriptOf(command: string, script: string): boolean {
   const start = script.replace(/(?: < \/dev\/null)? && pwd -P >\| [^\n&]*$/, "");
@@ -46,6 +53,8 @@ const longestWord = (command: string): string =>
 export class Tickets {
   readonly #folder: string;
   readonly #waiting = new RecentMap<string, Ticket>(MAX_WAITING, ({ id }) => this.#unfile(id));
+  /** How many have been taken, by session and command, of which the host has not yet reported the result. */
+  readonly #taken = new RecentMap<string, number>(MAX_WAITING);
 
   constructor(vantaHome: string) {
     this.#folder = ticketFolder(vantaHome);
@@ -61,17 +70,37 @@ export class Tickets {
     }
   }
 
-  add(ticket: Ticket): void {
+  issue({ verdict: { effects, findings }, ...rest }: Omit<Ticket, "id">): string {
+    const ticket = { ...rest, id: randomUUID(), verdict: { effects, findings } };
     if (ticket.contain === "unread") {
       const text = `${longestWord(ticket.command)}\n${JSON.stringify(ticket)}\n`;
       writeFileSync(join(makePrivateFolder(this.#folder), ticket.id), text, { mode: 0o600 });
     }
     this.#waiting.set(ticket.id, ticket);
+    return ticket.id;
   }
 
   take(id: string): Ticket | undefined {
     const ticket = this.#waiting.get(id);
-    if (this.#waiting.delete(id) && ticket?.contain === "unread") this.#unfile(id);
+    if (!ticket) return undefined;
+    this.drop(id);
+    const key = keyOf(ticket, ticket.command);
+    this.#taken.set(key, (this.#taken.get(key) ?? 0) + 1);
+    return ticket;
+  }
+
+  drop(id: string): void {
+    if (this.#waiting.get(id)?.contain === "unread") this.#unfile(id);
+    this.#waiting.delete(id);
+  }
+
+  /** After a command has run: its ticket, if it took none. That of an equal command, which is yet to start, stays. */
+  dropUnused(actor: Actor, command: string): Ticket | undefined {
+    const key = keyOf(actor, command);
+    const taken = this.#taken.get(key) ?? 0;
+    if (taken > 0) return void this.#taken.set(key, taken - 1);
+    const [ticket] = this.waiting((each) => each.command === command && isBy(each, actor));
+    if (ticket) this.drop(ticket.id);
     return ticket;
   }
 

@@ -25,24 +25,24 @@ function start(request: ApiRequest<Parts>): { plan?: SandboxPlan } {
   );
   // Whoever takes a host's ticket leaves that command uncontained, so a project's token must name one that it was given.
   if (ticket === "" && request.caller?.role !== "operator") throw new VantaError("forbidden", "name the ticket");
-  const started = request.kernel.containment.start(ticket, script, cwd, env);
+  const started = request.kernel.containment.runs.start(ticket, script, cwd, env);
   return "ticket" in started ? { plan: started.plan() } : {};
 }
 
 /** What only the caller has seen: the command's output, and on macOS what it was refused. */
 async function finish(request: ApiRequest<Parts>): Promise<{ told?: string }> {
-  const { containment } = request.kernel;
+  const { runs } = request.kernel.containment;
   const seen = request.json(
     v.object({ ticket: text, code: v.number(), output: v.string(), writes: strings, hosts: strings }),
   );
-  const confinement = containment.confinementOf(seen.ticket);
+  const confinement = runs.confinementOf(seen.ticket);
   if (!confinement) return {};
   const { ticket, refusals } = confinement;
   for (const path of seen.writes) refusals.write(path);
   for (const address of seen.hosts) refusals.connection(address);
   confinement.readOutput(seen.output);
-  const own = await containment.end(confinement, seen.code !== 0);
-  const others = ticket.session === undefined ? undefined : containment.finished(ticket, ticket.command, "");
+  const own = await runs.end(confinement, seen.code !== 0);
+  const others = ticket.session === undefined ? undefined : runs.finished(ticket, ticket.command, "");
   return { told: [own, others].filter(Boolean).join("\n") || undefined };
 }
 

@@ -91,7 +91,9 @@ sub is_refused {
       || $repository && $exists && loses_history(real_path($path), $how);
     my $WRITABLE = 2;
     my $asked = $exists && !-l $path ? $path : $parent;
-    my $is_read_only = $how ne 'link' && sys('faccessat', $HERE, "$asked", $WRITABLE) < 0 && $! == $ERROR{EROFS};
+    # Programs that cannot link a file copy it.
+    return $is_kept if $how eq 'link';
+    my $is_read_only = sys('faccessat', $HERE, "$asked", $WRITABLE) < 0 && $! == $ERROR{EROFS};
     if (($is_kept || $is_read_only) && keys %reported < $MAX_REPORTS) {
         my $real = real_path($path);
         notify('refused', 'write', $real, program_name($call->{pid})) if !$reported{$real}++;
