@@ -4,8 +4,11 @@ import { join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { fieldsOf } from "../core/phrase.ts";
+import { stampOf } from "../platform/files.ts";
+import { RecentMap } from "../platform/recent.ts";
 
 const MAX_BYTES = 2 ** 23;
+const MAX_KEPT = 64;
 
 export const CLAUDE_MANAGED =
   process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
@@ -31,10 +34,18 @@ export function namesIn(folder: string, onlyFolders = false): string[] {
 
 export const childrenOf = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
 
-/** Empty where the file is missing or cannot be read. */
-export function settingsIn(file: string): Record<string, unknown> {
+const parsed = new RecentMap<string, { stamp: string; settings: Record<string, unknown> }>(MAX_KEPT);
+
+/** Empty where the file is missing or cannot be read. It costs one `stat` while the file is unchanged. */
+export function settingsIn(file: string): Readonly<Record<string, unknown>> {
   try {
-    return fieldsOf((file.endsWith(".toml") ? parseToml : parseJsonc)(textIn(file)));
+    const stamp = stampOf(file);
+    if (stamp === "") return {};
+    const kept = parsed.get(file);
+    if (kept?.stamp === stamp) return kept.settings;
+    const settings = fieldsOf((file.endsWith(".toml") ? parseToml : parseJsonc)(textIn(file)));
+    parsed.set(file, { stamp, settings });
+    return settings;
   } catch {
     return {};
   }
