@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { projectIdOf } from "../src/kernel/project.ts";
+import { projectIdOf } from "../src/platform/project-state.ts";
 import { type Scratch, scratch, writeTree } from "./scratch.ts";
 
 let box: Scratch;

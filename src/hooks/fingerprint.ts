@@ -2,8 +2,11 @@ import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { codeOf, VantaError } from "../platform/errors.ts";
 import { sha256 } from "../platform/hash.ts";
+import { RecentMap } from "../platform/recent.ts";
 
 const MAX_BYTES = 256 * 2 ** 20;
+/** More than the plugins of one project may hold. */
+const MAX_REMEMBERED = 25_000;
 
 function scriptsIn(manifest: string): string {
   try {
@@ -15,7 +18,7 @@ function scriptsIn(manifest: string): string {
 
 /** Hashes of files, each worked out again only when its file changes. */
 export class Fingerprints {
-  readonly #known = new Map<string, { stamp: string; hash: string }>();
+  readonly #known = new RecentMap<string, { stamp: string; hash: string }>(MAX_REMEMBERED);
 
   /** Null where there is no file. Of a `package.json` only the scripts count, so that a new dependency ends no trust. */
   ofScript(path: string): string | null {
