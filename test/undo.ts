@@ -47,7 +47,7 @@ export async function undoBox(files?: Record<string, string>, limits?: Record<st
   configure(box, {}, { undo: limits });
   // `generator` stands for a program that the kernel cannot read. It does what the test has put in its variable.
   writeTree(box.home, {
-    "bin/generator": '#!/bin/bash\neval "$WORK"\n',
+    "bin/generator": '#!/bin/bash\n[ -z "$HELD" ] || exec <&3\neval "$WORK"\n',
     ".gitconfig": "[user]\nname = test\nemail = test@example.com\n",
   });
   chmodSync(join(box.home, "bin/generator"), 0o755);
@@ -72,23 +72,23 @@ export async function undoBox(files?: Record<string, string>, limits?: Record<st
         report: (duration_ms: number) => send("result", call, { ...id, duration_ms }),
       };
     }
-    /** Starts a gated command, and gives what ends and reports it. It reads a line from the test at each `read`. */
+    /** Starts a gated command, and gives what ends and reports it. The `read` of its generator waits for `release`. */
     async function start(command: string, WORK = "", input = {}) {
       const gated = await gate(["Bash", { command, ...input }]);
       if (gated.decision === "deny") throw new Error(`${command}: ${gated.reason}`);
       const startedAt = Date.now();
-      const child = spawn("bash", ["--norc", "-c", command], {
+      const child = spawn("bash", ["-c", command], {
         cwd: root,
-        env: { ...env, WORK },
-        stdio: ["pipe", "pipe", "ignore"],
+        env: { ...env, WORK, HELD: "1" },
+        stdio: ["ignore", "pipe", "ignore", "pipe"],
       });
       const [exited, closed, spoke] = [once(child, "exit"), once(child, "close"), once(child.stdout, "data")];
-      child.stdin.on("error", () => {});
+      child.stdio[3].on("error", () => {}).resume();
       child.stdout.resume();
       return {
         spoke,
         closed,
-        release: () => child.stdin.end("\n"),
+        release: () => child.stdio[3].write("\n"),
         kill: () => child.kill("SIGKILL"),
         report: () => gated.report(Date.now() - startedAt),
         exited,

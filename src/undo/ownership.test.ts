@@ -109,13 +109,14 @@ test.each(["rm a.txt", "echo agent > a.txt", "generator"])(
 );
 
 test.each([
-  ["(read; rm a.txt; generator) <&0 &", {}],
-  ["read; rm a.txt; generator", { run_in_background: true }],
+  ["(read -u 3; rm a.txt; generator) &", {}],
+  ["read -u 3; rm a.txt; generator", { run_in_background: true }],
 ])("a command that reports before it acts is undone: %s", async (command, input) => {
   const before = box.tree();
-  const job = await agent.start(`exec 3<&0; echo started; ${command.replace("<&0", "<&3")}`, "echo x > b.txt", input);
+  const job = await agent.start(`echo started; ${command}`, "echo x > b.txt", input);
   await job.spoke;
   await job.report();
+  expect(box.tree()).toEqual(before);
   job.release();
   await job.closed;
   await box.list();

@@ -178,7 +178,7 @@ export class NamedPaths {
     const stamp = stats?.isFile() ? contentStamp(path, stats) : undefined;
     let state: State;
     if (!stats?.isFile()) state = stats && search.builds.has(path) ? buildFolderOf(stats) : outlineOf(path, stats);
-    else if (content === "mode") state = { kind: "file", mode: fileStateOf(stats).mode };
+    else if (content === "mode") state = { ...fileStateOf(stats), identity: undefined };
     else if (content.refusal) state = { ...fileStateOf(stats), unkept: content.refusal };
     else state = await tryToKeepFile(this.#tree, path, stats);
     this.#known.set(path, { state, stamp });

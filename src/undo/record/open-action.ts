@@ -32,6 +32,7 @@ export class OpenAction implements CopyHolder {
   report?: Evidence["report"];
   answeredAt?: number;
   readonly #changes: StepChange[];
+  readonly #paths: Set<string>;
   readonly #isRemoved: (path: string) => boolean;
   readonly #isWritten: (path: string) => boolean;
   readonly #isGuessed: (path: string) => boolean;
@@ -40,6 +41,7 @@ export class OpenAction implements CopyHolder {
   readonly #sureBefore?: Timing["sure"];
   readonly #baselineSize: number;
   #isSaved = true;
+  #noted = "";
 
   constructor(parts: Pick<OpenAction, "tree" | "step" | "record" | "named" | "processes">, changes: StepChange[] = []) {
     ({ tree: this.tree, step: this.step, record: this.record, named: this.named, processes: this.processes } = parts);
@@ -47,12 +49,14 @@ export class OpenAction implements CopyHolder {
     this.#baselineSize = this.named.baseline.length;
     const { watches, reaches } = this.record.prediction;
     const certain = watches.filter(({ isGuess }) => !isGuess);
+    this.#paths = new Set(certain.map(({ path }) => path));
     this.#isRemoved = coverageOf(certain.filter(({ does }) => does === "delete" || does === "move"));
     this.#isWritten = coverageOf(certain.filter(({ does }) => does === "write" || does === "mode"));
     this.#isGuessed = coverageOf(watches.filter(({ isGuess }) => isGuess));
     this.#reaches = reaches.map((reach) => ({ ...reach, gitFolder: gitFoldersOf(reach.root)?.common }));
     const sure = this.step.timing?.sure;
     this.#sureBefore = sure && [sure[0], Math.min(sure[1], changes.at(-1)?.at ?? sure[0])];
+    this.updateTiming();
   }
 
   get roots(): string[] {
@@ -111,7 +115,10 @@ export class OpenAction implements CopyHolder {
       return { claim: "exact" };
     const isRemoved = isKnown && this.#isRemoved(path);
     const isWritten = isKnown && (this.#isWritten(path) || !(isRemoved || this.#isGuessed(path)));
-    if (isWritten || (isRemoved && after === null)) return { claim: "named" };
+    if (isWritten || (isRemoved && after === null)) {
+      // A folder that it writes into may be written by others too.
+      return { claim: "named", doubt: this.#paths.has(path) ? undefined : this.#whyTooQuiet(difference) };
+    }
 
     const reaching = this.#reaches.filter(({ root, part, gitFolder }) => {
       const isOfProject = isWithin(path, root) || (gitFolder !== undefined && isWithin(path, gitFolder));
@@ -135,14 +142,19 @@ export class OpenAction implements CopyHolder {
     });
   }
 
+  /** Other actions' changes are weighed against it too, so this comes before any of them is summed up. */
+  updateTiming(): void {
+    this.step.timing = this.#timing();
+  }
+
   /** Brings the step up to date with the evidence, and writes down what is new. */
   note(more: Partial<Step> = {}): void {
     const { step, tree } = this;
-    const describe = (): string => JSON.stringify([step.timing, step.count, step.paths]);
-    const earlier = describe();
-    step.timing = this.#timing();
+    this.updateTiming();
     Object.assign(step, summaryOf(tree, changedPaths(tree, step, this.#changes)));
-    if (describe() === earlier && more.open === undefined) return;
+    const noted = JSON.stringify([step.timing, step.count, step.paths]);
+    if (noted === this.#noted && more.open === undefined) return;
+    this.#noted = noted;
     const branch = step.count > 0 ? branchIn(gitFoldersOf(step.root)?.own) : undefined;
     tree.history.amend(step, { timing: step.timing, count: step.count, paths: step.paths, branch, ...more });
   }
@@ -150,12 +162,10 @@ export class OpenAction implements CopyHolder {
   async close(): Promise<void> {
     const { step } = this;
     const { history } = this.tree;
-    step.timing = this.#timing();
+    this.updateTiming();
     let isAmended = false;
     // What its processes wrote just after a change was not yet known when that change was seen.
-    for (const change of this.#changes.filter(
-      ({ claim, doubt }) => !doubt && (claim === "unread" || claim === "git"),
-    )) {
+    for (const change of this.#changes.filter(({ path, doubt }) => !doubt && !this.#paths.has(path))) {
       change.doubt = this.#whyTooQuiet(change);
       isAmended ||= change.doubt !== undefined;
     }

@@ -94,8 +94,8 @@ export class Recorder {
     const isCommand = command !== undefined;
     const record: OpenRecord = { prediction: { ...prediction, watches: [] }, callId, viaHost, isCommand, skipped: [] };
     const named = new NamedPaths(tree, record, at);
-    const uncopied = (await named.capture(prediction.watches)) ?? (await this.#captureOtherNames(tree, named));
     const { watches } = record.prediction;
+    const uncopied = (await named.capture(prediction.watches)) ?? (await this.#captureOtherNames(tree, named, watches));
 
     const overlapping = this.#open.filter((other) => overlap(other.record.prediction.watches, watches));
     // Unread code that is running has so far changed these paths, and from now on this action may.
@@ -210,8 +210,11 @@ export class Recorder {
   }
 
   /** Writing through one name of a file changes it under the others. */
-  async #captureOtherNames(tree: WorkTree, named: NamedPaths): Promise<string | undefined> {
-    const inodes = named.baseline.flatMap(({ before }) => (before?.kind === "file" && before.shared) || []);
+  async #captureOtherNames(tree: WorkTree, named: NamedPaths, watches: Watch[]): Promise<string | undefined> {
+    const isWritten = coverageOf(watches.filter(({ does }) => does === "write" || does === "mode"));
+    const inodes = named.baseline.flatMap(
+      ({ path, before }) => (before?.kind === "file" && isWritten(path) && before.shared) || [],
+    );
     const others = (await this.namesOfInodes(tree, inodes)).filter((path) => !named.knows(path));
     return others.length > 0
       ? named.capture(others.map((path): Watch => ({ path, deep: false, does: "write" })))
@@ -291,6 +294,7 @@ export class Recorder {
   }
 
   async #close(actions: OpenAction[]): Promise<void> {
+    for (const action of actions.length > 0 ? this.#open : []) action.updateTiming();
     for (const action of actions) {
       await exclusively([action], async () => {
         if (!this.#open.includes(action)) return;

@@ -1,4 +1,4 @@
-// Copies of files, named by the hash of their content. Each appears whole or not at all.
+// Copies of files, named by the hash of their content.
 //   HASH          the content of a small file, or one chunk of a large one
 //   HASH.sealed   the same for a secret file, encrypted
 //   HASH.chunks   the hashes of a large file's chunks, so that an append or a changed page stores little
@@ -172,7 +172,7 @@ export class Objects {
       if (isSecret) this.#put(`${name}.sealed`, () => this.#seal.encrypt(chunk));
       else this.#put(name, () => chunk);
     });
-    if (chunks.length > 1) this.#put(`${hash}.chunks`, () => chunks.join("\n"));
+    if (chunks.length > 1) this.#putChunkList(hash, chunks);
     return hash;
   }
 
@@ -180,7 +180,9 @@ export class Objects {
     if (stats.size <= CHUNK || isSecret || this.#devicesWithoutClones.has(stats.dev)) return undefined;
     const [head] = chunksOfFile(path, stats.size);
     if (head && startsDatabase(head)) return undefined;
-    const draft = this.#newDraft();
+    const draftName = `draft-${randomUUID()}`;
+    this.inUse.add(draftName);
+    const draft = this.pathOf(draftName);
     try {
       this.#makeFolder();
       await copyFile(raw(path), draft, constants.COPYFILE_FICLONE_FORCE);
@@ -198,37 +200,29 @@ export class Objects {
     });
     this.inUse.add(hash);
     renameSync(draft, this.pathOf(`${hash}.clone`));
-    this.#put(`${hash}.chunks`, () => chunks.join("\n"));
+    this.#putChunkList(hash, chunks);
     flushSoon(this.pathOf(`${hash}.clone`));
     return hash;
-  }
-
-  #newDraft(): string {
-    const name = `draft-${randomUUID()}`;
-    this.inUse.add(name);
-    return this.pathOf(name);
   }
 
   #makeFolder(): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
   }
 
+  /** One that a crash leaves short is known by its size, or by its hash when it is read. */
   #put(name: string, content: () => Buffer | string): void {
-    const draft = this.#newDraft();
-    const write = (): void => writeFileSync(draft, content(), { mode: 0o600 });
+    const write = (): void => writeFileSync(this.pathOf(name), content(), { mode: 0o600 });
     try {
-      try {
-        write();
-      } catch (error) {
-        if (codeOf(error) !== "ENOENT") throw error;
-        this.#makeFolder();
-        write();
-      }
-      renameSync(draft, this.pathOf(name));
+      write();
     } catch (error) {
-      if (existsSync(draft)) rmSync(draft);
-      throw error;
+      if (codeOf(error) !== "ENOENT") throw error;
+      this.#makeFolder();
+      write();
     }
     flushSoon(this.pathOf(name), this.folder);
+  }
+
+  #putChunkList(hash: string, chunks: string[]): void {
+    if (this.chunksOf(hash).join() !== chunks.join()) this.#put(`${hash}.chunks`, () => chunks.join("\n"));
   }
 }
