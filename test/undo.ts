@@ -4,7 +4,9 @@ import { execFileSync, spawn } from "node:child_process";
 import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { listSteps, planUndo, restore } from "../src/commands/undo.ts";
 import type { UndoChoice, UndoRequest } from "../src/undo/protocol.ts";
 import { type Call, claude, configure, sessionOf } from "./hosts.ts";
@@ -44,7 +46,7 @@ export function bytesIn(folder: string) {
 
 export async function undoBox(files?: Record<string, string>, limits?: Record<string, number>) {
   const box = scratch(files);
-  configure(box, {}, { undo: limits });
+  configure(box, { waitSeconds: 0.01 }, { undo: limits });
   // `generator` stands for a program that the kernel cannot read. It does what the test has put in its variable.
   writeTree(box.home, {
     "bin/generator": '#!/bin/bash\n[ -z "$HELD" ] || exec <&3\neval "$WORK"\n',
@@ -82,12 +84,16 @@ export async function undoBox(files?: Record<string, string>, limits?: Record<st
         env: { ...env, WORK, HELD: "1" },
         stdio: ["ignore", "pipe", "ignore", "pipe"],
       });
-      const [exited, closed, spoke] = [once(child, "exit"), once(child, "close"), once(child.stdout, "data")];
+      const [exited, spoke] = [once(child, "exit"), once(child.stdout, "data")];
       child.stdio[3].on("error", () => {}).resume();
       child.stdout.resume();
       return {
         spoke,
-        closed,
+        /** Resolves when the process that printed its id first has gone, also one that was left in the background. */
+        async ended() {
+          const stat = `/proc/${Number.parseInt(String(await spoke), 10)}/stat`;
+          while (/\) [^Z] /.test(await readFile(stat, "utf8").catch(() => ""))) await sleep(5);
+        },
         release: () => child.stdio[3].write("\n"),
         kill: () => child.kill("SIGKILL"),
         report: () => gated.report(Date.now() - startedAt),

@@ -109,16 +109,16 @@ test.each(["rm a.txt", "echo agent > a.txt", "generator"])(
 );
 
 test.each([
-  ["(read -u 3; rm a.txt; generator) &", {}],
-  ["read -u 3; rm a.txt; generator", { run_in_background: true }],
+  ["(echo $BASHPID; read -u 3; rm a.txt; generator) &", {}],
+  ["echo $$; read -u 3; rm a.txt; generator", { run_in_background: true }],
 ])("a command that reports before it acts is undone: %s", async (command, input) => {
   const before = box.tree();
-  const job = await agent.start(`echo started; ${command}`, "echo x > b.txt", input);
+  const job = await agent.start(command, "echo x > b.txt", input);
   await job.spoke;
   await job.report();
   expect(box.tree()).toEqual(before);
   job.release();
-  await job.closed;
+  await job.ended();
   await box.list();
   await personSaves({ "later.txt": "mine\n" });
   expect((await agent.undoTurn()).uncovered).toEqual([]);

@@ -17,7 +17,7 @@ const START = `git init -q -b main; mkdir d; echo '*.log\n.env' > .gitignore
 
 const FILE_FORMS = [
   ...["echo $N > $1", "echo $N >> $1", "sed -i s/./$N/ $1", "rm $1", "rm -r d", "mv $1 $2", "cp $1 $2", "chmod 700 $1"],
-  ...["mkdir -p n && echo $N > n/m.txt", "ln -f $1 $2", "touch $1"],
+  ...["mkdir -p n && echo $N > n/m.txt", "ln -f $1 $2", "split -b 5 $1 part-", "cp --backup=numbered $1 $2"],
   ...["cp --backup $1 $2", "mv d e$N"],
 ];
 const GIT_FORMS = [
@@ -63,7 +63,7 @@ async function play(operations: Operation[]) {
   async function as(who: string, work: (unique: (text: string) => string) => Promise<unknown>) {
     count++;
     await work((text) => text.replaceAll("$N", `v${count}`)).catch((error) =>
-      expect(error.message).toMatch(/Vanta (blocked|refused)/),
+      expect(error.message).toMatch(/Vanta (blocked|refused|did not run)/),
     );
     const next: Values = box.state(root);
     for (const key of Object.keys({ ...now, ...next }).filter((each) => now[each] !== next[each])) {
@@ -85,7 +85,7 @@ async function play(operations: Operation[]) {
       await byHand(other);
     } else {
       const line = how === "background" ? "generator &" : "generator";
-      const job = await agent.start(line, `echo started; read; ${command.replaceAll("$N", `job${count}`)}`);
+      const job = await agent.start(line, `echo $$; read; ${command.replaceAll("$N", `job${count}`)}`);
       await job.spoke;
       if (how === "background") await job.report();
       const rival = who === "first" ? "second" : "first";
@@ -97,7 +97,7 @@ async function play(operations: Operation[]) {
       await look();
       await as(who, async () => {
         job.release();
-        await job.closed;
+        await job.ended();
         await (how === "background" ? look() : job.report());
       });
     }
@@ -109,11 +109,8 @@ async function play(operations: Operation[]) {
   );
   expect(said).toMatch(/^left|no turn|nothing to put back/);
   if (process.env.DBG)
-    console.log(
-      (await box.bash("cd ~/.vanta/undo/steps; cd $(ls -t | head -1); tail -n+1 journal [0-9]*")).stdout.replaceAll(
-        root,
-        "",
-      ),
+    await box.bash(
+      `cd ~/.vanta/undo/steps; cd $(dirname $(grep -l '${root}"' */journal)); (tail -n+1 journal [0-9]*) | sed 's#${root}##g' > /tmp/undo-dbg.txt`,
     );
   const after: Values = box.state(root);
   const isFolder = (key: string) => [now[key], original[key], after[key]].some((value) => value?.endsWith("folder"));

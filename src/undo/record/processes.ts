@@ -93,6 +93,12 @@ export class CommandProcesses {
     return this.#members.size > 0;
   }
 
+  /** Much cheaper than a sample. When it is true, it is time for one. */
+  get seemsToHaveEnded(): boolean {
+    const isAlive = (pid: number): boolean => /\) [^Z] /.test(textOf(pid, "stat") ?? "");
+    return this.isRunning && ![...this.#members.keys()].some(isAlive);
+  }
+
   /** `processes` were listed at `listedAt`. */
   sample(processes: Process[], listedAt: number): void {
     const earlier = this.#members;

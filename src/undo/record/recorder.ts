@@ -21,6 +21,7 @@ import { Ticker } from "./ticker.ts";
 import type { Evidence } from "./timing.ts";
 
 const MAX_OPEN = 32;
+const EXIT_WATCH_MS = 15;
 const PROMPT_FOLLOWS_MS = 5000;
 /** How long an action waits for a work tree's first checkpoint. */
 const FIRST_CHECKPOINT_MS = 20_000;
@@ -58,6 +59,8 @@ export class Recorder {
   readonly treeAt: (root: string) => WorkTree;
   readonly checkpoints: Checkpoints;
   readonly #ticker = new Ticker(() => this.#tick().catch(logFailure));
+  readonly #seenRunning = new WeakSet<OpenAction>();
+  #exitWatch?: NodeJS.Timeout;
   readonly #resumed: Promise<void>;
   /** Each session's newest turn, by its work tree and session. */
   readonly #turns = new Map<string, number>();
@@ -272,17 +275,29 @@ export class Recorder {
     const listedAt = Date.now();
     const processes = processesSince(Math.min(...commands.map(({ step }) => step.at)));
     for (const action of commands) action.processes?.sample(processes, listedAt);
+    if (commands.some(({ isRunning }) => isRunning))
+      this.#exitWatch ??= setInterval(() => this.#noteExits(), EXIT_WATCH_MS).unref();
+  }
+
+  /** What changes between a command's end and the moment when that is noticed would pass for its own. */
+  #noteExits(): void {
+    const ended = this.#open.filter(({ processes }) => processes?.seemsToHaveEnded);
+    this.#sample(ended);
+    if (ended.length > 0) this.#ticker.nudge();
+    if (this.#open.some(({ isRunning }) => isRunning)) return;
+    clearInterval(this.#exitWatch);
+    this.#exitWatch = undefined;
   }
 
   async #tick(): Promise<void> {
-    const running = this.#open.filter(({ isRunning }) => isRunning);
     this.#sample(this.#open.filter((action) => action.isRunning || action.record.viaHost || action.mayBeWaiting));
     const isCheap = ({ roots, record }: OpenAction): boolean =>
       record.prompted === true || roots.every((root) => this.checkpoints.at(root)?.isCheap);
     const waiting = this.#open.filter((action) => action.mayBeWaiting && isCheap(action));
     for (const action of waiting)
       if (action.record.viaHost) this.#ticker.watch(action, action.record.prediction.watches);
-    const turned = this.#open.filter((action) => action.isRunning !== running.includes(action) || action.isOver);
+    const turned = this.#open.filter((action) => action.isRunning !== this.#seenRunning.has(action) || action.isOver);
+    for (const action of turned) this.#seenRunning[action.isRunning ? "add" : "delete"](action);
     await this.#observe(waiting);
     await this.#settle(turned);
   }

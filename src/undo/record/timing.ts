@@ -57,7 +57,7 @@ function startOf(evidence: Evidence, { at, durationMs }: NonNullable<Evidence["r
 
 function ofReported(evidence: Evidence, report: NonNullable<Evidence["report"]>): Timing {
   const { processes, answeredAt } = evidence;
-  const [from, earliest] = startOf(evidence, report);
+  const [from = 0, earliest = 0] = startOf(evidence, report).map((time) => Math.max(time, evidence.gatedAt));
   if (processes?.startedAt === undefined) {
     const possible: Period = [earliest, report.background ? STILL_RUNNING : report.at];
     const [first] = report.background ? burstsOf(evidence.changeTimes, BURST_GAP_MS) : [];
