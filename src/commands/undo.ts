@@ -10,7 +10,7 @@ import type {
   UndoShortfall,
   UndoStep,
 } from "../undo/protocol.ts";
-import { diffLines, gitSummaryOf, planPath, verbOfChange, warningsOf } from "./undo-diff.ts";
+import { diffLines, shortFormOf, planPath, verbOfChange, warningsOf } from "./undo-diff.ts";
 import { plural } from "./wording.ts";
 
 /** How the caller talks to the person. */
@@ -68,7 +68,7 @@ export const describeSteps = (steps: UndoStep[]): string =>
 function describeChange(change: UndoChange): string[] {
   const { path, now, restored, isGit, stays } = change;
   const name = visibleLine(path) + ((restored ?? now)?.kind === "folder" ? "/" : "");
-  const summary = gitSummaryOf(change);
+  const summary = shortFormOf(change);
   const heading = `${stays ? "leave" : verbOfChange(change)} ${name}${summary && !stays ? `: ${visibleLine(summary)}` : ""}`;
   const warnings = warningsOf(change).map((warning) => `! ${visibleLine(warning)}`);
   const diff = change.blocked || (isGit && !(now && restored)) ? [] : diffLines(change).map(visible);

@@ -1,0 +1,73 @@
+// A person says no at the real client's prompt, or presses Esc, and then edits by hand. The edit outlives the undo.
+import { join } from "node:path";
+import { beforeAll, describe, expect, test, vi } from "vitest";
+import { writeTree } from "../test/scratch.ts";
+import { call, claude, codex, installClients } from "./hosts/clients.ts";
+import { EVENTUALLY, guarded } from "./hosts/session.ts";
+
+beforeAll(installClients);
+
+type Box = Awaited<ReturnType<typeof guarded>>;
+type Terminal = ReturnType<Box["open"]>;
+
+// The kernel reads scripts, so the work is hidden from it as a compiled program's is.
+const GENERATOR = "awk -f generate.awk";
+const FILES = { "generate.awk": 'BEGIN { system(sprintf("%s", "echo half > made.txt; sleep 600")) }\n', "notes.txt": "first\n" };
+const DECLINED = `echo agent > notes.txt; ${GENERATOR}`;
+
+async function editByHandAndUndo(box: Box) {
+  box.write({ "notes.txt": "by hand\n", "mine.txt": "by hand\n" });
+  const { stdout, stderr } = await box.vanta(["undo", "turn", "--yes", "--json"]);
+  expect(stderr).toBe("");
+  expect(JSON.parse(stdout).uncovered).toEqual([]);
+  expect(["notes.txt", "mine.txt"].map(box.read)).toEqual(["by hand\n", "by hand\n"]);
+  expect(["written.txt", "made.txt"].filter(box.has)).toEqual([]);
+}
+
+describe.each([
+  {
+    client: claude,
+    trust: (box: Box) => ({
+      ".claude.json": JSON.stringify({ hasCompletedOnboarding: true, projects: { [box.root]: { hasTrustDialogAccepted: true } } }),
+    }),
+    flags: ["go", "--permission-mode", "acceptEdits"],
+    asked: (command: string) => claude.shell(command),
+    greet: async (_: Terminal) => {},
+    question: /Do you want to proceed/,
+  },
+  {
+    client: codex,
+    trust: (box: Box) => ({
+      ".codex/config.toml": `${codex.files(box.modelUrl)[".codex/config.toml"]}[projects."${box.root}"]\ntrust_level = "trusted"\n`,
+    }),
+    flags: ["go", "--sandbox", "workspace-write", "--ask-for-approval", "on-request", ...codex.trust],
+    asked: (cmd: string) => call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "a test" }),
+    greet: (terminal: Terminal) => terminal.choose(/Use existing model/, "2"),
+    question: /Would you like to run/,
+  },
+])("in $client.title", ({ client, trust, flags, asked, greet, question }) => {
+  async function open(command: string) {
+    const box = await guarded(client);
+    box.write(FILES);
+    writeTree(box.home, trust(box));
+    const terminal = box.open([client.write(join(box.root, "written.txt"), "agent"), asked(command)], flags);
+    await greet(terminal);
+    return { box, terminal };
+  }
+
+  test("an edit after a declined prompt stays", async () => {
+    const { box, terminal } = await open(DECLINED);
+    await terminal.choose(question, "Escape");
+    expect(box.has("written.txt")).toBe(true);
+    await editByHandAndUndo(box);
+  });
+
+  test("an edit after Esc stays, and what the command did before goes", async () => {
+    const { box, terminal } = await open(GENERATOR);
+    await terminal.choose(question, "1");
+    await vi.waitUntil(() => box.has("made.txt"), EVENTUALLY);
+    await terminal.press("Escape");
+    await vi.waitFor(() => expect(terminal.screen()).toMatch(/interrupted/i), EVENTUALLY);
+    await editByHandAndUndo(box);
+  });
+});
