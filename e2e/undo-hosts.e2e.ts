@@ -12,7 +12,10 @@ type Terminal = ReturnType<Box["open"]>;
 
 // The kernel reads scripts, so the work is hidden from it as a compiled program's is.
 const GENERATOR = "awk -f generate.awk";
-const FILES = { "generate.awk": 'BEGIN { system(sprintf("%s", "echo half > made.txt; sleep 600")) }\n', "notes.txt": "first\n" };
+const FILES = {
+  "generate.awk": 'BEGIN { system(sprintf("%s", "echo half > made.txt; sleep 600")) }\n',
+  "notes.txt": "first\n",
+};
 const DECLINED = `echo agent > notes.txt; ${GENERATOR}`;
 
 async function editByHandAndUndo(box: Box) {
@@ -28,7 +31,10 @@ describe.each([
   {
     client: claude,
     trust: (box: Box) => ({
-      ".claude.json": JSON.stringify({ hasCompletedOnboarding: true, projects: { [box.root]: { hasTrustDialogAccepted: true } } }),
+      ".claude.json": JSON.stringify({
+        hasCompletedOnboarding: true,
+        projects: { [box.root]: { hasTrustDialogAccepted: true } },
+      }),
     }),
     flags: ["go", "--permission-mode", "acceptEdits"],
     asked: (command: string) => claude.shell(command),
@@ -41,7 +47,8 @@ describe.each([
       ".codex/config.toml": `${codex.files(box.modelUrl)[".codex/config.toml"]}[projects."${box.root}"]\ntrust_level = "trusted"\n`,
     }),
     flags: ["go", "--sandbox", "workspace-write", "--ask-for-approval", "on-request", ...codex.trust],
-    asked: (cmd: string) => call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "a test" }),
+    asked: (cmd: string) =>
+      call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "a test" }),
     greet: (terminal: Terminal) => terminal.choose(/Use existing model/, "2"),
     question: /Would you like to run/,
   },

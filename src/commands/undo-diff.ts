@@ -71,8 +71,12 @@ export function diffOf(change: UndoChange): FileDiff {
     ? undefined
     : structuredPatch("", "", textOf(now), textOf(restored), "", "", { context: 3, maxEditLength: MAX_EDITS });
   if (!patch) remarks.push(WITHHELD[withheld ?? "large"]);
-  const hunks = (patch?.hunks ?? []).map((hunk) => ({ ...hunk, lines: hunk.lines.map((line) => line.replace(/\r$/, "")) }));
-  const count = (sign: string): number => hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(sign)).length;
+  const hunks = (patch?.hunks ?? []).map((hunk) => ({
+    ...hunk,
+    lines: hunk.lines.map((line) => line.replace(/\r$/, "")),
+  }));
+  const count = (sign: string): number =>
+    hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(sign)).length;
   return { hunks, remarks, added: count("+"), removed: count("-") };
 }
 

@@ -10,7 +10,7 @@ import type {
   UndoShortfall,
   UndoStep,
 } from "../undo/protocol.ts";
-import { diffLines, shortFormOf, planPath, verbOfChange, warningsOf } from "./undo-diff.ts";
+import { diffLines, planPath, shortFormOf, verbOfChange, warningsOf } from "./undo-diff.ts";
 import { plural } from "./wording.ts";
 
 /** How the caller talks to the person. */

@@ -29,20 +29,6 @@ const requestSchema = v.object({
 
 const reportSchema = v.looseObject({ ...actor, callId: name, background: v.optional(v.boolean()) });
 
-function logDenials(call: ApiRequest): void {
-  const { command, denials, ...who } = call.json(
-    v.object({ ...actor, command: v.string(), denials: v.pipe(v.array(v.string()), v.maxLength(20)) }),
-  );
-  call.project.log({
-    kind: "sandbox",
-    event: command,
-    ...who,
-    decision: "deny",
-    reason: denials.join("; "),
-    by: call.by,
-  });
-}
-
 const stepsIn = (call: UndoCall): Promise<Steps> => call.kernel.undo.steps(call.checkout);
 
 function choiceIn({ params: [choice] }: UndoCall): UndoChoice {
@@ -94,5 +80,4 @@ export const undoRoutes: Route<Parts>[] = [
   { method: "POST", path: "/api/undo/done", access: "project", handle: done },
   { method: "GET", path: "/api/undo/:id", access: "operator", handle: plan },
   { method: "POST", path: "/api/undo/:id/restore", access: "operator", handle: restore },
-  { method: "POST", path: "/api/sandbox/denials", access: "project", handle: logDenials },
 ];

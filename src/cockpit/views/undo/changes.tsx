@@ -20,7 +20,9 @@ const nameOf = (change: UndoChange): string => change.path + (isFolder(change) ?
 const anchorOf = (index: number): string => `undo-file-${index}`;
 
 export function Counts({ diffs }: { diffs: FileDiff[] }): VNode {
-  const [added, removed] = (["added", "removed"] as const).map((key) => diffs.reduce((sum, diff) => sum + diff[key], 0));
+  const [added, removed] = (["added", "removed"] as const).map((key) =>
+    diffs.reduce((sum, diff) => sum + diff[key], 0),
+  );
   return (
     <span class="line-counts">
       {added ? <span class="allow">+{formatCount(added)}</span> : null}
@@ -53,7 +55,11 @@ export function Changes({ files: all, unlisted, onToggle }: Props): VNode {
                 disabled={change.blocked !== undefined}
                 onChange={() => onToggle(change)}
               />
-              <button type="button" class="grow" onClick={() => document.getElementById(anchorOf(index))?.scrollIntoView()}>
+              <button
+                type="button"
+                class="grow"
+                onClick={() => document.getElementById(anchorOf(index))?.scrollIntoView()}
+              >
                 <Code>{nameOf(change)}</Code>
               </button>
               {!change.stays && <Counts diffs={[diff]} />}
@@ -99,7 +105,13 @@ const GitChanges = ({ changes }: { changes: UndoChange[] }): VNode => (
       {changes.map((change) => (
         <li key={change.path} class={change.stays ? "muted" : ""}>
           {change.stays ? "Leave" : capitalised(verbOfChange(change))} <Code>{nameOf(change)}</Code>{" "}
-          <small>{change.stays ? sentencesOf(warningsOf(change)) : <Text>{[summaryOf(change), ...warningsOf(change)].filter(Boolean).join(" · ")}</Text>}</small>
+          <small>
+            {change.stays ? (
+              sentencesOf(warningsOf(change))
+            ) : (
+              <Text>{[summaryOf(change), ...warningsOf(change)].filter(Boolean).join(" · ")}</Text>
+            )}
+          </small>
         </li>
       ))}
     </ul>

@@ -41,7 +41,8 @@ export function RestoreDialog({ root, subject, onClose }: { root: string; subjec
   const plan = last.current;
   const files = useMemo(() => plan?.changes.map((change) => ({ change, diff: diffOf(change) })) ?? [], [plan]);
 
-  const chooseForAll = (choice: Partial<Choices>): void => setChoices({ ...choices, ...choice, include: [], exclude: [] });
+  const chooseForAll = (choice: Partial<Choices>): void =>
+    setChoices({ ...choices, ...choice, include: [], exclude: [] });
   function toggle({ path, stays, conflict, uncertain }: UndoChange): void {
     const without = (paths: string[]): string[] => paths.filter((each) => each !== path);
     const include = stays && (conflict || uncertain) ? [...choices.include, path] : without(choices.include);
@@ -66,14 +67,17 @@ export function RestoreDialog({ root, subject, onClose }: { root: string; subjec
       onClose={onClose}
       confirm={{ text: verb, disabled: !data?.restores, run: restore }}
     >
-      <p class="undo-subject">
-        {kind === "action" ? <Code>{clipped(text)}</Code> : <Text>{clipped(text)}</Text>}
-      </p>
+      <p class="undo-subject">{kind === "action" ? <Code>{clipped(text)}</Code> : <Text>{clipped(text)}</Text>}</p>
       {(!plan || error) && <Placeholder error={error} />}
       {plan && plan.conflicts > 0 && (
         <div class="problem ask">
           <span class="grow">Later work is in {plural(plan.conflicts, "path")}.</span>
-          <Segments label="Later work" value={choices.later} options={LATER} onChange={(later) => chooseForAll({ later })} />
+          <Segments
+            label="Later work"
+            value={choices.later}
+            options={LATER}
+            onChange={(later) => chooseForAll({ later })}
+          />
         </div>
       )}
       {plan && plan.uncertain > 0 && (
@@ -92,9 +96,11 @@ export function RestoreDialog({ root, subject, onClose }: { root: string; subjec
       {plan && plan.total > 0 && (
         <>
           <p class="undo-summary" role="status">
-            <strong>{plural(plan.restores, "path")}</strong> will be put back
-            {plan.total > plan.restores && `, and ${plan.total - plan.restores} left`}
-            {plan.total === files.length && <Counts diffs={files.flatMap(({ change, diff }) => (change.stays || change.isGit ? [] : diff))} />}
+            <span><strong>{plural(plan.restores, "path")}</strong> will be put back
+            {plan.total > plan.restores && `, and ${plan.total - plan.restores} left`}</span>
+            {plan.total === files.length && (
+              <Counts diffs={files.flatMap(({ change, diff }) => (change.stays || change.isGit ? [] : diff))} />
+            )}
           </p>
           <Changes files={files} unlisted={plan.total - files.length} onToggle={toggle} />
         </>

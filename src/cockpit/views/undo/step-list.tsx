@@ -31,7 +31,12 @@ export function useSteps(root: string, query: { top: 1 } | { turn: number }, atF
   const last = useRef<UndoStep[]>(undefined);
   last.current = data ?? last.current;
   const hasMore = !data || data.length > count;
-  return { steps: last.current?.slice(0, count), error, reload, showMore: hasMore ? () => setCount(count + PAGE) : undefined };
+  return {
+    steps: last.current?.slice(0, count),
+    error,
+    reload,
+    showMore: hasMore ? () => setCount(count + PAGE) : undefined,
+  };
 }
 
 interface ListProps {
@@ -55,7 +60,7 @@ export function StepList({ page: { steps = [], showMore }, ...props }: ListProps
         </li>
       ))}
       {showMore && (
-        <li class="more">
+        <li class="older">
           <Button onClick={showMore}>Show older steps</Button>
         </li>
       )}
@@ -94,7 +99,7 @@ function Actions({ turn, root, revision, onChoose }: ListProps & { turn: UndoSte
         </li>
       ))}
       {showMore && steps.length > 0 && hidden > 0 && (
-        <li class="more">
+        <li class="older">
           <Button look="quiet" onClick={showMore}>
             Show earlier actions ({formatCount(hidden)})
           </Button>
@@ -107,7 +112,12 @@ function Actions({ turn, root, revision, onChoose }: ListProps & { turn: UndoSte
 function StepRow({ step, toggle, onChoose }: { step: UndoStep; toggle?: VNode } & Pick<ListProps, "onChoose">): VNode {
   const { id, kind, at, text, agent, turn, actions, count, paths, undone, undoneBy, partly, isRedo, gap } = step;
   const more = count > paths.length ? ` and ${formatCount(count - paths.length)} more` : "";
-  const details = [formatAgo(at), turn === undefined && agent, actions && plural(actions, "action"), paths.join(", ") + more];
+  const details = [
+    formatAgo(at),
+    turn === undefined && agent,
+    actions && plural(actions, "action"),
+    paths.join(", ") + more,
+  ];
   const isUndo = kind === "undo" && !isRedo;
   const button = (verb: Subject["verb"], stepId: number): VNode => (
     <Button label={`${verb} step ${id}`} onClick={() => onChoose({ id: stepId, verb, step })}>
