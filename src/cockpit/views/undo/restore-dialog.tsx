@@ -96,8 +96,10 @@ export function RestoreDialog({ root, subject, onClose }: { root: string; subjec
       {plan && plan.total > 0 && (
         <>
           <p class="undo-summary" role="status">
-            <span><strong>{plural(plan.restores, "path")}</strong> will be put back
-            {plan.total > plan.restores && `, and ${plan.total - plan.restores} left`}</span>
+            <span>
+              <strong>{plural(plan.restores, "path")}</strong> will be put back
+              {plan.total > plan.restores && `, and ${plan.total - plan.restores} left`}
+            </span>
             {plan.total === files.length && (
               <Counts diffs={files.flatMap(({ change, diff }) => (change.stays || change.isGit ? [] : diff))} />
             )}
