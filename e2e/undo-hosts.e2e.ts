@@ -10,10 +10,11 @@ beforeAll(installClients);
 type Box = Awaited<ReturnType<typeof guarded>>;
 type Terminal = ReturnType<Box["open"]>;
 
-// The kernel reads scripts, so the work is hidden from it as a compiled program's is.
-const GENERATOR = "awk -f generate.awk";
+const GENERATOR = "npm test";
 const FILES = {
-  "generate.awk": 'BEGIN { system(sprintf("%s", "echo half > made.txt; sleep 600")) }\n',
+  "package.json": '{ "scripts": { "test": "node --test" } }\n',
+  "slow.test.js":
+    'require("node:fs").writeFileSync("made.txt", "half");\nsetInterval(() => console.log("still at work"), 5);\n',
   "notes.txt": "first\n",
 };
 const DECLINED = `echo agent > notes.txt; ${GENERATOR}`;
@@ -22,7 +23,10 @@ async function editByHandAndUndo(box: Box) {
   box.write({ "notes.txt": "by hand\n", "mine.txt": "by hand\n" });
   const { stdout, stderr } = await box.vanta(["undo", "turn", "--yes", "--json"]);
   expect(stderr).toBe("");
-  expect(JSON.parse(stdout).uncovered).toEqual([]);
+  // Codex lets a command run on after Esc, so what changes from then on is listed as uncertain.
+  expect(JSON.parse(stdout).uncovered.filter((sentence) => !/^(notes|mine)\.txt \(uncertain/.test(sentence))).toEqual(
+    [],
+  );
   expect(["notes.txt", "mine.txt"].map(box.read)).toEqual(["by hand\n", "by hand\n"]);
   expect(["written.txt", "made.txt"].filter(box.has)).toEqual([]);
 }

@@ -33,7 +33,7 @@ export function warningsOf({ blocked, conflict, uncertain, during, isGit }: Undo
     ...(uncertain
       ? [`uncertain: ${uncertain}`]
       : during && !isGit
-        ? [`not named by the command; changed while this ran: ${during}`]
+        ? [`changed while this command ran: ${during}`]
         : []),
     ...(conflict ? [`later work: ${conflict}`] : []),
   ];
@@ -81,7 +81,7 @@ export function diffOf(change: UndoChange): FileDiff {
 }
 
 export const headingOf = ({ oldStart, oldLines, newStart, newLines }: StructuredPatchHunk): string =>
-  `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`;
+  `@@ -${oldLines && oldStart},${oldLines} +${newLines && newStart},${newLines} @@`;
 
 /** A unified diff. Lines start with `@`, `+`, `-`, a space or `\`. */
 export function diffLines(change: UndoChange): string[] {

@@ -47,6 +47,18 @@ test("while a test runs, another agent's write and a person's save are not the t
   expect(["notes.md", "c.txt"].map(has)).toEqual([false, true]);
 });
 
+test("a program that prints all the time is not blamed for a new file larger than all it wrote, and keeps its own", async () => {
+  const work =
+    "seq 30000 > slow.txt; echo started; until read -t 0.01; do echo; done; echo . >> slow.txt; echo; read -t 0.2";
+  const tests = await agent.start("generator", work);
+  await tests.spoke;
+  await personSaves({ "notes.md": "mine\n".repeat(20_000) });
+  tests.release();
+  await tests.exited;
+  await tests.report();
+  expect(await agent.undoTurn()).toMatchObject({ restored: 1, kept: ["notes.md"] });
+});
+
 test("what changes while two agents' programs run is uncertain, until the person chooses it", async () => {
   const other = await box.agent();
   const waiting = await other.start("generator other", "echo started; read");

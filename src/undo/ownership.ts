@@ -49,7 +49,8 @@ export function ownershipOf(change: StepChange, step: Step, stepById: (id: numbe
     likelihood: likelihood(of, claim, change.at),
   });
   const own = claimant(step, change.claim);
-  if (own.likelihood === NO) return OTHER;
+  // Otherwise a dev server would list all that the person does from then on.
+  if (own.likelihood === NO || (change.doubt && holds(step.timing?.unattended, change.at))) return OTHER;
   let why = change.doubt ?? (own.likelihood < PRESUMED ? whyNotSure(step, change) : undefined);
   if (change.doubt) own.likelihood = UNLIKELY;
 

@@ -4,13 +4,13 @@ import { titleOf, type WorkTree } from "./context.ts";
 import { exclusively } from "./disk/pace.ts";
 import { labelOf } from "./labels.ts";
 import { Listing } from "./listing.ts";
-import type { UndoChoice, UndoPlan, UndoQuery, UndoRequest, UndoResult, UndoStep } from "./protocol.ts";
+import type { UndoChoice, UndoPlan, UndoQuery, UndoRequest, UndoResult, UndoShortfall, UndoStep } from "./protocol.ts";
 import type { Recorder } from "./record/recorder.ts";
 import { apply } from "./restore/apply.ts";
 import type { Move } from "./restore/move.ts";
 import { type Planned, planMoves } from "./restore/plan.ts";
 import { fingerprintOf, gapsOf, shortfallOf, showMoves } from "./restore/preview.ts";
-import type { Step } from "./step.ts";
+import { type Step, sessionOf } from "./step.ts";
 
 const MAX_NAMED = 5;
 const MAX_KEPT = 500;
@@ -41,6 +41,18 @@ function refuseLaterWork({ tree, moves }: Chosen, { exclude = [] }: UndoRequest)
   );
 }
 
+/** With two agents at work, "the last turn" may not be the one that the person has in mind. */
+async function shortfallFor(chosen: Chosen): Promise<UndoShortfall> {
+  const { listing, step, parts, tree } = chosen;
+  const { uncovered, notes } = await shortfallOf(tree, parts, chosen);
+  const isConcurrent = (other: Step): boolean =>
+    other.kind === "action" && other.id > step.id && sessionOf(other) !== sessionOf(step) && !listing.undoOf(other);
+  const other = step.kind === "turn" ? listing.steps.find(isConcurrent) : undefined;
+  const ofOther =
+    other && `What ${other.agent ?? "another caller"} did in another session stays, such as action ${other.id}.`;
+  return { uncovered, notes: ofOther ? [...notes, ofOther] : notes };
+}
+
 export class Steps {
   readonly #recorder: Recorder;
   readonly #root: string;
@@ -57,7 +69,7 @@ export class Steps {
 
   plan(choice: UndoChoice, request: UndoRequest): Promise<UndoPlan> {
     return this.#with(choice, request, async (chosen) => {
-      const { listing, step, parts, tree, moves } = chosen;
+      const { listing, step, tree, moves } = chosen;
       const count = (test: (move: Move) => unknown): number => moves.filter(test).length;
       return {
         step: listing.show(step),
@@ -67,7 +79,7 @@ export class Steps {
         uncertain: count(({ uncertain, blocked }) => uncertain && !blocked),
         restores: count(({ stays }) => !stays),
         fingerprint: fingerprintOf(chosen),
-        ...(await shortfallOf(tree, parts, chosen)),
+        ...(await shortfallFor(chosen)),
       };
     });
   }
@@ -87,7 +99,7 @@ export class Steps {
         );
       }
       if ((request.later ?? "refuse") === "refuse") refuseLaterWork(chosen, request);
-      const shortfall = await shortfallOf(tree, parts, chosen);
+      const shortfall = await shortfallFor(chosen);
       const made = moves.filter(({ stays }) => !stays);
       if (made.length === 0) throw this.#nothingToRestore(chosen, shortfall.uncovered);
       const isRedo = step.kind === "undo" && !listing.isRedo(step);

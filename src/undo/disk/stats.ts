@@ -58,7 +58,7 @@ export function outlineOf(path: string, stats: Stats | undefined): State {
 export function changedAt(pass: DiskPass, path: string, since: number): number {
   const own = pass.stats(path);
   const time = Math.max(own?.ctimeMs ?? 0, (mayBeDatabase(own) && pass.stats(`${path}-wal`)?.ctimeMs) || 0);
-  if (time >= since - CLOCK_TICK_MS) return Math.min(Math.max(time, since), Date.now());
+  if (time >= since - COARSE_TICK_MS) return Math.min(Math.max(time, since), Date.now());
   return path === "/" ? since : changedAt(pass, parentOf(path), since);
 }
 

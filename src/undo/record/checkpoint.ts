@@ -1,7 +1,7 @@
 // A copy of a work tree that is kept up to date, for what no effect names: the changes of a test, a formatter or git.
 import { mkdirSync, type Stats } from "node:fs";
 import { isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
-import { messageOf } from "../../platform/errors.ts";
+import { messageOf, VantaError } from "../../platform/errors.ts";
 import { gitFoldersOf } from "../../platform/project.ts";
 import { tryToKeepFile, type WorkTree } from "../context.ts";
 import { FolderEvents } from "../disk/folder-events.ts";
@@ -19,6 +19,8 @@ import { Walk, type Walked } from "./walk.ts";
 /** Files that git does not track leave the rest of the cap to those that it does, and to secrets. */
 const UNTRACKED_SHARE = 0.9;
 const SPARE_LINES = 5000;
+/** Finding out that a tree has too many files takes seconds, which not every command should wait for. */
+const RETRY_TOO_LARGE_MS = 600_000;
 
 const keptSizeOf = (state: State | undefined): number => (state?.kind === "file" && state.hash ? (state.size ?? 0) : 0);
 const inodeOf = (state: State): number | undefined =>
@@ -38,6 +40,7 @@ export class Checkpoint implements CopyHolder {
   readonly #events: FolderEvents;
   readonly #repositories: Repositories;
   #failure?: string;
+  #retryAt = 0;
   #bytes = 0;
   #lookedAt = 0;
   #unsaved: CheckpointLine[] = [];
@@ -91,6 +94,7 @@ export class Checkpoint implements CopyHolder {
   /** Brings the copy up to date. Never throws; the first look of all finds no differences. */
   async look(tree: WorkTree, verifies = false): Promise<Difference[]> {
     const differences: Difference[] = [];
+    if (Date.now() < this.#retryAt) return differences;
     try {
       if (this.#lookedAt === 0) await this.#load();
       const isFirst = this.#entries.size === 0;
@@ -111,12 +115,14 @@ export class Checkpoint implements CopyHolder {
       return isFirst ? [] : differences;
     } catch (error) {
       this.#failure = messageOf(error);
+      if (error instanceof VantaError && error.fault === "too-large") this.#retryAt = Date.now() + RETRY_TOO_LARGE_MS;
       return this.isComplete ? differences : [];
     }
   }
 
   async #lookAtFiles(tree: WorkTree, dirty: Set<string> | undefined, since: number, out: Difference[]): Promise<void> {
-    const gitFolder = gitFoldersOf(tree.root)?.common;
+    // A stranger's `.git` can point at any folder.
+    const gitFolder = [gitFoldersOf(tree.root)?.common].find((folder) => folder && isGitFolder(folder));
     const tops = gitFolder && !isWithin(gitFolder, tree.root) ? [tree.root, gitFolder] : [tree.root];
     const starts = dirty ? this.#startsFor(dirty, tops) : tops;
     if (starts.length === 0) return;

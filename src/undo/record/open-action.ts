@@ -3,7 +3,7 @@ import { isWithin } from "../../core/scope/paths.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { gitFoldersOf } from "../../platform/project.ts";
 import type { WorkTree } from "../context.ts";
-import { CLOCK_TICK_MS } from "../disk/stats.ts";
+import { DiskPass, fileStateOf } from "../disk/stats.ts";
 import { branchIn, parseGitPath } from "../git/repository.ts";
 import { changedPaths, summaryOf } from "../labels.ts";
 import { mayHaveRun, ownershipOf } from "../ownership.ts";
@@ -32,6 +32,7 @@ export class OpenAction implements CopyHolder {
   report?: Evidence["report"];
   answeredAt?: number;
   readonly #changes: StepChange[];
+  readonly #lastChanged = new Map<string, number>();
   readonly #paths: Set<string>;
   readonly #isRemoved: (path: string) => boolean;
   readonly #isWritten: (path: string) => boolean;
@@ -136,7 +137,12 @@ export class OpenAction implements CopyHolder {
 
   async add(changes: StepChange[]): Promise<void> {
     if (changes.length === 0) return;
-    for (const change of changes) this.#changes.push(change);
+    // A path's changes are put in order by their times, which must not run backwards from one look to the next.
+    for (const change of changes) {
+      change.at = Math.max(change.at, this.#lastChanged.get(change.path) ?? 0);
+      this.#lastChanged.set(change.path, change.at);
+      this.#changes.push(change);
+    }
     await this.tree.history.append(this.step, changes).catch(() => {
       this.#isSaved = false;
     });
@@ -195,12 +201,15 @@ export class OpenAction implements CopyHolder {
   }
 
   /** A file that was moved, linked or emptied needs no write, so only new content counts. */
-  #whyTooQuiet({ before, after, at }: Difference): string | undefined {
-    if (after?.kind !== "file" || !after.size || sameContent(before, after)) return undefined;
-    const writtenAt = Number(after.identity?.split(":")[2]);
-    if (Math.abs(writtenAt - at) > CLOCK_TICK_MS) return undefined;
-    const growth = after.size - (before?.kind === "file" ? (before.size ?? 0) : 0);
-    const isQuiet = this.processes?.wroteLessThan(Math.max(1, growth), at);
+  #whyTooQuiet({ path, before, after }: Difference): string | undefined {
+    const { processes } = this;
+    if (processes?.startedAt === undefined || after?.kind !== "file" || !after.size || sameContent(before, after))
+      return undefined;
+    const stats = new DiskPass().stats(path);
+    if (!stats || fileStateOf(stats).identity !== after.identity) return undefined;
+    const { birthtimeMs, mtimeMs, size } = stats;
+    const isQuiet =
+      processes.mostWrittenBetween(mtimeMs, mtimeMs) === 0 || processes.mostWrittenBetween(birthtimeMs, mtimeMs) < size;
     return isQuiet ? "it changed while the command was running, but the command was not writing then" : undefined;
   }
 }

@@ -30,8 +30,10 @@ const textOf = (pid: number, file: string): string | undefined =>
 
 let startTimes = new Map<number, number>();
 
-/** The living processes that began at this time or later, oldest first. */
-export function processesSince(time: number): Process[] {
+/** The living processes that began at this time or later, oldest first. Undefined when they cannot be listed. */
+export const processesSince = (time: number): Process[] | undefined => orNothing(() => listProcesses(time));
+
+function listProcesses(time: number): Process[] {
   const bootedAt = Date.now() - 1000 * Number.parseFloat(readFileSync("/proc/uptime", "utf8"));
   const known = startTimes;
   startTimes = new Map();
@@ -117,12 +119,12 @@ export class CommandProcesses {
     if (first) this.#noteWritten(listedAt);
   }
 
-  /** Whether the command is known to have written fewer bytes than this around that time. */
-  wroteLessThan(bytes: number, at: number): boolean {
-    const before = this.#samples.findLast(({ from }) => from <= at);
-    const after = this.#samples.find(({ to }) => to >= at + CLOCK_TICK_MS);
-    if (!before || !after || before.series !== after.series) return false;
-    return after.written >= before.written && after.written - before.written < bytes;
+  /** The most that the command wrote between two times on a file's clock. Infinity when that is not known. */
+  mostWrittenBetween(start: number, end: number): number {
+    const before = this.#samples.findLast(({ from }) => from <= start);
+    const after = this.#samples.find(({ to }) => to >= end + CLOCK_TICK_MS);
+    const isKnown = before && after && before.series === after.series && after.written >= before.written;
+    return isKnown ? after.written - before.written : Number.POSITIVE_INFINITY;
   }
 
   #noteWritten(listedAt: number): void {

@@ -4,19 +4,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Effect } from "../../core/effect.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { titleOf, type WorkTree } from "../context.ts";
-import { exclusively, yieldToOthers } from "../disk/pace.ts";
+import { exclusively } from "../disk/pace.ts";
 import type { Actor } from "../protocol.ts";
-import type { Difference } from "../state.ts";
-import { type OpenRecord, type Step, type StepChange, sessionOf, type Watch } from "../step.ts";
+import { type OpenRecord, type Step, sessionOf, type Watch } from "../step.ts";
 import { endFormat1Turn } from "../store/format-1-turns.ts";
 import type { History } from "../store/history.ts";
-import { type Sign, signsIn } from "./bystanders.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { NamedPaths } from "./named-paths.ts";
 import { OpenAction } from "./open-action.ts";
 import { coverageOf, forecast, overlap } from "./prediction.ts";
 import { CAN_SEE_PROCESSES, type CommandLine, CommandProcesses, processesSince } from "./processes.ts";
+import { lookAndShare } from "./sharing.ts";
 import { Ticker } from "./ticker.ts";
 import type { Evidence } from "./timing.ts";
 
@@ -89,6 +88,7 @@ export class Recorder {
   /** Takes the copies that an action needs, and opens its step. */
   async begin(gated: GatedAction): Promise<WayBack> {
     await this.#resumed;
+    this.#noteExits();
     const { root, agent, session, callId, viaHost, command } = gated;
     const tree = this.treeAt(root);
     const { prediction, unknown, gaps, losses } = forecast(tree, gated.effects, gated.writes);
@@ -114,7 +114,15 @@ export class Recorder {
     const allGaps = [...gaps, ...problems.filter((problem) => problem !== undefined)];
     if (watches.length + roots.length + allGaps.length === 0) return { settle() {} };
     const step = this.history.add({
-      ...{ kind: "action", at, root, agent, session, text: titleOf(gated.text), turn: this.#turnOf(gated)?.id },
+      ...{
+        kind: "action",
+        at,
+        root,
+        agent,
+        session,
+        text: titleOf(command ? gated.text : gated.text.replaceAll(` ${root}/`, " ")),
+        turn: this.#turnOf(gated)?.id,
+      },
       gaps: allGaps.length > 0 ? allGaps : undefined,
       mayHaveMoved:
         (missing && gated.effects.some((effect) => effect.kind === "delete" && effect.how === "move")) || undefined,
@@ -274,6 +282,7 @@ export class Recorder {
     if (commands.length === 0) return;
     const listedAt = Date.now();
     const processes = processesSince(Math.min(...commands.map(({ step }) => step.at)));
+    if (!processes) return;
     for (const action of commands) action.processes?.sample(processes, listedAt);
     if (commands.some(({ isRunning }) => isRunning))
       this.#exitWatch ??= setInterval(() => this.#noteExits(), EXIT_WATCH_MS).unref();
@@ -345,45 +354,8 @@ export class Recorder {
     );
     const [tree] = [...checkpoints.values(), ...actions.map((action) => action.tree)];
     await exclusively([...actions, ...checkpoints.keys()], async () => {
-      await tree?.store.use(() => this.#lookAndShare(actions, checkpoints, verifies));
+      await tree?.store.use(() => lookAndShare({ actions, checkpoints, verifies }, () => this.#open));
     });
-  }
-
-  async #lookAndShare(actions: OpenAction[], checkpoints: Map<Checkpoint, WorkTree>, verifies: boolean): Promise<void> {
-    const seen = new Map<OpenAction, Difference[]>();
-    const signs = new Map<Difference, Sign>();
-    for (const action of actions.filter((each) => this.#open.includes(each))) {
-      const differences = await action.named.look().catch((error: unknown) => {
-        action.step.gaps = [
-          ...new Set([...(action.step.gaps ?? []), `what it left could not be read: ${messageOf(error)}`]),
-        ];
-        return [];
-      });
-      seen.set(action, differences);
-    }
-    for (const [checkpoint, tree] of checkpoints) {
-      const differences = await checkpoint.look(tree, verifies);
-      const reaching = this.#open.filter(({ roots }) => roots.includes(tree.root));
-      if (reaching.length === 0) continue;
-      for (const entry of await signsIn(tree, differences, (path) => checkpoint.has(path))) signs.set(...entry);
-      for (const action of reaching)
-        seen.set(action, [...(seen.get(action) ?? []), ...action.unnamedAmong(differences)]);
-    }
-    for (const [action, differences] of seen) {
-      const changes: StepChange[] = [];
-      for (const difference of differences) {
-        await yieldToOthers();
-        const sign = signs.get(difference);
-        const stake = action.stakeIn(difference, sign);
-        if (!stake) continue;
-        const rivals = this.#open.flatMap((other) => {
-          const rival = other === action ? undefined : other.stakeIn(difference, sign);
-          return rival && !rival.doubt ? { step: other.step.id, claim: rival.claim } : [];
-        });
-        changes.push({ ...difference, ...stake, rivals: rivals.length > 0 ? rivals : undefined });
-      }
-      await action.add(changes);
-    }
   }
 
   /** Takes up what was open when the last kernel stopped. */

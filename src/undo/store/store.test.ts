@@ -1,5 +1,6 @@
 // In this process, so that the test holds the clock and sees what is flushed.
-import { statSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
@@ -10,6 +11,16 @@ import { localWorld } from "../../platform/world.ts";
 import { Recorder } from "../record/recorder.ts";
 import { DAY_MS } from "./clock.ts";
 import { Store } from "./store.ts";
+
+// Few disks have reflinks. Here a plain copy stands for one, on a disk that is made to seem to have them.
+const disk = vi.hoisted(() => ({ hasReflinks: false }));
+vi.mock("node:fs/promises", async (original) => {
+  const real = await original<typeof import("node:fs/promises")>();
+  return {
+    ...real,
+    copyFile: (from: string, to: string, mode: number) => real.copyFile(from, to, disk.hasReflinks ? 0 : mode),
+  };
+});
 
 const limits = { maxStoreMegabytes: 10, maxActionMegabytes: 10, maxAgeDays: 14, checkpointMegabytes: 10 };
 let box: Scratch;
@@ -25,6 +36,7 @@ beforeEach(async () => {
 });
 afterEach(async () => {
   recorder.stop();
+  disk.hasReflinks = false;
   vi.useRealTimers();
   vi.restoreAllMocks();
   await box.remove();
@@ -61,4 +73,19 @@ test("a clock that jumps ahead erases nothing, until it has run on for a day", a
   const sizes = [];
   for (const day of [30, 30.1, 0.1, 30, 31.1]) sizes.push(await stepsOnDay(day));
   expect(sizes).toEqual([1, 1, 1, 1, 0]);
+});
+
+test("where the disk has reflinks, a large file is cloned, and its clones cost only what is new in them", async () => {
+  disk.hasReflinks = true;
+  const path = join(box.root, "large.log");
+  const [kept, costs] = [new Map<string | undefined, Buffer>(), [] as number[]];
+  for (const bytes of [2 ** 21, 10, 10]) {
+    appendFileSync(path, randomBytes(bytes));
+    const makeRoom = (cost: number) => void costs.push(cost);
+    kept.set((await store.objects.keep(path, statSync(path), { isSecret: false, makeRoom })).hash, readFileSync(path));
+  }
+  expect(costs.reduce((sum, cost) => sum + cost)).toBe(2 ** 21 + 10 + 20);
+  expect(readdirSync(store.objects.folder).filter((name) => name.endsWith(".clone"))).toHaveLength(3);
+  for (const [hash = "", content] of kept)
+    expect(Buffer.concat([...store.objects.read(hash)]).equals(content)).toBe(true);
 });
