@@ -19,6 +19,7 @@ import { Walk, type Walked } from "./walk.ts";
 /** Files that git does not track leave the rest of the cap to those that it does, and to secrets. */
 const UNTRACKED_SHARE = 0.9;
 const SPARE_LINES = 5000;
+const BUSY_AFTER_LOOK_MS = 5000;
 /** Finding out that a tree has too many files takes seconds, which not every command should wait for. */
 const RETRY_TOO_LARGE_MS = 600_000;
 
@@ -33,7 +34,7 @@ export class Checkpoint implements CopyHolder {
   isReleased = false;
   /** When it last read every path, whatever the events said. */
   verifiedAt = 0;
-  readonly isBusy: () => boolean;
+  readonly #isNeeded: () => boolean;
   readonly #entries = new Map<string, { state: State; stamp?: string }>();
   readonly #children = new Map<string, Set<string>>();
   readonly #unkept = new Set<string>();
@@ -41,6 +42,8 @@ export class Checkpoint implements CopyHolder {
   readonly #repositories: Repositories;
   #failure?: string;
   #retryAt = 0;
+  #isLooking = false;
+  #idleFrom = performance.now() + BUSY_AFTER_LOOK_MS;
   #bytes = 0;
   #lookedAt = 0;
   #unsaved: CheckpointLine[] = [];
@@ -48,7 +51,7 @@ export class Checkpoint implements CopyHolder {
 
   constructor({ store, projectId, root }: WorkTree, listener: { isBusy(): boolean; onEvent(): void }) {
     this.file = store.checkpointFile(projectId, root);
-    this.isBusy = listener.isBusy;
+    this.#isNeeded = listener.isBusy;
     this.#events = new FolderEvents(listener.onEvent);
     this.#repositories = new Repositories(store.pins(projectId));
   }
@@ -61,6 +64,11 @@ export class Checkpoint implements CopyHolder {
   /** Whether a look costs only as much as what has changed. */
   get isCheap(): boolean {
     return this.isComplete && !this.#events.isBlind;
+  }
+
+  /** An action that has just looked at it is about to need it. */
+  isBusy(): boolean {
+    return this.#isNeeded() || this.#isLooking || performance.now() < this.#idleFrom;
   }
 
   *states(): Iterable<State> {
@@ -95,6 +103,7 @@ export class Checkpoint implements CopyHolder {
   async look(tree: WorkTree, verifies = false): Promise<Difference[]> {
     const differences: Difference[] = [];
     if (Date.now() < this.#retryAt) return differences;
+    this.#isLooking = true;
     try {
       if (this.#lookedAt === 0) await this.#load();
       const isFirst = this.#entries.size === 0;
@@ -117,6 +126,9 @@ export class Checkpoint implements CopyHolder {
       this.#failure = messageOf(error);
       if (error instanceof VantaError && error.fault === "too-large") this.#retryAt = Date.now() + RETRY_TOO_LARGE_MS;
       return this.isComplete ? differences : [];
+    } finally {
+      this.#isLooking = false;
+      this.#idleFrom = performance.now() + BUSY_AFTER_LOOK_MS;
     }
   }
 
