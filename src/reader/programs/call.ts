@@ -49,7 +49,7 @@ export class Call extends Context {
 
   /** The program and its subcommands: "git stash drop". */
   get title(): string {
-    return [this.name, ...this.path].join(" ");
+    return this.path.length === 0 ? this.name : `${this.name} ${this.path.join(" ")}`;
   }
 
   /** The operands' texts. An unknown part is a mark, which equals no word that a table looks for. */

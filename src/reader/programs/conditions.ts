@@ -88,7 +88,13 @@ export const wordsToVerb = (words: readonly string[]): number =>
 
 /** Words as patterns see them: each ends in a space, and the colon of `db:drop` counts as one. */
 const lineOf = (words: readonly string[]): string =>
-  words.map((word) => `${word.slice(0, 255).replace(/\s/g, "_")} `.replace(/^:/, "").replace(/:(?=\w)/g, " ")).join("");
+  words.map((word) => `${/[\s:]/.test(word) ? inParts(word.slice(0, 255)) : word.slice(0, 255)} `).join("");
+
+const inParts = (word: string): string =>
+  word
+    .replace(/\s/g, "_")
+    .replace(/^:/, "")
+    .replace(/:(?=\w)/g, " ");
 
 /** Matches patterns against one command. Most patterns are about options, so its words are joined only on demand. */
 export class ClauseMatcher {

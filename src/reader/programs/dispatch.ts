@@ -4,7 +4,7 @@ import type { AddedTables, TableSource } from "../../catalog/table.ts";
 import type { ParsedCommand } from "../../core/effect.ts";
 import { sampleOf } from "../../core/scope/access.ts";
 import { nameOf, parentOf } from "../../core/scope/paths.ts";
-import type { Analysis, Frame } from "../analysis.ts";
+import { type Analysis, causedBy, type Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { downloadedFrom, downloadedProgram } from "../lesson.ts";
 import { keyOf } from "../target.ts";
@@ -121,7 +121,10 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
 export function startCommand(analysis: Analysis, frame: Frame, argv: readonly Value[]): Frame {
   analysis.spend(8 + argv.length);
   const words = argv.map((word) => known(word) ?? null);
-  return { ...frame, by: analysis.add({ kind: "run", argv: words, span: frame.span, by: frame.by }) };
+  return causedBy(
+    frame,
+    analysis.add({ kind: "run", argv: words, span: frame.span, by: frame.by, command: undefined }),
+  );
 }
 
 /** Package scripts look in this folder first, so a program that the action itself has put there is the one to read. */

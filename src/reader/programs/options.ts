@@ -75,7 +75,7 @@ function readOption(parsed: Parsed, word: Value, next: Value | undefined, whole:
   const add = ([names, role, spellings]: Listing<OptionRole | undefined>, attached: string | undefined): boolean => {
     const takesNext = attached === undefined && takesValue(role);
     if (takesNext) options.push({ names, spellings, role, value: next, word: next });
-    else if (attached === undefined) options.push({ names, spellings, role });
+    else if (attached === undefined) options.push({ names, spellings, role, value: undefined, word: undefined });
     else options.push({ names, spellings, role, value: derive(word, attached), word });
     return takesNext;
   };
@@ -142,11 +142,14 @@ export function parseArguments(program: Description, args: readonly Value[]): Pa
 }
 
 /** Rewrites the first words of a command that the table knows by another name: `container ls` to `ps`. */
-function unaliased(words: (string | null)[], aliases: Description["aliases"]): (string | null)[] {
-  if (!aliases) return words;
+function unaliased(words: (string | null)[], aliases: NonNullable<Description["aliases"]>): (string | null)[] {
+  const fits = (parts: string[]): boolean => parts.every((part, at) => part === "*" || part === words[at]);
+  const mayFit = (other: string): boolean => other[0] === "*" || other[0] === words[0]?.[0];
   for (const [meaning, others] of Object.entries(aliases)) {
-    const fits = (parts: string[]): boolean => parts.every((part, at) => part === "*" || part === words[at]);
-    const alias = others.map((other) => other.split(" ")).find(fits);
+    const alias = others
+      .filter(mayFit)
+      .map((other) => other.split(" "))
+      .find(fits);
     if (!alias) continue;
     const meant = meaning.split(" ").map((part, at) => (part === "*" ? (words[at] ?? null) : part));
     return [...meant, ...words.slice(alias.length)];
@@ -155,14 +158,16 @@ function unaliased(words: (string | null)[], aliases: Description["aliases"]): (
 }
 
 /** The command in the one spelling that rules are matched in. */
-export const commandOf = (name: string, { chain, subcommands, operands, options }: Parsed): ParsedCommand => ({
-  words: [
-    name,
-    ...unaliased([...subcommands, ...operands.map((operand) => known(operand) ?? null)], chain[0]?.aliases),
-  ],
-  options: options.map(({ spellings, role, value }) => ({
-    name: spellings[0] ?? "",
-    value: value && (known(value) ?? null),
-    unlisted: role === undefined || undefined,
-  })),
-});
+export function commandOf(name: string, { chain, subcommands, operands, options }: Parsed): ParsedCommand {
+  const words: (string | null)[] = [name, ...subcommands];
+  for (const operand of operands) words.push(known(operand) ?? null);
+  const aliases = chain[0]?.aliases;
+  return {
+    words: aliases ? [name, ...unaliased(words.slice(1), aliases)] : words,
+    options: options.map(({ spellings, role, value }) => ({
+      name: spellings[0] ?? "",
+      value: value && (known(value) ?? null),
+      unlisted: role === undefined || undefined,
+    })),
+  };
+}

@@ -32,14 +32,20 @@ function hostAndPort(address: string): string[] {
   return host === null ? [] : [port ? `${host}:${port}` : host];
 }
 
-/** States the service, with the servers that the user's settings point the program to. */
+/** The servers that the user's settings point a program to. */
+function hostsInSettings(
+  call: Call,
+  { files = [], keys = [], variables = [] }: NonNullable<Service["addresses"]>,
+): string[] {
+  let settings = "";
+  for (const file of files) {
+    const text = settingsText(call, file, call.world.root);
+    if (text) settings += ` ${keys.flatMap((key) => settingsNamed(text, key)).join(" ")}`;
+  }
+  for (const variable of variables) settings += ` ${call.env(variable)?.text ?? ""}`;
+  return settings.match(/https?:\/\/[^\s"',|]+/g)?.flatMap(hostAndPort) ?? [];
+}
+
 export function reachService(call: Call, { name, hosts = [], credentials = [], addresses }: Service): void {
-  const { files = [], keys = [], variables = [] } = addresses ?? {};
-  const texts = files.flatMap((file) => settingsText(call, file, call.world.root) ?? []);
-  const settings = [
-    ...texts.flatMap((text) => keys.flatMap((key) => settingsNamed(text, key))),
-    ...variables.map((variable) => call.env(variable)?.text ?? ""),
-  ];
-  const urls = settings.flatMap((setting) => setting.match(/https?:\/\/[^\s"',|]+/g) ?? []);
-  call.service({ name, hosts: [...hosts, ...urls.flatMap(hostAndPort)], credentials });
+  call.service({ name, hosts: addresses ? hosts.concat(hostsInSettings(call, addresses)) : [...hosts], credentials });
 }

@@ -33,13 +33,21 @@ const TOOL_OF = new Map([
   ["aws-cdk", "cdk"],
 ]);
 
-export function toPackage(manifest: Manifest): Package {
+function parseFields(text: string): Package["fields"] {
   try {
-    return { ...manifest, fields: fieldsOf(JSON.parse(manifest.text)) };
+    return fieldsOf(JSON.parse(text));
   } catch {
     // The package manager refuses a broken file too, and runs nothing.
-    return { ...manifest, fields: {} };
+    return {};
   }
+}
+
+/** One command consults the same package.json several times. */
+let lastParsed: Pick<Package, "text" | "fields"> | undefined;
+
+export function toPackage({ path, folder, text }: Manifest): Package {
+  if (lastParsed?.text !== text) lastParsed = { text, fields: parseFields(text) };
+  return { path, folder, text, fields: lastParsed.fields };
 }
 
 export const packagesAbove = (call: Call): Package[] => [...manifestsAbove(call, ["package.json"])].map(toPackage);
@@ -71,10 +79,10 @@ export function readScript(
   owner: Package,
   name: string,
   args: readonly Value[] = [],
-  field?: string,
+  field = "scripts",
 ): boolean {
+  if (!Object.hasOwn(fieldsOf(owner.fields[field]), name)) return false;
   const scripts = scriptsOf(owner, field);
-  if (!scripts.has(name)) return false;
   once(call, `${owner.path} ${name}`, () => {
     call.follows(owner.path, owner.text);
     for (const step of [`pre${name}`, name, `post${name}`]) {

@@ -40,6 +40,10 @@ export function takeScripts(
  * text nothing stays known, since dropping a line can change what the others mean.
  */
 export function printSomeLines(call: Call, input: Value): void {
+  if (input.text === ANY) {
+    call.print(derive(input, ANY));
+    return;
+  }
   const lines = input.text.trimEnd().split("\n", 50);
   if (lines.length === 1 || lines.every((line) => MARK.test(line))) call.print(derive(input, someOf(input.text)));
 }
