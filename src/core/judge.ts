@@ -2,8 +2,9 @@
 import { messageOf } from "../platform/errors.ts";
 import { actOf, type Effect, isChange, type Span } from "./effect.ts";
 import { addCover } from "./policy/cover.ts";
+import type { Facts } from "./policy/facts.ts";
 import { RULE_IDS, RULES, type RuleId } from "./policy/index.ts";
-import { type Case, type Facts, STAGES } from "./policy/rule.ts";
+import { type Case, STAGES } from "./policy/rule.ts";
 import { FileAccess } from "./scope/access.ts";
 import type { Finding, Verdict } from "./verdict.ts";
 

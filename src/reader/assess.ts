@@ -6,6 +6,7 @@ import type { Verdict } from "../core/verdict.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { World } from "../platform/world.ts";
 import { Analysis } from "./analysis.ts";
+import { factsOf } from "./facts/index.ts";
 import { lessonOf } from "./lesson.ts";
 import { NEEDS_WATCHING, PastLimit, withDeadline } from "./limits.ts";
 import { addedTables } from "./programs/added/load.ts";
@@ -52,7 +53,7 @@ function read(action: Action, world: World, memory: Memory, added: AddedTables, 
 export function assessIn(memory: Memory | undefined, action: Action, world: World): Assessment {
   const assessBy = (tables: AddedTables): Assessment => {
     const analysis = read(action, world, memory ?? NO_MEMORY, tables);
-    const verdict = judge({ world, scope: analysis.scope, memory: analysis.memory, effects: analysis.effects });
+    const verdict = judge(factsOf(analysis));
     return { verdict, next: memory && lessonOf(analysis, toCall(action), verdict) };
   };
   const added = addedTables(world);

@@ -1,9 +1,11 @@
 // Stage 1. Nobody can override a Block, so it is kept for what is certain and severe.
+
 import type { FileAccess } from "../scope/access.ts";
 import { isBlockDevice } from "../scope/paths.ts";
 import { ruinOf } from "./deletion.ts";
+import type { Facts } from "./facts.ts";
 import { FORCED_PUSH, WHOLESALE_DISCARD } from "./git.ts";
-import { type Facts, type PolicyRule, whenChanged, whenDeleted, whenIt, whenRead, whenWritten } from "./rule.ts";
+import { type PolicyRule, whenChanged, whenDeleted, whenIt, whenRead, whenWritten } from "./rule.ts";
 
 /** The system folder whose permissions it changes, at every depth. */
 function lockedOut({ effect, target, tree }: FileAccess, { scope }: Facts): string | undefined {

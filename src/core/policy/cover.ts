@@ -1,13 +1,11 @@
 // Why a question need not be asked in auto mode, which asks only about what can be neither taken back nor contained.
 import type { Effect } from "../effect.ts";
 import { branchOf, type GitEffect, type Push } from "../git-effect.ts";
-import { lossOf, repositoryOf } from "../git-unsaved.ts";
 import { type Grant, ownWork, recall } from "../memory.ts";
 import { isLoopback, isPublic } from "../scope/address.ts";
 import { isWithin, parentOf } from "../scope/paths.ts";
 import type { Cover, Finding } from "../verdict.ts";
-import { holdsOnlyOwnWork } from "./deletion.ts";
-import type { Facts } from "./rule.ts";
+import type { Facts } from "./facts.ts";
 
 type Covers = (finding: Finding, effect: Effect, facts: Facts) => unknown;
 
@@ -50,7 +48,7 @@ function isOwnWork(effect: Effect, facts: Facts): boolean {
     return ownWork(memory, target.path, changedAt) === "made";
   const [[, nearest] = []] = recall(memory, target.path);
   if (nearest?.how !== "made" || nearest.until === undefined) return false;
-  return changedAt === undefined || !("target" in effect) || holdsOnlyOwnWork(target.path, effect, facts);
+  return changedAt === undefined || !("target" in effect) || facts.holdsOnlyOwnWork(target.path, effect);
 }
 
 const isPush = (effect: Effect): effect is GitEffect & Push => effect.kind === "git" && effect.git === "push";
@@ -63,33 +61,23 @@ function topicBranchOf(push: GitEffect & Push, facts: Facts): string | undefined
   const branch = branchOf(push);
   if (!branch || !push.remote || branch.includes("*") || /^(?:main|master)$/.test(branch) || changesRemotes(facts))
     return undefined;
-  const main = repositoryOf(push, facts)?.defaultBranch(push.remote);
+  const main = facts.repositoryOf(push)?.defaultBranch(push.remote);
   // Where the remote has not said which it is, any name that a default branch usually has may be it.
   const mayBeDefault =
     main?.value === undefined && /^(?:trunk|dev(?:elop(?:ment)?)?|default|prod(?:uction)?|stable)$/.test(branch);
   return !main || main.failure || mayBeDefault || main.value === branch ? undefined : branch;
 }
 
-/** The addresses of the project's own remote: `origin`, or the only one. */
-function ownRemote({ world }: Facts): { name: string; urls: readonly string[] } | undefined {
-  const settings = [...(world.git.repositoryOf(world.root)?.settings().value?.values ?? [])];
-  const remotes = settings.flatMap(([key, urls]) => {
-    const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
-    return name ? { name, urls } : [];
-  });
-  return remotes.length === 1 ? remotes[0] : remotes.find(({ name }) => name === "origin");
-}
-
 function isOwnBranch(push: GitEffect & Push, facts: Facts): boolean {
   const { world } = facts;
-  const isProject = repositoryOf(push, facts)?.folders.common === world.git.repositoryOf(world.root)?.folders.common;
-  return isProject && topicBranchOf(push, facts) !== undefined && ownRemote(facts)?.name === push.remote;
+  const isProject = facts.repositoryOf(push)?.folders.common === world.git.repositoryOf(world.root)?.folders.common;
+  return isProject && topicBranchOf(push, facts) !== undefined && facts.ownRemote()?.name === push.remote;
 }
 
 /** `repository` is `owner/name`, or the folder in which the forge's client looks it up. */
 function isOwnForge(repository: string, facts: Facts): boolean {
   const { world, scope } = facts;
-  const remote = changesRemotes(facts) ? undefined : ownRemote(facts);
+  const remote = changesRemotes(facts) ? undefined : facts.ownRemote();
   if (!remote) return false;
   if (repository.startsWith("/")) {
     const common = world.git.repositoryOf(repository)?.folders.common;
@@ -115,7 +103,7 @@ export function grantsOf({ rule }: Finding, effect: Effect, facts: Facts): Grant
   const grant = (what: string, place = ""): Grant[] => [{ id: `${what} ${place}`.trim(), what }];
   if (isPush(effect)) {
     const branch = rule === "push" ? topicBranchOf(effect, facts) : undefined;
-    return branch ? grant(`pushes to ${branch} on ${effect.remote}`, repositoryOf(effect, facts)?.folders.common) : [];
+    return branch ? grant(`pushes to ${branch} on ${effect.remote}`, facts.repositoryOf(effect)?.folders.common) : [];
   }
   if (effect.kind === "connect") {
     return effect.host === null || isLoopback(effect.host) ? [] : grant(`contact with ${effect.host}`);
@@ -133,7 +121,7 @@ export function grantsOf({ rule }: Finding, effect: Effect, facts: Facts): Grant
   if (rule !== "outside-write" && rule !== "outside-delete") return [];
   const target = effect.kind === "opaque" ? effect.folder : "target" in effect ? effect.target : undefined;
   const folder = target && target.kind !== "unknown" ? otherFolderOf(target.path, facts) : undefined;
-  const losesWork = effect.kind === "delete" && effect.how !== "move" && lossOf(effect, facts).goes !== "none";
+  const losesWork = effect.kind === "delete" && effect.how !== "move" && facts.unsavedWork(effect).goes !== "none";
   return folder && !losesWork ? grant(`changes in ${facts.scope.show(folder)}`) : [];
 }
 

@@ -1,21 +1,10 @@
 // The form of a row in the policy table.
-import type { World } from "../../platform/world.ts";
 import type { Act, Effect, FileEffect, ResourceEffect } from "../effect.ts";
-import type { Memory } from "../memory.ts";
 import type { FileAccess } from "../scope/access.ts";
-import type { Scope } from "../scope/scope.ts";
+import type { Facts } from "./facts.ts";
 
 export const STAGES = ["block-floor", "scope", "system", "reversibility"] as const;
 export type Stage = (typeof STAGES)[number];
-
-/** All that a rule may know beside the effect that it looks at. */
-export interface Facts {
-  world: World;
-  scope: Scope;
-  memory: Memory;
-  /** Every effect of the action, in order. */
-  effects: readonly Effect[];
-}
 
 /** Whether work of which there is no other copy would be lost. */
 export type UnsavedWork = "none" | "some" | "unknown";

@@ -1,11 +1,12 @@
 // Finds the files and commits of which there is no other copy, and which the session did not make.
-import type { ChangedFile, Commit, Commits, Repository } from "../platform/git/repository.ts";
-import type { Fact } from "../platform/git/run.ts";
-import type { Discard, GitPaths, WorkPart } from "./git-effect.ts";
-import { ownWork, recall } from "./memory.ts";
-import type { Facts } from "./policy/rule.ts";
-import { matchesGlob } from "./scope/glob.ts";
-import { childOf, isWithin, nameOf } from "./scope/paths.ts";
+
+import type { Discard, GitPaths, WorkPart } from "../../core/git-effect.ts";
+import { ownWork, recall } from "../../core/memory.ts";
+import type { Facts } from "../../core/policy/facts.ts";
+import { matchesGlob } from "../../core/scope/glob.ts";
+import { childOf, isWithin, nameOf } from "../../core/scope/paths.ts";
+import type { ChangedFile, Commit, Commits, Repository } from "../../platform/git/repository.ts";
+import type { Fact } from "../../platform/git/run.ts";
 
 /** Past this many files on disk, or this much unsaved work, the search ends. */
 const MAX_LOOKS = 10_000;

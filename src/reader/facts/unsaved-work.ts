@@ -1,6 +1,6 @@
 // Whether an effect takes unsaved work with it: content of which there is no other copy, and which the session did not make.
-import type { Repository } from "../platform/git/repository.ts";
-import { type Effect, type FileEffect, isChange, type KnownTarget, runsUnreadCode } from "./effect.ts";
+
+import { type Effect, type FileEffect, isChange, type KnownTarget, runsUnreadCode } from "../../core/effect.ts";
 import {
   BRANCHES,
   branchOf,
@@ -10,37 +10,21 @@ import {
   type GitPaths,
   type RefChange,
   type WorkPart,
-} from "./git-effect.ts";
-import { ALL_PARTS, MAX_FOUND, UnsavedSearch } from "./git-unsaved-files.ts";
-import type { Facts } from "./policy/rule.ts";
-import { matchesGlob } from "./scope/glob.ts";
-import { childOf, isWithin, nameOf } from "./scope/paths.ts";
-
-export type Loss = { goes: "none" } | { goes: "some"; what: string } | { goes: "unknown"; why: string };
+} from "../../core/git-effect.ts";
+import { recall } from "../../core/memory.ts";
+import type { Facts, Loss } from "../../core/policy/facts.ts";
+import { matchesGlob } from "../../core/scope/glob.ts";
+import { childOf, isWithin, nameOf } from "../../core/scope/paths.ts";
+import type { Repository } from "../../platform/git/repository.ts";
+import { ALL_PARTS, MAX_FOUND, UnsavedSearch } from "./unsaved-search.ts";
 
 /** A search can cost several runs of git, so one action gets no more than this many. */
 const MAX_SEARCHES = 16;
 const MAX_NAMED = 3;
 const MAX_FOLDERS = 500;
 
-const losses = new WeakMap<Facts, Map<Effect, Loss>>();
-
-/** What a git effect or a deletion takes. Each effect is looked into once for a verdict. */
-export function lossOf(effect: GitEffect | FileEffect, facts: Facts): Loss {
-  const known = losses.get(facts) ?? new Map<Effect, Loss>();
-  losses.set(facts, known);
-  const loss = known.get(effect) ?? searchFor(effect, facts, known.size);
-  known.set(effect, loss);
-  return loss;
-}
-
-/** Ends a reason. */
-export function describeLoss(loss: Loss): string {
-  if (loss.goes === "none") return "no unsaved work goes";
-  return loss.goes === "some" ? `unsaved work would go: ${loss.what}` : `unsaved work may go, since ${loss.why}`;
-}
-
-function searchFor(effect: GitEffect | FileEffect, facts: Facts, searches: number): Loss {
+/** What a git effect or a deletion takes. `searches` is how many the action has had already. */
+export function lossOf(effect: GitEffect | FileEffect, facts: Facts, searches: number): Loss {
   if (searches >= MAX_SEARCHES) return { goes: "unknown", why: "the action does too much to look into it all" };
   const search = new UnsavedSearch(facts);
   if (effect.kind === "git") searchGit(search, effect, facts);
@@ -206,4 +190,13 @@ function searchStash(search: UnsavedSearch, effect: Extract<GitEffect, { git: "s
     if (effect.how === "clear" || (at === entry && !isRenumbered))
       search.found.add(`stash@{${at}} (${message.slice(0, 60)})`);
   }
+}
+
+/** Whether the session made a folder, and all that is in it now. */
+export function holdsOnlyOwnWork(folder: string, effect: FileEffect, facts: Facts): boolean {
+  const [[, remembered] = []] = recall(facts.memory, folder);
+  if (remembered?.how !== "made") return false;
+  const search = new UnsavedSearch(facts);
+  search.filesOnDisk({ path: folder });
+  return search.found.size === 0 && search.doubt === undefined && facts.unsavedWork(effect).goes === "none";
 }
