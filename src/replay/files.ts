@@ -5,10 +5,10 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { Decompress } from "fzstd";
 import { EVENTS, SEGMENTS } from "../audit/segments.ts";
-import { placeOf } from "../kernel/project.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import type { Homes } from "../platform/home.ts";
+import { placeOf } from "../platform/project-state.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 /** The decoder hands over all that a piece holds at once, which may be a thousand times its size. */

@@ -1,149 +1,131 @@
-// Judges a past call as the gate would today, in the project where it was made. Nothing here writes anything.
-import { statSync } from "node:fs";
-import { dirname } from "node:path";
+// Judges each past call as the gate would today, as the next one of its session.
 import { recordedVerdict } from "../core/judge.ts";
-import { emptyMemory, expect, isWarning, type Lesson, type Memory } from "../core/memory.ts";
-import { decideOn } from "../core/permissions/decide.ts";
-import type { Decision, Mode } from "../core/permissions/decision.ts";
+import { emptyMemory, expect, isWarning, type Lesson, learn, type Memory, teachesAnything } from "../core/memory.ts";
 import type { Subject } from "../core/permissions/subject.ts";
 import { describeCall } from "../core/phrase.ts";
+import type { Verdict } from "../core/verdict.ts";
+import type { Host } from "../hosts/host.ts";
 import { hostNamed } from "../hosts/index.ts";
 import { ownFoldersIn } from "../hosts/own-folders.ts";
-import type { Homes } from "../platform/home.ts";
-import { findRoot, gitFoldersOf, mainRootOf } from "../platform/project.ts";
+import { grantsOf, opensNothing } from "../kernel/containment/grants.ts";
+import { needsOutside, runsUnreadHere, stepsOf } from "../kernel/containment/steps.ts";
 import { RecentMap } from "../platform/recent.ts";
-import { localWorld, realPath, type World } from "../platform/world.ts";
+import type { World } from "../platform/world.ts";
 import { assessIn } from "../reader/assess.ts";
-import { type Policy, PolicyFiles } from "../settings/policy.ts";
+import { byScenario, type Ruling, rulingOn, type Scenario } from "./scenarios.ts";
+import type { Sites } from "./sites.ts";
 import type { PastCall } from "./transcripts/reader.ts";
 
 /** Agents run the same short commands, and read the same files, again and again. */
-const REMEMBERED = { tools: ["shell_cmd", "read_file"], longest: 200, count: 2000 };
-
-const OPEN_SESSIONS = 100;
-
-export type Decisions = Record<Mode, Decision["decision"]>;
+const REUSED = { tools: ["shell_cmd", "read_file"], longest: 200, count: 2000 };
+const OPEN_SESSIONS = 50;
+/** How many of a session's latest questions may still turn out to have been refused. */
+const OPEN_QUESTIONS = 32;
 
 export interface Judgement {
   subject: Subject;
-  decisions: Decisions;
-  /** The downloads, copies of secrets and changed manifests that the call leaves. */
-  warnings?: Lesson;
+  rulings: Record<Scenario, Ruling>;
+  lesson?: Lesson;
 }
 
-/** A work tree in which agents have worked. */
-export interface Site {
-  policy: Policy;
-  world: World;
-  isGone: boolean;
+interface FollowedSession {
+  memory: Memory;
+  /** Something in the memory can make a verdict stricter than that on the call alone. */
+  isWary: boolean;
+  /** By the id of each call that was asked about. */
+  questions: RecentMap<string, Judgement>;
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+export interface JudgeSetting {
+  home: string;
+  sites: Sites;
+  /** Whether the host's unread code runs in the sandbox. */
+  contains(host: Host): boolean;
 }
 
-export class Sites {
-  readonly #homes: Homes;
-  readonly #files: PolicyFiles;
-  readonly #roots = new Map<string, string>();
-  readonly #sites = new Map<string, Site>();
-  readonly #remembered = new Map<string, Judgement>();
-  readonly #memories = new RecentMap<string, Memory>(OPEN_SESSIONS);
+/** As the gate finds it where the operator has opened nothing. */
+function fitsSandbox(verdict: Verdict, world: World): boolean {
+  const steps = stepsOf(verdict);
+  return steps.some(runsUnreadHere) && !steps.some(needsOutside) && opensNothing(grantsOf(verdict, world), world);
+}
 
-  constructor(homes: Homes) {
-    this.#homes = homes;
-    this.#files = new PolicyFiles(homes);
+const always = (): boolean => true;
+
+export class Judge {
+  readonly #setting: JudgeSetting;
+  /** Calls that every scenario allows and that teach nothing. */
+  readonly #harmless = new RecentMap<string, Judgement>(REUSED.count);
+  readonly #sessions = new RecentMap<string, FollowedSession>(OPEN_SESSIONS);
+
+  constructor(setting: JudgeSetting) {
+    this.#setting = setting;
   }
 
-  of({ folder, source }: PastCall): Site {
-    const root = source === "log" ? folder : (this.#roots.get(folder) ?? this.#findRoot(folder));
-    return this.#sites.get(root) ?? this.#open(root);
-  }
-
-  /**
-   * Judges a call as the next of its session. Whose work a file was on that day can no longer be told, so the memory
-   * holds only its warnings. Where they change the verdict, the call that is returned keeps it for later trials.
-   */
-  follow(past: PastCall): Judgement & { past: PastCall } {
-    const key = `${past.source} ${past.session}`;
-    const alone = this.judge(past);
-    if (past.session === undefined) return { ...alone, past };
-    const memory = this.#memories.get(key) ?? emptyMemory();
-    const judgement = memory.files.size > 0 ? this.#judgeAfresh(past, alone.subject.text, memory) : alone;
-    if (judgement.warnings) {
-      expect(memory, judgement.warnings);
-      this.#memories.set(key, memory);
-    }
-    const { risk, rule, reason } = judgement.subject.verdict;
-    return {
-      ...judgement,
-      past: rule === alone.subject.verdict.rule ? past : { ...past, recorded: { risk, rule, reason } },
-    };
-  }
-
-  judge(past: PastCall): Judgement {
-    const { call, folder, agent, recorded } = past;
-    const text = describeCall(call);
-    if (recorded || text.length > REMEMBERED.longest || !REMEMBERED.tools.includes(call.tool)) {
-      return this.#judgeAfresh(past, text);
-    }
-    const key = [folder, call.cwd, agent, call.tool, text].join("\0");
-    const judgement = this.#remembered.get(key) ?? this.#judgeAfresh(past, text);
-    if (this.#remembered.size >= REMEMBERED.count) this.#remembered.clear();
-    this.#remembered.set(key, judgement);
+  /** An Ask is taken as approved, until `refuse` says otherwise. */
+  follow(past: PastCall): Judgement {
+    const session = this.#sessionOf(past);
+    const judgement = this.#judge(past, session);
+    const { lesson, rulings } = judgement;
+    if (!session || !lesson || rulings.default.decision === "deny") return judgement;
+    // Whose work a file that is still there was on that day can no longer be told.
+    const files = new Map([...lesson.files].filter(([, file]) => file.how === "made" || isWarning(file)));
+    const learnt = { ...lesson, files, grants: rulings.auto.grants };
+    session.isWary = expect(session.memory, learnt) || session.isWary;
+    learn(session.memory, learnt, { at: Date.now(), failed: false });
+    if (rulings.default.decision === "ask") session.questions.set(past.id, judgement);
     return judgement;
   }
 
-  #judgeAfresh(past: PastCall, text: string, memory = emptyMemory()): Judgement {
-    const { call, agent, recorded } = past;
-    const { world, policy } = this.of(past);
-    const host = hostNamed(agent);
-    const own = host ? ownFoldersIn(host, call, this.#homes.home) : [];
-    const { verdict, next } = assessIn(
-      memory,
-      call,
-      own.length === 0 ? world : this.#worldOf(world.root, [...policy.settings.roots, ...own]),
-    );
-    const differs =
-      recorded !== undefined &&
-      (recorded.risk !== verdict.risk || (past.source !== "log" && recorded.rule !== verdict.rule));
-    const subject = {
-      tool: call.tool,
-      text,
-      verdict: differs ? recordedVerdict(recorded.rule, recorded.reason) : verdict,
+  /** The person said no to a call: it covers nothing more. Gives the judgement that it had when it was made. */
+  refuse(past: PastCall): Judgement {
+    const session = this.#sessionOf(past);
+    const asked = session?.questions.get(past.id);
+    if (!session || !asked) return this.#judge(past, session);
+    const withdrawn = asked.rulings.auto.grants?.map(({ id }) => id) ?? [];
+    session.memory.grants = session.memory.grants.filter(({ id }) => !withdrawn.includes(id));
+    return asked;
+  }
+
+  #sessionOf({ source, session: id }: PastCall): FollowedSession | undefined {
+    if (id === undefined) return undefined;
+    const key = `${source} ${id}`;
+    const known = this.#sessions.get(key);
+    if (known) return known;
+    const session = {
+      memory: emptyMemory(Date.now()),
+      isWary: false,
+      questions: new RecentMap<string, Judgement>(OPEN_QUESTIONS),
     };
-    const inMode = (mode: Mode): Decision["decision"] => decideOn(policy, subject, mode).decision;
-    const files = new Map([...(next?.files ?? [])].filter(([, file]) => isWarning(file)));
-    const warnings = files.size > 0 ? { files } : undefined;
-    return { subject, decisions: { default: inMode("default"), auto: inMode("auto") }, warnings };
+    this.#sessions.set(key, session);
+    return session;
   }
 
-  /** A folder that is gone belongs to the repository around it, unless that is the whole home folder. */
-  #findRoot(folder: string): string {
-    let left = folder;
-    while (!isFolder(left)) left = dirname(left);
-    const around = findRoot(left);
-    const belongs = left === folder || (around !== realPath(this.#homes.home) && gitFoldersOf(around) !== undefined);
-    const root = belongs ? around : folder;
-    this.#roots.set(folder, root);
-    return root;
+  #judge(past: PastCall, session: FollowedSession | undefined): Judgement {
+    const { call, folder, agent, recorded } = past;
+    const text = describeCall(call);
+    if (recorded || session?.isWary || text.length > REUSED.longest || !REUSED.tools.includes(call.tool)) {
+      return this.#judgeAfresh(past, text, session?.memory);
+    }
+    const key = [folder, past.addedFolders, call.cwd, agent, call.tool, text].join("\0");
+    const judgement = this.#harmless.get(key) ?? this.#judgeAfresh(past, text, session?.memory);
+    const isHarmless =
+      judgement.subject.verdict.risk === "allow" && judgement.lesson && !teachesAnything(judgement.lesson);
+    if (isHarmless) this.#harmless.set(key, judgement);
+    return judgement;
   }
 
-  #open(root: string): Site {
-    const isGone = !isFolder(root);
-    const policy = this.#files.policyOf(root, isGone ? root : mainRootOf(root));
-    const site = { policy, world: this.#worldOf(root, policy.settings.roots), isGone };
-    this.#sites.set(root, site);
-    return site;
-  }
-
-  #worldOf(root: string, extraRoots: string[]): World {
-    const world = localWorld({ root, ...this.#homes, extraRoots });
-    const otherRoots = world.otherRoots();
-    return { ...world, otherRoots: () => otherRoots };
+  #judgeAfresh(past: PastCall, text: string, memory: Memory | undefined): Judgement {
+    const { call, agent, recorded, addedFolders = [] } = past;
+    const { sites, home, contains } = this.#setting;
+    const site = sites.of(past);
+    const host = hostNamed(agent);
+    const world = sites.worldWith(site, [...(host ? ownFoldersIn(host, call, home) : []), ...addedFolders]);
+    const { verdict: fresh, next: lesson } = assessIn(memory, call, world);
+    const verdict = recorded && recorded.risk !== fresh.risk ? recordedVerdict(recorded.rule, recorded.reason) : fresh;
+    const mayBeContained = call.tool === "shell_cmd" && verdict.findings.some(({ cover }) => cover === "containable");
+    const isContained = mayBeContained && host && contains(host) && fitsSandbox(verdict, world) ? always : undefined;
+    const subject = { tool: call.tool, text, verdict, inSession: memory !== undefined, isContained };
+    const rulings = byScenario((scenario) => rulingOn(site.policies[scenario], subject));
+    return { subject, rulings, lesson };
   }
 }

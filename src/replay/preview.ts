@@ -9,8 +9,9 @@ import { messageOf } from "../platform/errors.ts";
 import { findHomes, type Homes } from "../platform/home.ts";
 import { findFiles, logPaths, transcriptFolders } from "./files.ts";
 import { History } from "./history.ts";
-import type { Site } from "./judge.ts";
+import { scenarioOf } from "./scenarios.ts";
 import { type Change, changeOf } from "./shown.ts";
+import type { Site } from "./sites.ts";
 import { refusalLines } from "./text.ts";
 import { noOutcome, tryRules } from "./trial.ts";
 
@@ -64,9 +65,9 @@ export async function measureRules(
   await readNewestFirst(transcriptFolders(homes, env), 1);
   // The logs have time of their own, so that long transcripts cannot hide a denial.
   await readNewestFirst(logPaths(homes), 0.5);
-  const [outcome = noOutcome()] = tryRules(history, [rules], undefined);
+  const [outcome = noOutcome()] = tryRules(history, [rules], scenarioOf);
   const covers = hasStopped ? "newest" : hasSkipped || !history.stops.isWhole ? "all-refusals" : "all";
-  return { actions: history.actions, covers, ...changeOf(history, outcome) };
+  return { actions: history.tally.actions, covers, ...changeOf(history, outcome) };
 }
 
 export function describePreview(preview: RulePreview): string {

@@ -1,15 +1,14 @@
 // The few rules that would have spared the most prompts.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Mode } from "../core/permissions/decision.ts";
 import { describeRule } from "../core/permissions/describe.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
 import { beyondOneFile, isNeverProposed, suggest } from "../core/permissions/suggest.ts";
 import { isWithin } from "../core/scope/paths.ts";
 import { visibleLine } from "../platform/visible.ts";
 import { redact } from "../secrets/redact.ts";
-import { modeOf } from "../settings/settings.ts";
 import type { History } from "./history.ts";
+import type { ScenarioChoice } from "./scenarios.ts";
 import type { Stop } from "./stops.ts";
 import { GAP } from "./transcripts/log.ts";
 import { type Outcome, timesOf, tryRules } from "./trial.ts";
@@ -47,15 +46,14 @@ function folderAround(path: string, home: string): string {
   return folders.find((folder) => existsSync(join(folder, ".git"))) ?? folders[1] ?? path;
 }
 
-function candidatesIn({ sites, stops }: History, mode: Mode | undefined): Candidate[] {
+function candidatesIn({ sites, stops }: History, scenarioIn: ScenarioChoice): Candidate[] {
   const candidates = new Map<string, Candidate>();
   const asks = stops
     .all()
-    .filter((stop) => stop.decisions[mode ?? modeOf(sites.of(stop.past).policy.settings)] === "ask");
+    .filter((stop) => stop.rulings[scenarioIn(sites.of(stop.past).policy.settings)].decision === "ask");
   const mostFrequent = asks.reverse().sort((a, b) => b.times - a.times);
-  for (const { past, times } of mostFrequent.slice(0, SAMPLE)) {
+  for (const { past, subject, times } of mostFrequent.slice(0, SAMPLE)) {
     const { policy, isGone } = sites.of(past);
-    const { subject } = sites.judge(past);
     if (subject.verdict.findings.some(isNeverProposed)) continue;
     const { always } = suggest(policy, subject, redact);
     if (always.length === 0 || !always.every(canBeTyped)) continue;
@@ -103,9 +101,9 @@ function choose(sets: Rule[][], outcomes: Outcome[], limit: number): Rule[] {
   }
 }
 
-export function propose(history: History, mode: Mode | undefined, limit: number): Rule[] {
-  const sets = candidatesIn(history, mode)
+export function propose(history: History, scenarioIn: ScenarioChoice, limit: number): Rule[] {
+  const sets = candidatesIn(history, scenarioIn)
     .slice(0, limit * CANDIDATES_PER_RULE)
     .map(({ rules }) => rules);
-  return choose(sets, tryRules(history, sets, mode), limit);
+  return choose(sets, tryRules(history, sets, scenarioIn), limit);
 }

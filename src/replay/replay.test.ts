@@ -4,10 +4,11 @@ import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { serve } from "../../test/kernel.ts";
 import { cli, run, type Scratch, scratch, writeTree } from "../../test/scratch.ts";
-import { claudeSession, codexCall, codexSession, REJECTED, type Use } from "../../test/transcripts.ts";
+import { claudeSession, codexCall, codexSession, jsonl, REJECTED, type Use } from "../../test/transcripts.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
 import { describePreview, measureRules } from "./preview.ts";
 import { type Replay, replay } from "./replay.ts";
+import { Seen } from "./seen.ts";
 
 /** A rollout with one call, `git push -f`, as the zstd program packs it. */
 const PACKED =
@@ -35,7 +36,7 @@ async function replayed(...args: string[]): Promise<Replay> {
 
 const times = (count: number, use: Use): Use[] => Array(count).fill(use);
 const folder = (name: string) => {
-  mkdirSync(join(box.home, name, ".git"), { recursive: true });
+  box.git("init", "--quiet", join(box.home, name));
   return join(box.home, name);
 };
 
@@ -56,7 +57,7 @@ describe("the report", () => {
       riskiest: [{ text: "rm -rf ~", risk: "block", agent: "codex" }, { text: "git push" }],
     });
     const { stdout, stderr } = await box.vanta(["replay"]);
-    expect(stdout).toMatch(/default +2 \(40.0%\) +2 \(40.0%\) +1 \(20.0%\)/);
+    expect(stdout).toMatch(/default \* +2 \(40.0%\) +2 \(40.0%\) +1 \(20.0%\)/);
     expect(stderr).toMatch(/^Reading 2 files/);
     expect(disk()).toEqual(before);
   });
@@ -116,7 +117,7 @@ describe("the report", () => {
   test("a host's own plan files pass, and saved rules apply", async () => {
     writeTree(box.vantaHome, { "permissions.tsv": "deny\tshell_cmd\tls\n" });
     record([{ name: "Write", input: { file_path: join(box.home, ".claude/plans/a.md"), content: "" } }, "ls"]);
-    expect((await replayed()).modes.default).toEqual({ allowed: 1, asked: 0, blocked: 1 });
+    expect((await replayed()).modes.default).toMatchObject({ allowed: 1, asked: 0, blocked: 1 });
   });
 
   test("reads packed files and the folders that the hosts' variables name, and says what it could not", async () => {
@@ -145,6 +146,70 @@ describe("the report", () => {
     expect(result.code).toBe(code);
     expect(result.stdout + result.stderr).toContain(message);
   });
+});
+
+describe("sessions", () => {
+  const askedIn = async (...args: string[]) => Object.values((await replayed(...args)).modes).map(({ asked }) => asked);
+  const at = (time: string, text: string) => text.replaceAll("2026-03-01T10:00:00.000Z", time);
+
+  beforeEach(() => {
+    box.git("remote", "add", "origin", "https://github.com/example/project.git");
+  });
+
+  test("a yes covers the rest of its own session in auto mode, and a no covers nothing", async () => {
+    const push = "git push origin topic";
+    record(times(3, push));
+    expect(await askedIn()).toEqual([3, 1, 0]);
+    record([{ command: push, error: REJECTED }, push, push]);
+    expect(await askedIn()).toEqual([6, 3, 0]);
+    const { proposals } = await replayed("--permission-mode", "auto");
+    expect(proposals).toMatchObject([{ spared: 3, refused: 1 }]);
+  });
+
+  test("a download is remembered, also where the same command was harmless before", async () => {
+    record(["sh setup.sh", "curl -o setup.sh https://example.com/setup.sh", "sh setup.sh"]);
+    expect((await replayed()).modes.auto).toMatchObject({ allowed: 2, blocked: 1 });
+  });
+
+  test("once a secret was shown, only a host that the session knows is fetched from unasked", async () => {
+    box.write({ ".env": "KEY=value\n" });
+    record(["curl https://a.example.com", "cat .env", "curl https://a.example.com", "curl https://b.example.com"]);
+    expect((await replayed()).modes.auto).toMatchObject({ allowed: 2, asked: 2 });
+  });
+
+  test("prompts are counted by the cause that is left in each mode, and per hour of work", async () => {
+    const session = (time: string, uses: Use[]) => at(time, claudeSession(box.root, uses));
+    writeTree(box.home, {
+      ".claude/projects/any/a.jsonl": session("2026-03-01T10:01:00.000Z", ["cat ../a; npm publish", "cat ../b"]),
+      ".claude/projects/any/b.jsonl": session("2026-03-01T10:02:00.000Z", ["git push origin topic"]),
+      ".claude/projects/any/c.jsonl": session("2026-03-05T10:00:00.000Z", ["ls"]),
+    });
+    const { hours, modes, causes } = await replayed("--permission-mode", "auto");
+    expect(hours).toBeCloseTo(1 / 3);
+    expect(Object.values(modes).map(({ askedPerHour }) => askedPerHour)).toEqual([9, 6, 3]);
+    const askedBy = Object.fromEntries(causes.map(({ cause, asked }) => [cause, Object.values(asked)]));
+    expect(askedBy).toMatchObject({ push: [1, 1, 0], publish: [expect.any(Number), 1, 1] });
+    expect((await box.vanta(["replay"])).stdout).toMatch(/Prompts by cause.* push +1 +1 +0/s);
+  });
+
+  test("--days leaves older calls out, and an added folder counts as inside", async () => {
+    record(["git push"]);
+    const added = { type: "attachment", attachment: { snapshot: { additionalWorkingDirectories: [folder("lib")] } } };
+    const recent = claudeSession(box.root, ["touch ~/lib/a"]);
+    const text = at(
+      new Date().toISOString(),
+      `${recent}${jsonl([added])}${claudeSession(box.root, ["touch ~/lib/b"])}`,
+    );
+    writeTree(box.home, { ".claude/projects/any/recent.jsonl": text });
+    expect(await replayed("--days", "30")).toMatchObject({ actions: 2, modes: { default: { asked: 1 } } });
+  });
+});
+
+test("the table of counted calls forgets its oldest when it is full", () => {
+  const seen = new Seen(64);
+  expect([seen.add("first"), seen.add("first")]).toEqual([true, false]);
+  for (let n = 0; n < 1000; n++) expect(seen.add(n) && seen.has(n)).toBe(true);
+  expect(seen.has("first")).toBe(false);
 });
 
 describe("proposals", () => {
@@ -224,7 +289,7 @@ describe("proposals", () => {
     const options = { homes: box, env: {}, root: box.root, paths: [], limits: { riskiest: 1, rules: 5 } };
     const roomy = await replay(options);
     expect(roomy.proposals).toMatchObject([{ spared: 61, refused: 1 }]);
-    expect(await replay({ ...options, room: 8000 })).toEqual(roomy);
+    expect(await replay({ ...options, room: 24_000 })).toEqual(roomy);
   });
 
   test("any rule can be tried", async () => {

@@ -6,11 +6,14 @@ import type { Rule } from "../core/permissions/shapes.ts";
 import { VantaError } from "../platform/errors.ts";
 import type { Homes } from "../platform/home.ts";
 import { mainRootOf } from "../platform/project.ts";
+import { loadSettings } from "../settings/policy.ts";
 import { type Found, findFiles, type HistoryFile, logPaths, transcriptFolders } from "./files.ts";
-import { History, type HistorySetting, type Outcomes } from "./history.ts";
-import type { Site } from "./judge.ts";
+import { History, type HistorySetting } from "./history.ts";
 import { propose } from "./proposals.ts";
+import { byScenario, type Cause, type Scenario, type ScenarioChoice, scenarioOf } from "./scenarios.ts";
 import { type Change, changeOf, MAX_EXAMPLES, riskiestOf, type Shown } from "./shown.ts";
+import type { Site } from "./sites.ts";
+import type { Tally } from "./tally.ts";
 import { weighRules } from "./trial.ts";
 
 export interface ReplayOptions {
@@ -22,6 +25,7 @@ export interface ReplayOptions {
   paths: string[];
   onlyLog?: boolean;
   onlyHere?: boolean;
+  since?: HistorySetting["since"];
   /** The mode whose prompts the proposals spare. Without one, the settings choose. */
   mode?: Mode;
   /** A rule to try, in place of proposing any. */
@@ -46,17 +50,32 @@ export interface Proposal extends Change {
   command: string;
 }
 
+export interface ScenarioCounts {
+  allowed: number;
+  asked: number;
+  blocked: number;
+  /** Absent where the calls have no times. */
+  askedPerHour?: number;
+}
+
 export interface Replay
-  extends Pick<History, "actions" | "sources" | "files" | "refusals" | "from" | "to" | "leftOut"> {
+  extends Pick<History, "files" | "refusals" | "leftOut">,
+    Pick<Tally, "actions" | "sources" | "from" | "to" | "hours"> {
   projects: number;
   goneProjects: number;
-  modes: Record<Mode, { allowed: number; asked: number; blocked: number }>;
+  modes: Record<Scenario, ScenarioCounts>;
+  /** The one that the operator's settings, or the given mode, choose. */
+  chosen: Scenario;
+  /** The prompts in each scenario by their cause, the commonest in the chosen one first. */
+  causes: { cause: Cause; asked: Record<Scenario, number> }[];
   riskiest: Shown[];
   proposals: Proposal[];
   /** By all the proposals together. */
   spared: number;
   problems: string[];
 }
+
+export const daysAgo = (days: number): number => Date.now() - days * 24 * 60 * 60 * 1000;
 
 function filesFor({ paths, homes, env, onlyLog }: ReplayOptions): Found {
   if (paths.length > 0) return findFiles(paths, "fail");
@@ -67,18 +86,24 @@ function filesFor({ paths, homes, env, onlyLog }: ReplayOptions): Found {
 const inReadingOrder = (a: HistoryFile, b: HistoryFile): number =>
   Number(a.logOf !== undefined) - Number(b.logOf !== undefined) || a.created - b.created;
 
-const named = ({ allow, ask, deny }: Outcomes): Replay["modes"][Mode] => ({
-  allowed: allow,
-  asked: ask,
-  blocked: deny,
-});
+export const countsOf = ({ decisions, hours }: Tally): Replay["modes"] =>
+  byScenario((scenario) => {
+    const { allow, ask, deny } = decisions[scenario];
+    return { allowed: allow, asked: ask, blocked: deny, askedPerHour: hours > 0 ? ask / hours : undefined };
+  });
 
-async function readAll(history: History, files: HistoryFile[], { onProgress }: ReplayOptions): Promise<void> {
+const causesOf = ({ causes }: Tally, chosen: Scenario): Replay["causes"] =>
+  [...causes]
+    .map(([cause, asked]) => ({ cause, asked }))
+    .sort((a, b) => b.asked[chosen] - a.asked[chosen] || b.asked.default - a.asked.default);
+
+async function readAll(history: History, all: HistoryFile[], { onProgress, since = 0 }: ReplayOptions): Promise<void> {
+  const files = all.filter(({ modified }) => modified >= since);
   const totalBytes = files.reduce((sum, { size }) => sum + size, 0);
   let done = 0;
   for (const file of files.sort(inReadingOrder)) {
     await history.read(file, (bytes) => {
-      onProgress?.({ bytes: done + bytes, totalBytes, totalFiles: files.length, actions: history.actions });
+      onProgress?.({ bytes: done + bytes, totalBytes, totalFiles: files.length, actions: history.tally.actions });
       return true;
     });
     done += file.size;
@@ -86,11 +111,11 @@ async function readAll(history: History, files: HistoryFile[], { onProgress }: R
 }
 
 /** Adds what the rules do to the stops that a history holds now. */
-function addUp(total: Pick<Replay, "spared" | "proposals">, history: History, mode: Mode | undefined): void {
+function addUp(total: Pick<Replay, "spared" | "proposals">, history: History, scenarioIn: ScenarioChoice): void {
   const { spared, shares } = weighRules(
     history,
     total.proposals.map(({ rule }) => rule),
-    mode,
+    scenarioIn,
   );
   total.spared += spared;
   total.proposals = total.proposals.map((sum, index) => {
@@ -108,19 +133,24 @@ function addUp(total: Pick<Replay, "spared" | "proposals">, history: History, mo
 }
 
 export async function replay(options: ReplayOptions): Promise<Replay> {
-  const { homes, root, room, paths, mode, limits } = options;
+  const { homes, root, room, since, paths, mode, limits } = options;
   const { files, problems } = filesFor(options);
+  const scenarioIn: ScenarioChoice = (settings) => scenarioOf(settings, mode);
   const project = mainRootOf(root);
   const includes = ({ policy }: Site): boolean => !options.onlyHere || policy.scope.project === project;
-  const history = new History({ homes, root, room, includes });
+  const history = new History({ homes, root, room, since, includes });
   await readAll(history, files, options);
   problems.push(...history.problems);
-  if (paths.length > 0 && history.files === 0 && (problems.length > 0 || files.some(({ size }) => size > 0))) {
+  if (
+    paths.length > 0 &&
+    history.files === 0 &&
+    (problems.length > 0 || files.some(({ size, modified }) => size > 0 && modified >= (since ?? 0)))
+  ) {
     const what = `found no Claude Code or Codex transcript and no Vanta log in ${paths.join(", ")}`;
     throw new VantaError("invalid", problems[0] ?? what);
   }
 
-  const rules = options.rule ? [options.rule] : propose(history, mode, limits.rules);
+  const rules = options.rule ? [options.rule] : propose(history, scenarioIn, limits.rules);
   const nothing = { spared: 0, sparedWithOthers: 0, refused: 0, refusedExamples: [] };
   const total = {
     proposals: rules.map((rule): Proposal => ({ rule, command: commandFor(rule), ...nothing })),
@@ -129,23 +159,25 @@ export async function replay(options: ReplayOptions): Promise<Replay> {
   let counted = history;
   if (!history.stops.isWhole && rules.length > 0) {
     // Rare prompts were dropped to make room. Now that the rules are known, they are counted a batch at a time.
-    counted = new History({ homes, root, room, includes });
-    counted.stops.drain = () => addUp(total, counted, mode);
+    counted = new History({ homes, root, room, since, includes });
+    counted.stops.drain = () => addUp(total, counted, scenarioIn);
     await readAll(counted, files, options);
   }
-  addUp(total, counted, mode);
+  addUp(total, counted, scenarioIn);
 
-  const { actions, sources, refusals, from, to, leftOut } = history;
-  const sites = [...history.visited];
-  const projects = (some: Site[]): number => new Set(some.map(({ policy }) => policy.scope.project)).size;
+  const { tally, refusals, leftOut } = history;
+  const { actions, sources, from, to, hours } = tally;
+  const chosen = scenarioIn(loadSettings(homes, root));
   return {
-    ...{ actions, sources, files: history.files, from, to, refusals },
-    projects: projects(sites),
-    goneProjects: projects(sites.filter(({ isGone }) => isGone)),
-    modes: { default: named(history.modes.default), auto: named(history.modes.auto) },
+    ...{ actions, sources, files: history.files, from, to, hours, refusals },
+    projects: tally.projects.size,
+    goneProjects: tally.goneProjects.size,
+    modes: countsOf(tally),
+    chosen,
+    causes: causesOf(tally, chosen),
     riskiest: riskiestOf(history, limits.riskiest),
     ...total,
     leftOut,
-    problems: [...new Set([...problems, ...sites.flatMap(({ policy }) => policy.problems)])],
+    problems: [...new Set([...problems, ...tally.policyProblems])],
   };
 }

@@ -3,6 +3,7 @@ import { fitForLog } from "../audit/contents.ts";
 import { describeCall } from "../core/phrase.ts";
 import { redactorFor } from "../secrets/redact.ts";
 import type { History } from "./history.ts";
+import type { Scenario } from "./scenarios.ts";
 import type { Stop } from "./stops.ts";
 import { groupBy, type Outcome, timesOf } from "./trial.ts";
 
@@ -67,8 +68,8 @@ export const changeOf = (history: History, { spared, refused }: Outcome): Change
 });
 
 /** Blocks, then Asks. In each, the rules take turns, so that many actions of one kind hide no other kind. */
-export function riskiestOf(history: History, limit: number): Shown[] {
-  const worthy = history.stops.all().filter(({ gravity, times }) => gravity > 0 && times > 0);
+export function riskiestOf(history: History, limit: number, stops: Stop[] = history.stops.all()): Shown[] {
+  const worthy = stops.filter(({ gravity, times }) => gravity > 0 && times > 0);
   worthy.sort((a, b) => b.gravity - a.gravity || b.times - a.times);
   const ranked = [...groupBy(worthy, ({ rule }) => rule).values()].flatMap((stops) =>
     shown(history, stops.slice(0, 20 * limit)).map((action, turn) => ({ action, turn })),
@@ -76,4 +77,9 @@ export function riskiestOf(history: History, limit: number): Shown[] {
   const isBlock = ({ action }: { action: Shown }): number => Number(action.risk === "block");
   ranked.sort((a, b) => isBlock(b) - isBlock(a) || a.turn - b.turn);
   return ranked.slice(0, limit).map(({ action }) => action);
+}
+
+export function refusedIn(history: History, scenario: Scenario, limit: number): Shown[] {
+  const refused = history.stops.all().filter(({ rulings }) => rulings[scenario].decision === "deny");
+  return riskiestOf(history, limit, refused);
 }

@@ -1,24 +1,23 @@
 // The distinct actions that Vanta would have stopped. Only these are kept, and only up to a fixed size.
 
 import type { Span } from "../core/effect.ts";
-import type { Subject } from "../core/permissions/subject.ts";
 import { RULES, type RuleId } from "../core/policy/index.ts";
 import type { Verdict } from "../core/verdict.ts";
-import type { Decisions } from "./judge.ts";
+import type { Judgement } from "./judge.ts";
+import { SCENARIOS } from "./scenarios.ts";
 import { type PastCall, withoutContent } from "./transcripts/reader.ts";
 
-const MAX_KEPT_CHARACTERS = 24 << 20;
+const MAX_KEPT_CHARACTERS = 16 << 20;
 /** About what a stop takes beside its texts. */
 const OVERHEAD = 600;
 
-export interface Stop extends Pick<Verdict, "risk" | "rule" | "reason"> {
+export interface Stop extends Pick<Verdict, "risk" | "rule" | "reason">, Pick<Judgement, "subject" | "rulings"> {
   /** The latest time that it was tried. */
   past: PastCall;
   file: string;
   span?: Span;
   /** Higher is graver; 0 is not worth a mention. */
   gravity: number;
-  decisions: Decisions;
   times: number;
   /** How often the operator refused it. */
   refusals: number;
@@ -56,8 +55,13 @@ export class Stops {
     return [...this.#kept.values()];
   }
 
-  add(past: PastCall, file: string, { text, verdict }: Subject, decisions: Decisions, as: "times" | "refusals"): void {
-    const key = [past.folder, past.call.cwd, past.agent, past.call.tool, verdict.rule, text].join("\0");
+  /** Keeps the call if any scenario stops it. */
+  add(past: PastCall, file: string, { subject, rulings }: Judgement, as: "times" | "refusals"): void {
+    if (SCENARIOS.every((scenario) => rulings[scenario].decision === "allow")) return;
+    const { text, verdict } = subject;
+    // The session's memory can give one text another verdict, or another cover.
+    const grounds = verdict.findings.map(({ rule, cover }) => `${rule} ${cover}`);
+    const key = [past.folder, past.call.cwd, past.agent, past.call.tool, verdict.rule, grounds, text].join("\0");
     let stop = this.#kept.get(key);
     if (!stop) {
       const { findings } = verdict;
@@ -66,7 +70,7 @@ export class Stops {
       const { risk, rule, reason } = finding ?? verdict;
       const gravity = risk === "block" ? BLOCK_GRAVITY : finding ? gravityOf(finding.rule) : 0;
       const kept = withoutContent(past);
-      const size = OVERHEAD + key.length + reason.length + sizeOf(kept.call.input);
+      const size = OVERHEAD + key.length + sizeOf(kept.call.input) + sizeOf(verdict, 6);
       stop = {
         past: kept,
         file,
@@ -75,7 +79,8 @@ export class Stops {
         reason,
         span: finding?.span,
         gravity,
-        decisions,
+        subject,
+        rulings,
         times: 0,
         refusals: 0,
         size,
@@ -105,9 +110,9 @@ export class Stops {
   }
 }
 
-/** Input that is nested deeper than this is rare, and taken to be small. */
+/** What is nested deeper than `depth` is rare, and taken to be small. */
 function sizeOf(value: unknown, depth = 4): number {
   if (typeof value === "string") return value.length;
   if (typeof value !== "object" || value === null || depth === 0) return 8;
-  return Object.values(value).reduce((sum: number, each) => sum + sizeOf(each, depth - 1), 8);
+  return Object.values(value).reduce((sum: number, each) => sum + 16 + sizeOf(each, depth - 1), 32);
 }

@@ -2,16 +2,19 @@
 
 import { safeText } from "../commands/report.ts";
 import { formatCount, plural } from "../commands/wording.ts";
+import { isRuleId, RULES } from "../core/policy/index.ts";
 import type { Proposal, Replay } from "./replay.ts";
+import { byScenario, type Cause, SCENARIOS, type Scenario } from "./scenarios.ts";
 import type { Change, Shown } from "./shown.ts";
 import { LONGEST_LINE_MIB } from "./transcripts/transcript.ts";
 
 const SOURCES: Record<keyof Replay["sources"], string> = { claude: "Claude Code", codex: "Codex", log: "Vanta's log" };
 const MAX_PROBLEMS = 10;
+const MAX_CAUSES = 10;
 
 const dayOf = (time: string | undefined): string | undefined => time?.slice(0, 10);
 
-function summary({ actions, sources, files, projects, from, to, refusals }: Replay): string[] {
+function summary({ actions, sources, files, projects, from, to, hours, refusals }: Replay): string[] {
   const days = [...new Set([dayOf(from), dayOf(to)])].filter(Boolean).join(" to ");
   const shares = Object.entries(SOURCES).flatMap(([source, title]) => {
     const share = sources[source as keyof typeof SOURCES];
@@ -19,19 +22,53 @@ function summary({ actions, sources, files, projects, from, to, refusals }: Repl
   });
   return [
     `${plural(actions, "action")} in ${plural(projects, "project")}, from ${plural(files, "file")}${days && `, ${days}`}.`,
-    `${shares.join(", ")}. You refused ${refusals === 0 ? "none" : formatCount(refusals)}.`,
+    `${shares.join(", ")}${hours > 0 ? `, in ${hours.toFixed(1)} hours of work` : ""}. You refused ${refusals === 0 ? "none" : formatCount(refusals)}.`,
   ];
 }
 
-function table({ modes, actions }: Replay): string[] {
-  const cell = (number: number): string => `${formatCount(number)} (${((100 * number) / actions).toFixed(1)}%)`;
-  const row = ([name = "", ...cells]: string[]): string =>
-    name.padEnd(9) + cells.map((each) => each.padStart(20)).join("");
-  const rows = Object.entries(modes).map(([mode, { allowed, asked, blocked }]) => [
-    mode,
-    ...[allowed, asked, blocked].map(cell),
-  ]);
-  return [["mode", "allowed", "asked", "blocked"], ...rows].map(row);
+const row = (name: string, cells: string[], widths: { name: number; cell: number }): string =>
+  name.padEnd(widths.name) + cells.map((each) => each.padStart(widths.cell)).join("");
+
+function modeTable({ modes, chosen, actions }: Replay): string[] {
+  const widths = { name: 12, cell: 17 };
+  const share = (count: number): string => `${formatCount(count)} (${((100 * count) / actions).toFixed(1)}%)`;
+  const rows = SCENARIOS.map((scenario) => {
+    const { allowed, asked, blocked, askedPerHour } = modes[scenario];
+    const cells = [...[allowed, asked, blocked].map(share), askedPerHour?.toFixed(1) ?? "-"];
+    return row(scenario === chosen ? `${scenario} *` : scenario, cells, widths);
+  });
+  return [
+    row("mode", ["allowed", "asked", "blocked", "asked per hour"], widths),
+    ...rows,
+    "* The mode that the rest is about. own-branch is auto mode with that preset.",
+  ];
+}
+
+const LAYER_CAUSES: Partial<Record<Cause, string>> = {
+  rules: "your own ask and deny rules",
+  "auto-mode": "your rules for auto mode",
+  profile: "your operator profile",
+  config: "a settings file that is broken",
+};
+
+function causeTable({ causes }: Replay): string[] {
+  if (causes.length === 0) return [];
+  const widths = { name: 26, cell: 11 };
+  const line = (name: string, asked: Record<Scenario, number>, summary = ""): string =>
+    `${row(
+      `  ${name}`,
+      SCENARIOS.map((scenario) => formatCount(asked[scenario])),
+      widths,
+    )}  ${summary}`.trimEnd();
+  const rest = causes.slice(MAX_CAUSES);
+  const others = byScenario((scenario) => rest.reduce((sum, { asked }) => sum + asked[scenario], 0));
+  return [
+    row("Prompts by cause", [...SCENARIOS], widths),
+    ...causes
+      .slice(0, MAX_CAUSES)
+      .map(({ cause, asked }) => line(cause, asked, isRuleId(cause) ? RULES[cause].summary : LAYER_CAUSES[cause])),
+    ...(rest.length > 0 ? [line(plural(rest.length, "other cause"), others)] : []),
+  ];
 }
 
 function whereAndWhen({ times, agent, project, at }: Shown): string {
@@ -86,7 +123,7 @@ export function describeReplay(report: Replay): string {
   const sections =
     report.actions === 0
       ? [["No past actions were found. vanta replay --help says where it looks."]]
-      : [summary(report), table(report), riskiest, proposals(report)];
+      : [summary(report), modeTable(report), causeTable(report), riskiest, proposals(report)];
   return [...sections, notes(report)]
     .filter((lines) => lines.length > 0)
     .map(safeText)

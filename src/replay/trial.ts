@@ -1,11 +1,9 @@
 // What allow rules would have changed, had they been there.
 import { decideOn, withRules } from "../core/permissions/decide.ts";
-import type { Mode } from "../core/permissions/decision.ts";
 import { holdsIn } from "../core/permissions/operator-policy.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
-import type { Policy } from "../settings/policy.ts";
-import { modeOf } from "../settings/settings.ts";
 import type { History } from "./history.ts";
+import type { ScenarioChoice } from "./scenarios.ts";
 import type { Stop } from "./stops.ts";
 
 export interface Outcome {
@@ -20,29 +18,28 @@ export const noOutcome = (): Outcome => ({ spared: new Set(), refused: new Set()
 export const timesOf = (stops: Iterable<Stop>): number => [...stops].reduce((sum, { times }) => sum + times, 0);
 
 /** One outcome for each set of rules. Refusals are tried in default mode, where nothing but a rule lets an Ask through. */
-export function tryRules({ sites, stops }: History, sets: Rule[][], mode: Mode | undefined): Outcome[] {
+export function tryRules({ sites, stops }: History, sets: Rule[][], scenarioIn: ScenarioChoice): Outcome[] {
   const outcomes = sets.map(noOutcome);
   const everyRule = [...new Set(sets.flat())];
-  for (const [policy, own] of groupBy(stops.all(), (stop) => sites.of(stop.past).policy)) {
+  for (const own of groupBy(stops.all(), ({ past }) => sites.rootOf(past)).values()) {
+    const { policy, policies } = sites.of((own[0] as Stop).past);
     const held = new Set(everyRule.filter((rule) => holdsIn(rule, policy.scope)));
     if (held.size === 0) continue;
-    const used = mode ?? modeOf(policy.settings);
-    const widest = withRules(policy, [...held]);
-    const tried: Policy[] = [];
-    for (const stop of own) {
-      const questions: [keyof Outcome, Mode][] = [];
-      if (stop.times > 0 && stop.decisions[used] === "ask") questions.push(["spared", used]);
-      if (stop.refusals > 0 && stop.decisions.default === "ask") questions.push(["refused", "default"]);
-      if (questions.length === 0) continue;
-      const { subject } = sites.judge(stop.past);
-      for (const [kind, within] of questions) {
-        // What all the rules together leave stopped, no part of them lets through.
-        if (decideOn(widest, subject, within).decision !== "allow") continue;
-        for (const [index, rules] of sets.entries()) {
-          if (!rules.some((rule) => held.has(rule))) continue;
-          tried[index] ??= withRules(policy, rules);
-          if (decideOn(tried[index], subject, within).decision === "allow") outcomes[index]?.[kind].add(stop);
-        }
+    const trials = [
+      { kind: "spared", counts: "times", scenario: scenarioIn(policy.settings) },
+      { kind: "refused", counts: "refusals", scenario: "default" },
+    ] as const;
+    for (const { kind, counts, scenario } of trials) {
+      const passedWith = (rules: Rule[], asked: Stop[]): Stop[] => {
+        if (asked.length === 0 || !rules.some((rule) => held.has(rule))) return [];
+        const tried = withRules(policies[scenario], rules);
+        return asked.filter(({ subject }) => decideOn(tried, subject).decision === "allow");
+      };
+      const asked = own.filter((stop) => stop[counts] > 0 && stop.rulings[scenario].decision === "ask");
+      // What all the rules together leave stopped, no part of them lets through.
+      const passable = passedWith([...held], asked);
+      for (const [index, rules] of sets.entries()) {
+        for (const stop of passedWith(rules, passable)) outcomes[index]?.[kind].add(stop);
       }
     }
   }
@@ -59,10 +56,10 @@ export interface Share extends Outcome {
 export function weighRules(
   history: History,
   rules: Rule[],
-  mode: Mode | undefined,
+  scenarioIn: ScenarioChoice,
 ): { spared: number; shares: Share[] } {
   const variants = rules.flatMap((rule) => [[rule], rules.filter((other) => other !== rule)]);
-  const [together = noOutcome(), ...outcomes] = tryRules(history, [rules, ...variants], mode);
+  const [together = noOutcome(), ...outcomes] = tryRules(history, [rules, ...variants], scenarioIn);
   const shares = rules.map((rule, index): Share => {
     const [alone = noOutcome(), without = noOutcome()] = outcomes.slice(2 * index);
     const needed = (kind: keyof Outcome): Stop[] =>

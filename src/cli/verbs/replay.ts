@@ -3,7 +3,7 @@ import { plural } from "../../commands/wording.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";
 import { findRoot } from "../../platform/project.ts";
-import { type Progress, replay } from "../../replay/replay.ts";
+import { daysAgo, type Progress, replay } from "../../replay/replay.ts";
 import { describeReplay } from "../../replay/text.ts";
 import { requestedMode } from "../../settings/mode.ts";
 import { jsonLine, print } from "../output.ts";
@@ -11,15 +11,17 @@ import { parseFlags, splitText } from "../verb.ts";
 
 const MAX_RULES = 20;
 
-export const help = `vanta replay [PATH…] [--here] [--log] [--top N] [--permission-mode MODE] [--json] [--allow RULE…]
+export const help = `vanta replay [PATH…] [--here] [--days N] [--log] [--top N] [--permission-mode MODE] [--json] [--allow RULE…]
 
-Judges past sessions with today's policy: what would have been allowed, asked and blocked in each mode, the
-riskiest actions, and the few rules that would spare most prompts. Needs no kernel, runs nothing and writes nothing.
+Judges past sessions with today's policy: what each mode and preset would have allowed, asked and blocked, the
+prompts per hour and by cause, the riskiest actions, and the few rules that would spare most prompts.
+Needs no kernel, runs nothing and writes nothing.
 
 A PATH is a Claude Code or Codex transcript, a Vanta log, or a folder to search for them. With none, it reads
 ~/.claude/projects, ~/.codex/sessions, ~/.codex/archived_sessions and the log of every project.
 
   --here                   only the sessions of this project
+  --days N                 only the last N days
   --log                    only Vanta's own logs
   --top N                  list up to N actions and N rules (at most ${MAX_RULES}), in place of 10 and 5
   --permission-mode MODE   default or auto: the mode to propose rules for, in place of your own
@@ -48,12 +50,15 @@ export async function run(args: string[]): Promise<undefined> {
   const { flags, words } = splitText(args.slice(ruleAt + 1), ["--json"]);
   const { values, positionals: paths } = parseFlags([...flags, ...args.slice(0, ruleAt)], {
     here: { type: "boolean" },
+    days: { type: "string" },
     log: { type: "boolean" },
     top: { type: "string" },
     "permission-mode": { type: "string" },
     json: { type: "boolean" },
   });
   if (!/^[1-9]\d{0,2}$/.test(values.top ?? "1")) throw new VantaError("invalid", "--top takes a number from 1 to 999");
+  if (!/^[1-9]\d{0,3}$/.test(values.days ?? "1"))
+    throw new VantaError("invalid", "--days takes a number from 1 to 9999");
   if (values.log && paths.length > 0) throw new VantaError("invalid", "give --log or paths, not both");
   const { env } = process;
   const root = findRoot(process.cwd(), env);
@@ -65,6 +70,7 @@ export async function run(args: string[]): Promise<undefined> {
     paths,
     onlyLog: values.log,
     onlyHere: values.here,
+    since: values.days === undefined ? undefined : daysAgo(Number(values.days)),
     mode: requestedMode(values["permission-mode"], env),
     rule: ruleAt < args.length ? { action: "allow", ...selectorIn(words, root) } : undefined,
     limits: { riskiest: Number(values.top ?? 10), rules: Math.min(Number(values.top ?? 5), MAX_RULES) },

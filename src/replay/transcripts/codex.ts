@@ -96,10 +96,11 @@ class Rollout implements Reader {
 
   #add(id: unknown, calls: ToolCall[]): void {
     const at = this.#at;
+    const hostMayPrompt = id !== undefined && id === this.#lastEscalation;
     const about = { agent: codex.name, session: this.#session, folder: this.#start ?? this.#reading.folder, at };
     this.#awaited.add(
       id,
-      calls.map((call, index) => ({ call, source: "codex", ...about, id: `${idOf(id, at)} ${index}` })),
+      calls.map((call, index) => ({ call, source: "codex", ...about, hostMayPrompt, id: `${idOf(id, at)} ${index}` })),
     );
   }
 }

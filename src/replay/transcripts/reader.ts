@@ -18,6 +18,10 @@ export interface PastCall {
   id: string;
   /** ISO 8601. */
   at?: string;
+  /** The folders that the host's session had beside its own. */
+  addedFolders?: string[];
+  /** In the host's mode at the time, it would ask about such a call itself, unless that only reads. */
+  hostMayPrompt?: boolean;
   /** The verdict of the time, where too little of the call was kept to be sure of judging it alike. */
   recorded?: Pick<Verdict, "risk" | "rule" | "reason">;
 }
