@@ -25,6 +25,8 @@ function show({ host, file, before, after }: HostEdit): void {
   print();
 }
 
+export const showEdits = (edits: HostEdit[]): void => edits.filter(changesAnything).forEach(show);
+
 type ChangeFlags = { yes?: boolean; "dry-run"?: boolean };
 
 /** Whether to make the change that has just been shown. */
@@ -40,7 +42,6 @@ export async function confirmed(flags: ChangeFlags): Promise<boolean> {
 
 /** Shows the changes, and says whether to make them. */
 export function review(edits: HostEdit[], flags: ChangeFlags): Promise<boolean> {
-  const real = edits.filter(changesAnything);
-  real.forEach(show);
-  return confirmed({ ...flags, yes: flags.yes || real.length === 0 });
+  showEdits(edits);
+  return confirmed({ ...flags, yes: flags.yes || !edits.some(changesAnything) });
 }
