@@ -28,7 +28,7 @@ test("a waiting gate call is released by one click and refused by another, in an
   expect(await page.title()).toBe("Vanta");
 });
 
-test("nothing moves the request under the cursor: no arrival, and no answer from elsewhere", async () => {
+test("nothing moves the request under the cursor: no new request, and no answer from elsewhere", async () => {
   const { page, kernel, ask } = await start();
   const [above, aimedAt] = [await ask("git push origin one"), await ask("git push origin two")];
   const button = aimedAt.card.getByRole("button", { name: "Approve" });

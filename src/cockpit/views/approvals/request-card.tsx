@@ -83,9 +83,9 @@ function Answers({ request, held, isSelected, disabled, onChoose }: Props): VNod
     <footer class={isOpen ? "" : "answered"}>
       {button("approve", "Approve", CHORD, isSelected ? "primary" : undefined)}
       {button("deny", "Deny")}
+      {request.grants && request.layer !== "sandbox" && button("once", "Approve just once", undefined, "quiet")}
+      {button("note", "Deny with a note…", "D", "quiet")}
       <div class="others">
-        {button("note", "Deny with a note…", "D", "quiet")}
-        {request.grants && request.layer !== "sandbox" && button("once", "Approve just once", undefined, "quiet")}
         {offersSession(request) && button("session", "This session…", "Shift+S", "quiet")}
         {button("always", "Always…", "Shift+A", "quiet")}
         {button("never", "Never…", "Shift+N", "quiet")}

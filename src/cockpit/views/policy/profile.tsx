@@ -9,32 +9,29 @@ import { Badge, Section, Setting } from "../../ui/layout.tsx";
 import type { PostPolicy } from "./post-policy.ts";
 import { describeTool } from "./rule-row.tsx";
 
-const ADDS_NOTHING = "This adds no prompts, and takes none away.";
-const DECIDES_NOTHING = "Only a record of your preference. It changes no decision.";
-
-/** Each step with what it does. Only the first of a scale adds prompts. */
-const SCALES: { [Scale in keyof Scales]: [name: string, steps: Record<Scales[Scale], string>] } = {
+const SCALES: { [Scale in keyof Scales]: [name: string, meaning: string, ...steps: Scales[Scale][]] } = {
   autonomyLevel: [
     "Autonomy",
-    { low: "Low: auto mode allows nothing more than the default mode.", medium: ADDS_NOTHING, high: ADDS_NOTHING },
+    "Low makes auto mode ask as much as the default mode. The others add no prompts.",
+    "low",
+    "medium",
+    "high",
   ],
   scopeAppetite: [
     "Scope",
-    {
-      narrow: "Narrow: auto mode asks about all that is outside the project and the temp folder.",
-      normal: ADDS_NOTHING,
-      broad: ADDS_NOTHING,
-    },
+    "Narrow makes auto mode ask about all that is outside the project and the temp folder. The others add no prompts.",
+    "narrow",
+    "normal",
+    "broad",
   ],
   riskTolerance: [
     "Risk",
-    {
-      conservative: "Conservative: you are asked about all that cannot be taken back, even where a rule allows it.",
-      balanced: ADDS_NOTHING,
-      aggressive: ADDS_NOTHING,
-    },
+    "Conservative asks about all that cannot be taken back, even where a rule allows it. The others add no prompts.",
+    "conservative",
+    "balanced",
+    "aggressive",
   ],
-  detailLevel: ["Detail", { concise: DECIDES_NOTHING, normal: DECIDES_NOTHING, detailed: DECIDES_NOTHING }],
+  detailLevel: ["Detail", "Only a record of your preference. It changes no decision.", "concise", "normal", "detailed"],
 };
 
 /** How the profile makes the gate ask more than the mode alone would. */
@@ -67,14 +64,14 @@ export function Profile({ profile, change }: { profile: ProfileView; change: Pos
     >
       <ul class="card rows">
         {(Object.keys(SCALES) as (keyof Scales)[]).map((scale) => {
-          const [name, steps]: [string, Record<string, string>] = SCALES[scale];
+          const [name, meaning, ...steps] = SCALES[scale];
           const suggested = evidence[scale] ? ` Your answers suggest ${inferred[scale]}, as ${evidence[scale]}.` : "";
           return (
-            <Setting key={scale} name={name} hint={`${steps[declared[scale]]}${suggested}`}>
+            <Setting key={scale} name={name} hint={`${meaning}${suggested}`}>
               <Select
                 label={name}
                 value={declared[scale]}
-                options={Object.keys(steps).map((step) => [step, capitalised(step)])}
+                options={steps.map((step) => [step, capitalised(step)])}
                 onChange={(step) => change("policy/profile", { declared: { [scale]: step } })}
               />
             </Setting>
