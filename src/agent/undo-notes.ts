@@ -18,7 +18,7 @@ export class UndoNotes {
   }
 
   startTurn(prompt: string): Promise<void> {
-    return this.#tell("turn", { prompt });
+    return this.#tell("turn", { prompt, pid: process.pid });
   }
 
   endTurn(): Promise<void> {

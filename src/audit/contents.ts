@@ -11,7 +11,9 @@ const LONGEST_DETAIL = 1024;
 export function fitForLog(event: AuditEvent): AuditEvent {
   const { text, unmasked } = fitText(event);
   const fit: Record<string, unknown> = { ...event, ...text };
-  if (event.reason && unmasked !== undefined) fit.reason = redactorFor(unmasked)(event.reason.slice(0, LONGEST_EVENT));
+  for (const name of unmasked === undefined ? [] : (["reason", "outward"] as const)) {
+    if (event[name]) fit[name] = redactorFor(unmasked ?? "")(event[name].slice(0, LONGEST_EVENT));
+  }
   for (const name in fit) {
     const value = fit[name];
     if (typeof value === "string" && name !== "event") fit[name] = fitDetail(value);

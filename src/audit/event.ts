@@ -35,6 +35,9 @@ export interface AuditEvent {
   /** The grounds on which auto mode allowed it, such as `nothing-lost`, with spaces between them. */
   covers?: string;
   approval?: number;
+  /** What the action does beyond this machine, in words. */
+  outward?: string;
+  commits?: true;
   /** Whether a shell command that was let through runs in the sandbox. */
   contained?: boolean;
   /** An Ask whose request was already waiting, so nobody is asked anew. */

@@ -4,11 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { AuditEntry } from "../audit/event.ts";
 import { matchesIn } from "../audit/filter.ts";
 import { type LogPlace, readHead } from "../audit/head.ts";
-import type { LogFilter } from "../audit/query.ts";
+import { matcherOf } from "../audit/match.ts";
+import type { LogFilter, LogPage, ProjectEntry } from "../audit/query.ts";
 import { extentOf, partHolding, type ReadableLog } from "../audit/read.ts";
 import { searchLogs } from "../audit/search.ts";
+import type { Client } from "../client/client.ts";
 import { visibleLine } from "../platform/visible.ts";
 import { jsonLine, paint, type Style } from "./output.ts";
+import { localTime } from "./times.ts";
 
 const POLL_MS = 100;
 const COLOURS = new Map<string, Style>([
@@ -59,6 +62,39 @@ export async function showLog(placeOf: () => LogPlace, { filter, limit, follow, 
   }
 }
 
+const PAGE = 1000;
+
+/** Every project's events, oldest first. The kernel merges them from the newest back, so they are gathered before any is shown. */
+export async function showAllLogs(
+  client: Client,
+  { filter, limit = Infinity, follow, json }: View,
+): Promise<undefined> {
+  const live = follow ? await client.events(undefined, "all") : [];
+  const given = Object.entries(filter).flatMap(([name, value]): [string, string][] =>
+    value === undefined ? [] : [[name, String(value)]],
+  );
+  const newestFirst: ProjectEntry[] = [];
+  for (let cursor: string | null = ""; cursor !== null && newestFirst.length < limit; ) {
+    const size = String(Math.min(PAGE, limit - newestFirst.length));
+    const query = new URLSearchParams([...given, ["limit", size], ["cursor", cursor]]);
+    const page: LogPage = await client.getAll(`/api/log?${query}`);
+    newestFirst.push(...page.entries);
+    cursor = page.next;
+  }
+  const shownUpTo = new Map<string, number>();
+  async function show(entry: ProjectEntry): Promise<void> {
+    shownUpTo.set(entry.project, entry.seq);
+    const line = json ? jsonLine(entry) : `${lineOf(entry)}  ${paint("dim", visibleLine(entry.project))}`;
+    if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
+  }
+  for (const entry of newestFirst.reverse()) await show(entry);
+  const matches = matcherOf(filter);
+  for await (const { project, ...event } of live) {
+    const isNew = "entry" in event && event.entry.seq > (shownUpTo.get(project) ?? 0);
+    if (isNew && matches(event.entry)) await show({ ...event.entry, project });
+  }
+}
+
 async function startOfLast(limit: number, log: ReadableLog, filter: LogFilter, last: number): Promise<number> {
   let start = last + 1;
   let cursor: string | null | undefined;
@@ -72,8 +108,7 @@ async function startOfLast(limit: number, log: ReadableLog, filter: LogFilter, l
 }
 
 function lineOf({ ts, kind, risk, decision, event, agent, reason, by, contained, inherited }: AuditEntry): string {
-  const local = new Date((ts - new Date(ts * 1000).getTimezoneOffset() * 60) * 1000);
-  const time = local.toISOString().slice(0, 19).replace("T", " ");
+  const time = localTime(ts * 1000);
   const outcome = visibleLine(String(risk === "block" ? risk : (decision ?? risk ?? "")));
   const routine = risk === "allow" && outcome === "allow";
   const notes = [agent, !routine && reason, by && `by ${by}`, contained && "in the sandbox", inherited && "inherited"]

@@ -17,6 +17,7 @@ const VERBS: Record<string, Record<string, string>> = {
     exec: "gate a command, then run it in the sandbox",
   },
   "Leave them running": {
+    sessions: "what each agent is doing, and what it did while you were away",
     notify: "get requests on your phone, and answer them there",
     away: "send questions to the queue and the phone, not to an agent's prompt",
     back: "ask at the agents' prompts again",

@@ -95,8 +95,8 @@ export class Client {
   }
 
   /** What waits for a person: in every project for the operator, in its own for an agent. */
-  async pending(): Promise<ApprovalRequest[]> {
-    return (await json(await this.#connection.send("GET", "/api/approvals/pending", this.#token))) as ApprovalRequest[];
+  pending(): Promise<ApprovalRequest[]> {
+    return this.getAll("/api/approvals/pending");
   }
 
   /** Resolves once the request is answered or has expired, or after `ms`. */
@@ -141,14 +141,20 @@ export class Client {
   }
 
   /** The project's events as they happen, from the moment this resolves until the kernel stops or `signal` aborts. */
-  async events(signal?: AbortSignal): Promise<AsyncIterable<StreamEvent>> {
-    const input = await this.#connection.send("GET", this.#inProject("/api/events"), this.#token, undefined, signal);
+  async events(signal?: AbortSignal, scope: "project" | "all" = "project"): Promise<AsyncIterable<StreamEvent>> {
+    const path = scope === "all" ? "/api/events" : this.#inProject("/api/events");
+    const input = await this.#connection.send("GET", path, this.#token, undefined, signal);
     return readEvents(input);
   }
 
   /** Any route of the API, for this project. */
   get<T>(path: string, signal?: AbortSignal): Promise<T> {
     return this.#call("GET", path, undefined, signal);
+  }
+
+  /** As `get`, but with the operator's token it is about all projects. */
+  async getAll<T>(path: string): Promise<T> {
+    return (await json(await this.#connection.send("GET", path, this.#token))) as T;
   }
 
   /** A string is sent as it is, anything else as JSON. */

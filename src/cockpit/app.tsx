@@ -19,6 +19,7 @@ import { Goals } from "./views/goals.tsx";
 import { Loops } from "./views/loops.tsx";
 import { PauseAlerts, PauseDialog } from "./views/pauses.tsx";
 import { Policy } from "./views/policy/policy.tsx";
+import { Sessions } from "./views/sessions/sessions.tsx";
 import { Try } from "./views/try.tsx";
 import { Undo } from "./views/undo.tsx";
 
@@ -30,6 +31,7 @@ const VIEWS: { path: string; name: string; icon: IconName; page: VNode }[] = [
   { path: "/loops", name: "Loops", icon: "loop", page: <ProjectPage title="Loops" view={Loops} /> },
   { path: "/undo", name: "Undo", icon: "undo", page: <ProjectPage title="Undo" view={Undo} /> },
   { path: "/policy", name: "Policy", icon: "shield", page: <ProjectPage title="Policy" view={Policy} /> },
+  { path: "/sessions", name: "Sessions", icon: "clock", page: <Sessions /> },
 ];
 
 const SHORTCUTS: [keys: string, does: string][] = [

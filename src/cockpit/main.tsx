@@ -11,6 +11,7 @@ import "./styles/diff.css";
 import "./styles/views.css";
 import "./styles/approvals.css";
 import "./styles/activity.css";
+import "./styles/sessions.css";
 
 // A link that works is redirected to the first; the second is what is left of one that does not.
 const ticket = path.value.startsWith("/signed-in/") ? location.hash.slice(1) : undefined;

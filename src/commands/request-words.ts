@@ -29,3 +29,20 @@ export const answerCommand = (
   verb: "approve" | "deny",
   { id, project }: Pick<ApprovalRequest, "id" | "project">,
 ): string => `vanta approvals ${verb} ${id} --root ${shellQuote(project)}`;
+
+const RESUME: Record<string, string> = {
+  claude: "claude --resume",
+  codex: "codex resume",
+  copilot: "copilot --resume",
+};
+
+/** What a yes does, given whether the agent is still there to take it. */
+export function describeAsker({ asker, agent = "", session = "", root }: ApprovalRequest): string | undefined {
+  if (asker === "waits") return "Its agent is waiting for the answer.";
+  if (asker === "goes-on") return "Its agent is not waiting: a yes holds for when it makes the same call again.";
+  if (asker === undefined) return undefined;
+  const how = Object.hasOwn(RESUME, agent)
+    ? `run cd ${shellQuote(root)} && ${RESUME[agent]} ${shellQuote(session)}`
+    : `start it again in ${root}`;
+  return `Its agent has gone, so a yes runs nothing by itself. To finish the job, ${how}, and have it make the same call.`;
+}

@@ -163,6 +163,8 @@ export interface ForgePost {
   repository: string;
   /** `#7`. Absent for a new one, and when it is not known. */
   thread?: string;
+  /** It is the pull request from this branch, or with `true` from the one that is checked out. */
+  head?: string | true;
 }
 
 export function resourceEffect(act: Act, what: string): ResourceEffect {

@@ -1,7 +1,7 @@
 // Hands the gate the kernel's parts: the reader, the policy, the queue, hooks, undo, the session and the log.
 import type { Action } from "../core/action.ts";
 import { type Attempt, type GateTerms, passGate } from "../core/gate.ts";
-import { decideOn } from "../core/permissions/decide.ts";
+import { decideOn, withReadable } from "../core/permissions/decide.ts";
 import type { Decision } from "../core/permissions/decision.ts";
 import { impliedCall } from "../core/permissions/subject.ts";
 import type { Verdict } from "../core/verdict.ts";
@@ -38,6 +38,10 @@ export interface GateRequest extends GateOptions, GateTerms {
   promptHolds?: (verdict: Verdict) => boolean;
   /** The session of a host agent, whose hook has already found it. */
   hostSession?: Session;
+  /** Folders of the host's own that the call may read. */
+  readableFolders?: string[];
+  /** Nobody is at the agent's prompt, so its request may have to last the night. */
+  isUnattended?: boolean;
   /** Called when an Ask starts to wait in the queue. */
   onWait?: (approval: Approval) => void;
   /** Aborts when the caller has gone, so that an approval is kept for its retry. */
@@ -82,7 +86,7 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
   const { queue, permissions, undo, containment } = parts;
   const { project, root, call, text, verdict } = judged;
   const { agent, session, callId, mode, unsandboxed } = request;
-  const policy = judged.session.withOwnRules(permissions.policy(judged));
+  const policy = withReadable(judged.session.withOwnRules(permissions.policy(judged)), request.readableFolders);
   const subject = subjectOf(judged);
   subject.isContained = () => containment.holdsTightly(judged, request);
   let isRetry = false;
@@ -113,12 +117,10 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
         unsandboxed,
       };
       const now = Date.now();
-      const asked = queue.ask(
-        project,
-        question,
-        fingerprint(),
-        Math.ceil(policy.settings.approvals.expireMinutes * 60_000),
-      );
+      const { expireMinutes, unattendedMinutes } = policy.settings.approvals;
+      const isUnattended = request.isUnattended || parts.pauses.standing.awaySince !== undefined;
+      const lifetime = Math.ceil((isUnattended ? unattendedMinutes : expireMinutes) * 60_000);
+      const asked = queue.ask(project, question, fingerprint(), lifetime);
       isRetry = asked.createdAt < now;
       return asked;
     },

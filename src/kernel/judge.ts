@@ -14,6 +14,7 @@ import type { Assessor } from "./assessor.ts";
 import type { Checkout } from "./project.ts";
 import type { GateOptions } from "./protocol.ts";
 import type { Session } from "./session.ts";
+import { isCommit, outwardOf } from "./story/marks.ts";
 
 /** An action with the kernel's verdict on it: the one analysis that everything after it works from. */
 export interface Judged extends Checkout {
@@ -96,5 +97,7 @@ export function eventOf(
     layer: outcome?.layer,
     covers: outcome?.covers?.join(" "),
     approval: outcome?.approval?.id,
+    outward: outcome && outwardOf(verdict.effects),
+    commits: (outcome && verdict.effects.some(isCommit)) || undefined,
   };
 }

@@ -10,6 +10,7 @@ import { Projects } from "./projects.ts";
 import type { StreamEvent } from "./protocol.ts";
 import { Queue } from "./queue.ts";
 import { Sessions } from "./sessions.ts";
+import { SessionIndex } from "./story/session-index.ts";
 import { newSecret, Tokens } from "./tokens.ts";
 import { Undo } from "./undo.ts";
 
@@ -27,6 +28,7 @@ export class Kernel implements Homes {
   readonly sessions: Sessions;
   readonly pauses: Pauses;
   readonly notifier: Notifier;
+  readonly sessionIndex: SessionIndex;
   readonly undo: Undo;
   readonly containment: Containment;
   readonly #listeners = new Set<(event: StreamEvent) => void>();
@@ -46,6 +48,7 @@ export class Kernel implements Homes {
     this.sessions = new Sessions(vantaHome);
     this.pauses = new Pauses(vantaHome);
     this.notifier = new Notifier(this);
+    this.sessionIndex = new SessionIndex(this);
     this.undo = new Undo(this);
     this.containment = new Containment(this);
   }

@@ -9,7 +9,6 @@ import type { ConfigFile } from "../platform/config.ts";
 import { messageOf } from "../platform/errors.ts";
 import { readText, writeAtomic } from "../platform/files.ts";
 import type { Homes } from "../platform/home.ts";
-import { RecentMap } from "../platform/recent.ts";
 import type { Projects } from "./projects.ts";
 import type { ApprovalRequest, StreamEvent } from "./protocol.ts";
 import type { Queue } from "./queue.ts";
@@ -41,7 +40,6 @@ export class Notifier {
   readonly #sentPath: string;
   readonly #sent: Set<string>;
   readonly #sending = new Set<string>();
-  readonly #turns = new RecentMap<string | undefined, number>(1000);
   readonly #failures = new Map<string, string>();
   #recent: number[] = [];
   #listening?: { topic: string; stop: AbortController };
@@ -94,13 +92,8 @@ export class Notifier {
     return results.flatMap((result) => (result.status === "rejected" ? messageOf(result.reason) : []));
   }
 
-  turnStarted(session: string | undefined): void {
-    if (session !== undefined) this.#turns.set(session, Date.now());
-  }
-
-  turnEnded(session: string | undefined, agent: string | undefined, project: string): void {
-    const minutes = (Date.now() - (this.#turns.get(session) ?? Number.NaN)) / 60_000;
-    this.#turns.delete(session);
+  turnEnded(agent: string | undefined, project: string, startedAt: number): void {
+    const minutes = (Date.now() - startedAt) / 60_000;
     const { longTurnMinutes = LONG_TURN_MINUTES, text } = this.#settings;
     if (minutes >= longTurnMinutes) void this.#tell(turnNotice({ agent, project, minutes }, text));
   }

@@ -15,6 +15,7 @@ import { movePolicy, type PolicyParts, rootsWithPolicy } from "./project-policy.
 type Named = Pick<Project, "id" | "root">;
 
 export interface ProjectsParts extends ProjectParts, PolicyParts {
+  sessionIndex: { release(project: Project): void };
   undo: { followMove(from: Named, to: Named): void };
 }
 
@@ -162,7 +163,10 @@ export class Projects {
   #moveState(from: Project, to: Project): string | undefined {
     // The log's head goes ahead of the rest when the log in the project's folder is opened first.
     if (existsSync(headFile(to.stateDir)) && !existsSync(headFile(from.stateDir))) return undefined;
-    for (const project of [from, to]) project.close();
+    for (const project of [from, to]) {
+      this.#kernel.sessionIndex.release(project);
+      project.close();
+    }
     let setAside: string | undefined;
     if (existsSync(to.stateDir)) {
       setAside = join(makePrivateFolder(join(this.#kernel.vantaHome, "replaced-projects")), `${to.id}-${Date.now()}`);

@@ -5,6 +5,7 @@ import type { Grant } from "../core/memory.ts";
 import type { Decision, Layer, Mode } from "../core/permissions/decision.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Approval } from "../ledgers/approvals.ts";
+import type { Asker } from "./story/protocol.ts";
 
 export interface Status {
   status: "ready";
@@ -95,6 +96,8 @@ export interface ApprovalRequest extends Approval {
   sessionKey?: string;
   /** What more a plain approval covers in that session. */
   grants?: Grant[];
+  /** Only in the list of what is pending. */
+  asker?: Asker;
 }
 
 export type StreamEvent = { project: string } & (

@@ -103,6 +103,11 @@ export class Queue {
     return this.#index.withId(id).flatMap((held) => (isLive(held, "pending") ? held.request : []));
   }
 
+  /** Whether a caller is holding still for this request's answer. */
+  isAwaited(project: Project, id: number): boolean {
+    return this.#waiters.has(keyOf(project.id, id));
+  }
+
   request(project: Project, id: number): ApprovalRequest | undefined {
     return this.#index.get(project.id, id)?.request;
   }
@@ -122,7 +127,8 @@ export class Queue {
 
   /** The request that waits for this very action, which is queued if there is none. */
   ask(project: Project, question: Question, fingerprint: string, lifetime: number): ApprovalRequest {
-    const waiting = this.#matching(fingerprint, "pending");
+    // A yes may have come since the gate looked for one. It is then found at the gate's next look.
+    const waiting = this.#matching(fingerprint, "pending") ?? this.#matching(fingerprint, "approved");
     if (!waiting) return this.#add(project, question, fingerprint, lifetime);
     if (!waiting.request.isDetailLost) return waiting.request;
     const { text, detail, verdict } = question;

@@ -18,6 +18,7 @@ import { pauseRoutes } from "./routes/pauses.ts";
 import { policyRoutes } from "./routes/policy.ts";
 import { sandboxRoutes } from "./routes/sandbox.ts";
 import { secretRoutes } from "./routes/secrets.ts";
+import { sessionRoutes } from "./routes/sessions.ts";
 import { undoRoutes } from "./routes/undo.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -32,6 +33,7 @@ const ALL_ROUTES = [
   policyRoutes,
   grantRoutes,
   pauseRoutes,
+  sessionRoutes,
   notifyRoutes,
   undoRoutes,
   sandboxRoutes,

@@ -132,6 +132,10 @@ export class Session {
     this.save("now");
   }
 
+  get openPrompts(): number {
+    return this.#prompted.length;
+  }
+
   hand(asks: PromptedAsk[]): void {
     this.#prompted.push(...asks);
     // The host need not wait for the disk: the Ask is in the log, and this only lets its outcome survive a restart.

@@ -18,6 +18,8 @@ const GRANT_LIFETIME_MS = 7 * 24 * 3_600_000;
 /** A burst of edits is saved once. What a crash loses of them makes later verdicts stricter, never looser. */
 const SAVE_DELAY_MS = 1000;
 
+const keyOf = (owner: string, id: string): string => `${owner}-${sha256(id).slice(0, 32)}`;
+
 export class Sessions {
   readonly #dir: string;
   readonly #open = new RecentMap<string, Session>(KEPT_IN_MEMORY, () => this.#flush());
@@ -60,14 +62,9 @@ export class Sessions {
     });
   }
 
-  /** The one session of the last days that has this id, or an id that starts so. */
-  async named(start: string): Promise<{ id: string; root: string }> {
-    const all = (await this.#recent()).flatMap(([, { id, root }]) => (id?.startsWith(start) ? { id, root } : []));
-    const [found, ...others] = all.some(({ id }) => id === start) ? all.filter(({ id }) => id === start) : all;
-    if (!found) throw new VantaError("missing", `no session of the last week has an id that starts with ${start}`);
-    if (others.some(({ id }) => id !== found.id))
-      throw new VantaError("conflict", `${all.length} sessions have an id that starts with ${start}; give more of it`);
-    return found;
+  /** How many Asks of a running host's session stand at its own prompt. */
+  promptsOpenIn(agent: string | undefined, id: string): number {
+    return this.#open.get(keyOf(agent ?? "", id))?.openPrompts ?? 0;
   }
 
   async #recent(): Promise<[key: string, stored: StoredSession][]> {
@@ -84,7 +81,7 @@ export class Sessions {
 
   #findOrStart(owner: string, names: Pick<StoredSession, "agent" | "id">, rootOf: () => string): Session {
     if (names.id === undefined) return new Session({ root: rootOf(), handed: [] });
-    const key = `${owner}-${sha256(names.id).slice(0, 32)}`;
+    const key = keyOf(owner, names.id);
     const known = this.byKey(key);
     if (known && existsSync(known.root)) return known;
     // A session whose root has gone, as a removed work tree has, finds a new one.

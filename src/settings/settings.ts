@@ -80,7 +80,7 @@ const rootsIn = ({ roots }: SettingsFile, home: string): string[] | undefined =>
 
 function ownSettings(file: SettingsFile, home: string): Settings {
   return {
-    approvals: { expireMinutes: 60, ...file.approvals },
+    approvals: { expireMinutes: 60, unattendedMinutes: file.approvals?.expireMinutes ?? 24 * 60, ...file.approvals },
     hosts: { ask: "prompt", notify: true, answerPrompts: false, ...file.hosts },
     undo: { ...UNDO, ...file.undo },
     plugins: { enabled: file.plugins?.enabled ?? [], trustProjectPlugins: file.plugins?.trustProjectPlugins ?? true },
@@ -97,8 +97,9 @@ function ownSettings(file: SettingsFile, home: string): Settings {
 function tighten(settings: Settings, { value: file, path, source }: SettingsLayer): string[] {
   const { approvals, autoMode, plugins, hosts } = settings;
   const isManaged = source === "managed";
-  const minutes = file.approvals?.expireMinutes ?? approvals.expireMinutes;
+  const minutes = file.approvals?.expireMinutes ?? Number.POSITIVE_INFINITY;
   approvals.expireMinutes = Math.min(approvals.expireMinutes, minutes);
+  approvals.unattendedMinutes = Math.min(approvals.unattendedMinutes, minutes);
   if (file.autoMode?.enabled === false) autoMode.forbiddenBy ??= path;
   // A file that forbids auto mode wants a person to be asked.
   if (file.autoMode?.enabled === false || file.hosts?.answerPrompts === false) hosts.answerPrompts = false;

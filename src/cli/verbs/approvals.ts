@@ -1,6 +1,6 @@
 import type { Client } from "../../client/client.ts";
 import { asOperator } from "../../commands/operator.ts";
-import { answerCommand, DETAIL_LOST, detailLines } from "../../commands/request-words.ts";
+import { answerCommand, DETAIL_LOST, describeAsker, detailLines } from "../../commands/request-words.ts";
 import { workingFolderIn } from "../../commands/working-folder.ts";
 import { describeRule } from "../../core/permissions/describe.ts";
 import type { Rule } from "../../core/permissions/shapes.ts";
@@ -45,6 +45,7 @@ function describeWaiting(request: ApprovalRequest): string {
     describe(request),
     ...(request.detail ? detailLines(request.detail).map((line) => `│ ${line}`) : []),
     ...(request.isDetailLost ? [paint("yellow", DETAIL_LOST)] : []),
+    ...(request.asker ? [visibleLine(describeAsker(request) ?? "")] : []),
     paint("dim", visibleLine(facts)),
   ].join(`\n${" ".repeat(16)}`);
 }
@@ -117,7 +118,8 @@ async function list(
     return printResult(rows, json, () => rows.map(describe).join("\n") || "No requests.");
   }
   const waiting = await client.pending();
-  return printResult(waiting, json, () => waiting.map(describeWaiting).join("\n") || "Nothing is waiting.");
+  const byUrgency = waiting.toSorted((a, b) => Number(b.asker === "waits") - Number(a.asker === "waits"));
+  return printResult(waiting, json, () => byUrgency.map(describeWaiting).join("\n") || "Nothing is waiting.");
 }
 
 export function run(args: string[]): Promise<number | undefined> {
@@ -137,12 +139,15 @@ export function run(args: string[]): Promise<number | undefined> {
     const id = idIn(rest);
     return withClient(async (client) => {
       if (values.root === undefined) await refuseAmbiguous(client, verb, id);
+      const [before] = (await client.get<ApprovalRequest[]>("/api/approvals/pending")).filter((each) => each.id === id);
       const answered: Answered = await (verb === "deny"
         ? client.answer(id, verb, values.note)
         : approve(client, id, reaches[0], values.note));
       const kept = values.always ? "Saved" : "For this session";
       const rules = answered.rules?.map((rule) => `${kept}: ${visibleLine(describeRule(rule))}`) ?? [];
-      return printResult(answered, values.json, () => [describe(answered), ...rules].join("\n"));
+      const isUntaken = verb === "approve" && before?.asker !== undefined && before.asker !== "waits";
+      const next = isUntaken ? [visibleLine(describeAsker(before) ?? "")] : [];
+      return printResult(answered, values.json, () => [describe(answered), ...rules, ...next].join("\n"));
     });
   }
   if (verb === "revoke" && (rest.length === 1 || rest.length === 2)) {

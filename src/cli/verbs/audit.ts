@@ -8,6 +8,7 @@ import { asOperator } from "../../commands/operator.ts";
 import { exportVariables } from "../../export/settings.ts";
 import type { ExportStatus } from "../../kernel/export.ts";
 import type { Struck } from "../../kernel/routes/secrets.ts";
+import type { SessionSummary } from "../../kernel/story/protocol.ts";
 import { holdsLedgers } from "../../ledgers/folder.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { findHomes } from "../../platform/home.ts";
@@ -15,8 +16,9 @@ import { findRoot, mainRootOf } from "../../platform/project.ts";
 import { formerRootOf } from "../../platform/project-identity.ts";
 import { placeOf } from "../../platform/project-state.ts";
 import { visibleLine } from "../../platform/visible.ts";
-import { showLog } from "../audit-view.ts";
+import { showAllLogs, showLog } from "../audit-view.ts";
 import { printJson } from "../output.ts";
+import { timeOf } from "../times.ts";
 import { parseFlags, usageError } from "../verb.ts";
 
 export const help = `vanta audit [FILTERS] [--limit N] [--follow] [--json]
@@ -40,7 +42,6 @@ Shows this project's events, oldest first: the last 50 on a terminal, all of the
   -f, --follow     go on showing events as they come
   --json           one JSON object on each line`;
 
-const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 const text = { type: "string" } as const;
 
 export function run(args: string[]): Promise<number | undefined> {
@@ -61,18 +62,24 @@ function logOf(root: string, knownAs?: string): LogPlace {
   return exists(place.dir) ? place : { ...place, dir: join(root, ".vanta") };
 }
 
+const sessionNamed = (id: string): Promise<SessionSummary> =>
+  asOperator((client) => client.getAll(`/api/sessions/find?${new URLSearchParams({ id })}`));
+
 async function show(args: string[]): Promise<undefined> {
   const { values, positionals } = parseFlags(args, {
     ...{ grep: text, risk: text, decision: text, kind: text, agent: text, rule: text, since: text, until: text },
     ...{ covers: text, outcome: text, session: text },
     limit: { type: "string", short: "n" },
+    all: { type: "boolean" },
     follow: { type: "boolean", short: "f" },
     json: { type: "boolean" },
   });
   if (positionals.length > 0)
     throw usageError("vanta audit [verify | prune | strike | restart | export]; see vanta audit --help");
   if (!/^\d+$/.test(values.limit ?? "0")) throw new VantaError("invalid", "--limit takes a whole number");
+  const found = values.session === undefined ? undefined : await sessionNamed(values.session);
   const filter = {
+    session: found?.id,
     q: values.grep,
     risk: choice("risk", values.risk, ["allow", "ask", "block"]),
     decision: choice("decision", values.decision, ["allow", "ask", "deny"]),
@@ -103,15 +110,17 @@ async function show(args: string[]): Promise<undefined> {
     since: values.since === undefined ? undefined : timeOf(values.since, "00:00:00"),
     until: values.until === undefined ? undefined : timeOf(values.until, "23:59:59"),
   };
-  const root = projectRoot();
+  const limit = values.limit ? Number(values.limit) : process.stdout.isTTY ? 50 : undefined;
+  const view = { filter, limit, follow: values.follow, json: values.json };
+  if (values.all && !found) return asOperator((client) => showAllLogs(client, view));
+  const root = found?.project ?? projectRoot();
   const { dir, stateDir } = logOf(root);
   const head = readHead(stateDir);
   // The kernel takes in a log that it has not seen yet: the reference implementation's, a moved one, or a spare.
   const isTakenIn = dir === join(root, ".vanta") && typeof head === "object" && head.facts.importFrom === undefined;
   const isNew = (!isTakenIn && holdsLedgers(root)) || (head !== "missing" && !exists(join(dir, ID)));
   if (isNew || formerRootOf(findHomes().vantaHome, root)) await asOperator((client) => client.get("/api/log?limit=1"));
-  const limit = values.limit ? Number(values.limit) : process.stdout.isTTY ? 50 : undefined;
-  await showLog(() => logOf(root), { filter, limit, follow: values.follow, json: values.json });
+  await showLog(() => logOf(root), view);
 }
 
 async function verify(args: string[]): Promise<number> {
@@ -161,15 +170,4 @@ function choice<const Choice extends string>(
   const chosen = choices.find((each) => each === value);
   if (chosen !== value) throw new VantaError("invalid", `--${flag} takes one of ${choices.join(", ")}`);
   return chosen;
-}
-
-/** Unix seconds. A date is in local time, at `timeOfDay` unless it gives one. */
-function timeOf(when: string, timeOfDay: string): number {
-  const [, amount, unit = ""] = /^(\d+)([smhdw])$/.exec(when) ?? [];
-  if (amount) return Math.floor(Date.now() / 1000) - Number(amount) * (SECONDS[unit] ?? 0);
-  const [, day, time = timeOfDay] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(when) ?? [];
-  const seconds = Math.floor(Date.parse(`${day}T${time}`) / 1000);
-  // Date.parse reads 30 February as a day in March.
-  if (!Number.isNaN(seconds) && new Date(`${day}`).toISOString().startsWith(`${day}`)) return seconds;
-  throw new VantaError("invalid", `"${when}" is not a time such as 30m, 12h, 7d, 2027-03-01 or 2027-03-01T14:00`);
 }

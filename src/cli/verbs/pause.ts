@@ -7,7 +7,7 @@ const USAGE = "vanta pause [--project | --session ID] [--note TEXT] [--json]";
 export const help = `${USAGE}
 
 Stops all agents, this project's, or one session. Every tool call is refused, and the model is told to stop and wait.
-Commands that are running in the sandbox are suspended; others run to their end. It holds until vanta resume.`;
+On Linux, commands in the sandbox are suspended. Others run to their end. It holds until vanta resume.`;
 
 export async function run(args: string[]): Promise<undefined> {
   const { values, positionals } = parseFlags(args, {

@@ -46,6 +46,12 @@ export function withRules<Policy extends OperatorPolicy>(policy: Policy, rules: 
   return { ...policy, rules: [...policy.rules, ...added], ruleSets };
 }
 
+/** The same policy with folders that may be read, though they lie outside the project. */
+export function withReadable<Policy extends OperatorPolicy>(policy: Policy, folders: string[] = []): Policy {
+  const rules = folders.map((path): Rule => ({ action: "allow", rule: "outside-read", path }));
+  return rules.length === 0 ? policy : withRules(policy, rules, "the host's own skills and plugins");
+}
+
 /** The findings that no allow rule speaks for. */
 export const openFindings = (policy: OperatorPolicy, subject: Subject): Finding[] =>
   subject.verdict.findings.filter(

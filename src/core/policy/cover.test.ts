@@ -123,6 +123,21 @@ rows("after a push was approved", {
     "git remote set-url origin git@example.com:a && git push origin topic",
   ],
 });
+rows("after a push with a lease was approved", {
+  after: ["git push --force-with-lease origin topic"],
+  allow: ["git push origin topic", "git push --force-with-lease origin topic"],
+  ask: ["git push --force-with-lease origin merged"],
+});
+rows("after a pull request was opened", {
+  after: ["gh pr create --fill"],
+  allow: ["gh pr edit --title b", "gh pr comment -b b", "gh pr create --head topic -t a"],
+  ask: ["gh pr create --head merged", "git switch merged && gh pr create", "gh issue create -t a", "gh pr merge"],
+});
+rows("after a write in a folder that was not there", {
+  after: ["mkdir -p ../fresh/a && touch ../fresh/a/b"],
+  allow: ["touch ../fresh/c/d"],
+  ask: ["touch ../b"],
+});
 for (const branch of ["live", "main"]) {
   rows(`after a push to ${branch}`, {
     after: [`git push origin HEAD:${branch}`],
@@ -133,6 +148,7 @@ rows("after a post was approved", {
   after: ["gh pr comment 7 -b a"],
   allow: [
     "gh pr comment 7 -b b",
+    "gh pr comment 7 -R shop/site -b b",
     "gh pr edit 7 --title b",
     "gh api repos/{owner}/{repo}/pulls/7/comments/1/replies -f body=a",
   ],

@@ -1,5 +1,5 @@
 // Why a question need not be asked in auto mode, which asks only about what can be neither taken back nor contained.
-import type { Effect } from "../effect.ts";
+import type { Effect, ForgePost } from "../effect.ts";
 import { branchOf, type GitEffect, type Push } from "../git-effect.ts";
 import { type Grant, ownWork, recall } from "../memory.ts";
 import { isLoopback, isPublic } from "../scope/address.ts";
@@ -87,9 +87,23 @@ function isOwnForge(repository: string, facts: Facts): boolean {
   return remote.urls.some((url) => nameIn(url).toLowerCase() === repository.toLowerCase());
 }
 
+function threadOf({ thread, head, repository }: ForgePost, { world, effects }: Facts): string | undefined {
+  const isHere = repository.startsWith("/") && !effects.some((each) => each.kind === "git" && each.git === "switch");
+  const branch = head === true ? isHere && world.git.repositoryOf(repository)?.branch().value : head;
+  return branch ? `the pull request from ${branch}` : thread;
+}
+
+/** Where nothing is yet, the outermost folder that is missing: nothing in it can be lost. */
+function folderOf(path: string, { world }: Facts): string {
+  let folder = world.entry(path) === "folder" ? path : parentOf(path);
+  while (!world.entry(parentOf(folder)) && folder !== "/") folder = parentOf(folder);
+  return folder;
+}
+
 /** The repository or folder outside the project that a yes opens. Never one that holds the user's own set-up. */
-function otherFolderOf(path: string, { world, scope }: Facts): string | undefined {
-  const folder = world.git.repositoryOf(path)?.root ?? (world.entry(path) === "folder" ? path : parentOf(path));
+function otherFolderOf(path: string, facts: Facts): string | undefined {
+  const { world, scope } = facts;
+  const folder = world.git.repositoryOf(path)?.root ?? folderOf(path, facts);
   const below = isWithin(folder, world.home) ? folder.slice(world.home.length) : undefined;
   const isSetUp =
     below === undefined
@@ -102,15 +116,18 @@ function otherFolderOf(path: string, { world, scope }: Facts): string | undefine
 export function grantsOf({ rule }: Finding, effect: Effect, facts: Facts): Grant[] {
   const grant = (what: string, place = ""): Grant[] => [{ id: `${what} ${place}`.trim(), what }];
   if (isPush(effect)) {
-    const branch = rule === "push" ? topicBranchOf(effect, facts) : undefined;
-    return branch ? grant(`pushes to ${branch} on ${effect.remote}`, facts.repositoryOf(effect)?.folders.common) : [];
+    const branch = rule === "push" || effect.how === "lease" ? topicBranchOf(effect, facts) : undefined;
+    const kinds = effect.how === "lease" ? ["pushes", "pushes with a lease"] : ["pushes"];
+    const place = facts.repositoryOf(effect)?.folders.common;
+    return branch ? kinds.flatMap((kind) => grant(`${kind} to ${branch} on ${effect.remote}`, place)) : [];
   }
   if (effect.kind === "connect") {
     return effect.host === null || isLoopback(effect.host) ? [] : grant(`contact with ${effect.host}`);
   }
   if ("resource" in effect) {
     const { post, where } = effect;
-    if (post?.thread && !changesRemotes(facts)) return grant(`posts on ${post.thread}`, post.repository);
+    const thread = post && !changesRemotes(facts) && threadOf(post, facts);
+    if (thread) return grant(`posts on ${thread}`, isOwnForge(post.repository, facts) ? "" : post.repository);
     if (rule === "new-package") return (where?.split(" ") ?? []).flatMap((name) => grant(`the package ${name}`));
     return rule === "unknown-tool" && where ? grant(`calls of ${where}`) : [];
   }

@@ -15,12 +15,18 @@ import type { Notifier } from "../notifier.ts";
 import type { Checkout } from "../project.ts";
 import type { Projects } from "../projects.ts";
 import type { Session } from "../session.ts";
+import type { SessionIndex } from "../story/session-index.ts";
 import type { HookOrigin } from "./wire.ts";
 
 const MAX_REASON = 2000;
 
 export type HostParts = GateParts &
-  Homes & { projects: Projects; notifier: Notifier; containment: Pick<Containment, "checkWrapped" | "finished"> };
+  Homes & {
+    projects: Projects;
+    notifier: Notifier;
+    sessionIndex: SessionIndex;
+    containment: Pick<Containment, "checkWrapped" | "finished">;
+  };
 
 export interface HookCall {
   kernel: HostParts;

@@ -7,6 +7,7 @@ import type { Host, HostEvent } from "../../hosts/host.ts";
 import { RUN_CLAUDE_HOOKS, senderOf } from "../../hosts/index.ts";
 import { noteHeard } from "../../hosts/setup/records.ts";
 import type { JsonObject } from "../../hosts/tools.ts";
+import { starterOf } from "../../platform/ancestors.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { parseUntrustedJson } from "../../platform/json.ts";
 import { screenResult } from "../secrets-in-results.ts";
@@ -152,7 +153,8 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
     if (report.subagent) return PASS;
     settleUnrun(call);
     call.session.note([PLANNING], report.mode === "plan");
-    kernel.notifier.turnStarted(call.session.key);
+    const { pid } = call.origin;
+    kernel.sessionIndex.startTurn(checkout, { ...actorOf(call), prompt }, pid ? starterOf(pid) : undefined);
     await kernel.undo.startTurn(checkout, { ...actorOf(call), prompt });
     return { kind: "pass", notice: noticeOf(await fire(call, { event: "UserPromptSubmit", prompt })) };
   },
@@ -160,7 +162,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
     const { kernel, checkout, report } = call;
     settleUnrun(call);
     if (report.subagent) return PASS;
-    kernel.notifier.turnEnded(call.session.key, call.host.title, checkout.project.root);
+    kernel.sessionIndex.endTurn(checkout, actorOf(call));
     kernel.undo.endTurn(checkout, actorOf(call));
     const outcome = await fire(call, { event: "Stop", finalResponse: report.response });
     // A hook that always has more to say would never let the agent stop.
@@ -169,6 +171,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
   },
   end(call) {
     settleUnrun(call, true);
+    call.kernel.sessionIndex.endTurn(call.checkout, actorOf(call), "over");
     call.kernel.undo.endTurn(call.checkout, actorOf(call));
     return PASS;
   },

@@ -2,13 +2,16 @@ import * as v from "valibot";
 import { judgedPath } from "../../core/judged-path.ts";
 import { APPROVAL_STATUSES, type Approval } from "../../ledgers/approvals.ts";
 import { VantaError } from "../../platform/errors.ts";
+import { projectIdOf } from "../../platform/project-state.ts";
 import type { ShownFile } from "../cockpit/protocol.ts";
 import { showFile } from "../cockpit/shown-files.ts";
+import type { Project } from "../project.ts";
 import type { ApprovalRequest } from "../protocol.ts";
 import type { Queue } from "../queue.ts";
 import { type ApiRequest, checked, numericId, type Route } from "../route.ts";
+import { askerOf, type SummaryParts } from "../story/summaries.ts";
 
-interface Parts {
+interface Parts extends SummaryParts {
   queue: Queue;
 }
 
@@ -24,6 +27,16 @@ function list({ kernel, project, query }: ApiRequest<Parts>): Approval[] {
   const { approvals } = project.openLedgers();
   const rows = kernel.queue.overlay(project, status === "pending" ? approvals.recent.rows() : approvals.all());
   return rows.filter((row) => status === null || row.status === status);
+}
+
+function pending(call: ApiRequest<Parts>): ApprovalRequest[] {
+  const { kernel } = call;
+  const projects = new Map<string, Project>();
+  return kernel.queue.pending(call.namesProject ? call.project : undefined).map((request) => {
+    const project = projects.get(request.project) ?? kernel.projects.byId(projectIdOf(request.project));
+    if (project) projects.set(request.project, project);
+    return { ...request, asker: project && askerOf(kernel, project, request) };
+  });
 }
 
 /** `?wait=MS` holds the answer back while the request is pending; a bare `?wait` holds it until it expires. */
@@ -66,7 +79,7 @@ export const approvalRoutes: Route<Parts>[] = [
     method: "GET",
     path: "/api/approvals/pending",
     access: "project",
-    handle: (call) => call.kernel.queue.pending(call.namesProject ? call.project : undefined),
+    handle: pending,
   },
   { method: "GET", path: "/api/approvals/:id", access: "project", handle: show },
   // The operator's only: a project's token could otherwise read any file, by asking to write it.

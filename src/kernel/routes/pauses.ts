@@ -5,12 +5,13 @@ import type { Project } from "../project.ts";
 import type { Projects } from "../projects.ts";
 import type { PauseScope, Standing } from "../protocol.ts";
 import type { ApiRequest, Route } from "../route.ts";
-import type { Sessions } from "../sessions.ts";
+import type { SessionIndex } from "../story/session-index.ts";
+import { findSession } from "../story/summaries.ts";
 
 interface Parts {
   pauses: Pauses;
-  projects: Pick<Projects, "all" | "checkout">;
-  sessions: Pick<Sessions, "named">;
+  projects: Pick<Projects, "all">;
+  sessionIndex: SessionIndex;
 }
 
 const scopeSchema = v.strictObject({
@@ -21,12 +22,12 @@ const scopeSchema = v.strictObject({
 });
 
 /** What the request is about, in words, and the projects whose logs are to say so. */
-async function scopeOf(request: ApiRequest<Parts>): Promise<{ scope: PauseScope; who: string; logs: () => Project[] }> {
-  const { projects, sessions } = request.kernel;
+function scopeOf(request: ApiRequest<Parts>): { scope: PauseScope; who: string; logs: () => Project[] } {
+  const { projects } = request.kernel;
   const { project: isProject, session: name } = request.json(scopeSchema);
   if (name !== undefined) {
-    const { id, root } = await sessions.named(name);
-    return { scope: { session: id }, who: `the session ${id}`, logs: () => [projects.checkout(root).project] };
+    const { project, record } = findSession(request.kernel, projects.all(), name);
+    return { scope: { session: record.id }, who: `the session ${record.id}`, logs: () => [project] };
   }
   if (!isProject) return { scope: {}, who: "all agents", logs: () => projects.all() };
   const { project } = request;
@@ -48,16 +49,16 @@ function logIn(projects: Project[], event: string, by: string): void {
   }
 }
 
-async function pause(request: ApiRequest<Parts>): Promise<Standing> {
-  const { scope, who, logs } = await scopeOf(request);
+function pause(request: ApiRequest<Parts>): Standing {
+  const { scope, who, logs } = scopeOf(request);
   const { pauses } = request.kernel;
   pauses.pause(scope, request.json(scopeSchema).note);
   logIn(logs(), `paused ${who}`, request.by);
   return pauses.standing;
 }
 
-async function resume(request: ApiRequest<Parts>): Promise<Standing> {
-  const { scope, who, logs } = await scopeOf(request);
+function resume(request: ApiRequest<Parts>): Standing {
+  const { scope, who, logs } = scopeOf(request);
   const { pauses } = request.kernel;
   if (pauses.resume(scope).length === 0) {
     const others = pauses.standing.pauses.length > 0 ? "; other pauses hold, which vanta resume alone ends" : "";

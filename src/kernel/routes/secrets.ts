@@ -6,6 +6,7 @@ import { keepSpare } from "../../audit/moving.ts";
 import { strikeFromFile } from "../../audit/strike.ts";
 import { alwaysRedact } from "../../secrets/redact.ts";
 import type { ApiRequest, Route } from "../route.ts";
+import type { SessionIndex } from "../story/session-index.ts";
 
 export interface Struck {
   events: number;
@@ -24,7 +25,11 @@ const schema = v.object({
 /** What Vanta writes beside the log. The operator's own settings and hooks are there too, and are left alone. */
 const LEDGER = new RegExp(`^(?:approvals(?:-archive)?\\.tsv$|goals\\.tsv$|loops/|${EARLIER})`);
 
-async function strike(request: ApiRequest): Promise<Struck> {
+interface Parts {
+  sessionIndex: Pick<SessionIndex, "filesOf">;
+}
+
+async function strike(request: ApiRequest<Parts>): Promise<Struck> {
   const { value } = request.json(schema);
   alwaysRedact(value);
   const { audit } = request.project.openLedgers();
@@ -34,8 +39,11 @@ async function strike(request: ApiRequest): Promise<Struck> {
     .filter((entry) => entry.isFile())
     .map((entry) => relative(dir, join(entry.parentPath, entry.name)))
     .filter((name) => LEDGER.test(name) && strikeFromFile(join(dir, name), value));
+  if (request.kernel.sessionIndex.filesOf(request.project).strike(value)) files.push("the sessions' prompts");
   keepSpare(audit.place);
   return { events, files };
 }
 
-export const secretRoutes: Route[] = [{ method: "POST", path: "/api/log/strike", access: "operator", handle: strike }];
+export const secretRoutes: Route<Parts>[] = [
+  { method: "POST", path: "/api/log/strike", access: "operator", handle: strike },
+];

@@ -1,15 +1,18 @@
 import * as v from "valibot";
 import { parseAction, toCall } from "../../core/action.ts";
+import { programOf } from "../../platform/ancestors.ts";
 import { VantaError } from "../../platform/errors.ts";
 import type { UndoChoice, UndoPlan, UndoResult, UndoStep } from "../../undo/protocol.ts";
 import type { Steps } from "../../undo/steps.ts";
 import { type ApiRequest, checked, numericId, type Route } from "../route.ts";
 import type { Sessions } from "../sessions.ts";
+import type { SessionIndex } from "../story/session-index.ts";
 import type { Undo } from "../undo.ts";
 
 interface Parts {
   undo: Pick<Undo, "steps" | "startTurn" | "endTurn" | "finish">;
   sessions: Pick<Sessions, "inProject">;
+  sessionIndex: Pick<SessionIndex, "startTurn" | "endTurn">;
 }
 
 type UndoCall = ApiRequest<Parts>;
@@ -54,6 +57,19 @@ async function restore(call: UndoCall): Promise<UndoResult> {
   });
 }
 
+function startTurn(call: UndoCall): Promise<void> {
+  const { pid, ...turn } = call.json(v.object({ ...actor, prompt: v.string(), pid: v.optional(v.number()) }));
+  const program = pid && programOf(pid);
+  call.kernel.sessionIndex.startTurn(call.checkout, turn, program ? { pid, program } : undefined);
+  return call.kernel.undo.startTurn(call.checkout, turn);
+}
+
+function endTurn(call: UndoCall): void {
+  const who = call.json(v.object(actor));
+  call.kernel.sessionIndex.endTurn(call.checkout, who);
+  call.kernel.undo.endTurn(call.checkout, who);
+}
+
 function done(call: UndoCall): Promise<void> {
   const body = call.json(reportSchema);
   const parsed = parseAction(body);
@@ -69,13 +85,13 @@ export const undoRoutes: Route<Parts>[] = [
     method: "POST",
     path: "/api/undo/turn",
     access: "project",
-    handle: (call) => call.kernel.undo.startTurn(call.checkout, call.json(v.object({ ...actor, prompt: v.string() }))),
+    handle: startTurn,
   },
   {
     method: "POST",
     path: "/api/undo/turn/end",
     access: "project",
-    handle: (call) => call.kernel.undo.endTurn(call.checkout, call.json(v.object(actor))),
+    handle: endTurn,
   },
   { method: "POST", path: "/api/undo/done", access: "project", handle: done },
   { method: "GET", path: "/api/undo/:id", access: "operator", handle: plan },

@@ -72,5 +72,8 @@ export function postOf(call: ForgeCall): ForgePost | undefined {
     return undefined;
   const [, addressed, number = item?.match(/^#?(\d+)$/)?.[1]] = THREAD_ADDRESS.exec(item ?? "") ?? [];
   if (item?.includes("://") && addressed === undefined) return undefined;
-  return { repository: addressed ?? repository, thread: number && `#${number}` };
+  const [named] = given(call, "-H", "--head", "--source-branch").slice(-1);
+  const isOfBranch = noun !== "issue" && item === undefined;
+  const head = isOfBranch ? !named || known(named.value) : undefined;
+  return { repository: addressed ?? repository, thread: number && `#${number}`, head };
 }

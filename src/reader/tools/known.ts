@@ -41,7 +41,9 @@ export function fetchUrl(context: Context, url: string, method?: string): void {
 export function edited(before: string, fields: Fields): string | undefined {
   const [from, to] = [optional(fields, "old_string"), optional(fields, "new_string")];
   if (from === undefined || to === undefined) return undefined;
-  if (from === "") return before === "" ? to : undefined;
+  // Whatever a host makes of an edit that finds nothing to replace, the new text is all that there can be.
+  if (before === "") return to;
+  if (from === "") return undefined;
   const pieces = before.split(from);
   return pieces.length === 2 || (pieces.length > 2 && fields.replace_all === true) ? pieces.join(to) : undefined;
 }

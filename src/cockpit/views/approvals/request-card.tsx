@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { describeAsker } from "../../../commands/request-words.ts";
 import { capitalised, clipped, formatDuration } from "../../format.ts";
 import { type HeldApproval, nameOf } from "../../kernel/answers.ts";
+import { withQuery } from "../../kernel/api.ts";
 import { isWaiting, type Queued } from "../../kernel/queue.ts";
-import { useNow } from "../../kernel/use-kernel.ts";
+import { useKernel, useNow } from "../../kernel/use-kernel.ts";
 import { Button } from "../../ui/controls.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { CHORD } from "../../ui/keys.ts";
@@ -17,6 +19,7 @@ export type Choice = "approve" | "once" | "session" | "take-back" | "deny" | "no
 
 /** Its end says what more a yes covers, so it is given far more room than a row's text. */
 const LONGEST_REASON = 8192;
+const ASKER_REFRESH_MS = 5000;
 
 interface Props {
   request: Queued;
@@ -60,10 +63,24 @@ function Card(props: Props): VNode {
             </p>
           )}
           <Effects verdict={verdict} root={request.root} text={request.text} limit={3} />
+          <AskerNote request={request} />
           <Answers {...props} />
         </>
       )}
     </article>
+  );
+}
+
+/** It keeps its line whatever it says, so that no button moves under the pointer. */
+function AskerNote({ request }: { request: Queued }): VNode | null {
+  const path = withQuery(`/api/approvals/${request.id}/asker`, { root: request.project });
+  const { data } = useKernel<Pick<Queued, "asker">>(path, ASKER_REFRESH_MS);
+  if (request.session === undefined) return null;
+  const note = describeAsker({ ...request, ...data });
+  return (
+    <p class="asker muted" title={note}>
+      <Text>{note ?? ""}</Text>
+    </p>
   );
 }
 
