@@ -58,12 +58,17 @@ const SHORT_FORMS: ReadonlyMap<string, keyof KnownTools> = new Map([
 ]);
 
 export function toCall(action: Action): ToolCall {
-  const { cwd, shell, unmaskedOutput, ...rest } = action;
-  const common = { cwd, shell, unmaskedOutput };
-  if ("command" in rest) return { tool: "shell_cmd", input: { command: rest.command }, ...common };
-  if ("text" in rest) return { tool: "plain_words", input: { text: rest.text }, ...common };
-  const { tool, ...fields } = rest;
-  return { tool: SHORT_FORMS.get(tool) ?? tool, input: "input" in fields ? fields.input : fields, ...common };
+  const callOf = (tool: string, input: unknown): ToolCall => ({
+    tool,
+    input,
+    cwd: action.cwd,
+    shell: action.shell,
+    unmaskedOutput: action.unmaskedOutput,
+  });
+  if ("command" in action) return callOf("shell_cmd", { command: action.command });
+  if ("text" in action) return callOf("plain_words", { text: action.text });
+  const { tool, cwd, shell, unmaskedOutput, ...fields } = action;
+  return callOf(SHORT_FORMS.get(tool) ?? tool, "input" in fields ? fields.input : fields);
 }
 
 const cwd = v.optional(v.string());

@@ -109,11 +109,16 @@ export class Footprint {
   }
 
   /** `credentials` are relative to the home folder. */
-  service({ credentials, ...rest }: Omit<ServiceEffect, "kind">): void {
+  service({ name, hosts, folders, credentials }: Omit<ServiceEffect, "kind">): void {
     if (this.frame.elsewhere) return;
-    // Under a wildcard such as `*.amazonaws.com`, a host may be anybody's.
-    this.serviceHosts = rest.hosts.flatMap((host) => (host.includes("*") ? [] : [host, `api.${host}`]));
-    this.add({ kind: "service", ...rest, credentials: credentials.map((path) => absolute(path, this.world.home)) });
+    this.serviceHosts = hosts;
+    this.add({
+      kind: "service",
+      name,
+      hosts,
+      folders,
+      credentials: credentials.map((path) => absolute(path, this.world.home)),
+    });
   }
 
   list(path: Word, recursive?: boolean): void {
@@ -254,7 +259,9 @@ export class Footprint {
   /** The program gives out secrets that are not in a file: a secret store's, or the whole environment. */
   reveals(what: string, act: "use credentials" | "use secret" = "use credentials"): void {
     this.act(act, `reads ${what}`);
-    this.absorb({ secret: what, issuer: this.serviceHosts });
+    // Under a wildcard such as `*.amazonaws.com`, a host may be anybody's.
+    const issuer = this.serviceHosts?.flatMap((host) => (host.includes("*") ? [] : [host, `api.${host}`]));
+    this.absorb({ secret: what, issuer });
   }
 
   /** Says what the program prints, where that is known. */

@@ -6,7 +6,7 @@ import { MAX_TEXT, PastLimit, SMALL_STRIDE } from "../limits.ts";
 import { runCommand } from "../programs/dispatch.ts";
 import { readCommand, readScript } from "../shell/read.ts";
 import { readSentence } from "../words/sentence.ts";
-import { callsMeantBy, type MeantCall } from "../words/text.ts";
+import { callsMeantBy } from "../words/text.ts";
 import { BadInput, required, TOOLS, toolPath } from "./known.ts";
 import { readUnfamiliar } from "./unfamiliar.ts";
 
@@ -26,7 +26,7 @@ function weighed(analysis: Analysis, text: string): string {
   return text;
 }
 
-function readTool(context: Context, { tool, input, shell, offset }: MeantCall): void {
+function readTool(context: Context, { tool, input, shell }: ToolCall, offset: number | undefined): void {
   for (const field of Object.values(fieldsOf(input))) if (typeof field === "string") weighed(context.analysis, field);
   if (tool === "shell_cmd") readCommand(context, textOf(input, "command"), offset, shell);
   else if (tool === "plain_words") readSentence(context, textOf(input, "text"));
@@ -47,9 +47,11 @@ export function readCall(analysis: Analysis, call: ToolCall): void {
     depth: 0,
   });
   try {
-    if (call.cwd) context.chdir(toolPath(context, call.cwd));
-    if (call.tool !== "plain_words") readTool(context, { ...call, offset: 0 });
-    else for (const meant of callsMeantBy(weighed(analysis, textOf(call.input, "text")))) readTool(context, meant);
+    if (call.cwd && call.cwd !== analysis.world.root) context.chdir(toolPath(context, call.cwd));
+    if (call.tool !== "plain_words") readTool(context, call, 0);
+    else
+      for (const meant of callsMeantBy(weighed(analysis, textOf(call.input, "text"))))
+        readTool(context, meant, meant.offset);
     context.finish();
     const link = analysis.disk.doubtfulLink;
     if (link) context.unreadable(`replaces the link ${analysis.scope.show(link)} and then follows it`);
