@@ -36,7 +36,7 @@ Shows this project's events, oldest first: the last 50 on a terminal, all of the
   --kind KIND      ${EVENT_KINDS.join(", ")}
   --outcome WHAT   what came of it: allowed, asked, refused, approved, denied or expired
   --covers WHY     what auto mode let through for this reason; undo finds all that it allowed on the strength of undo
-  --agent NAME, --rule RULE, --session ID
+  --agent NAME, --rule RULE
   --since WHEN, --until WHEN    30m, 12h, 7d, 2027-03-01 or 2027-03-01T14:00
   -n, --limit N    only the last N
   -f, --follow     go on showing events as they come
@@ -62,8 +62,11 @@ function logOf(root: string, knownAs?: string): LogPlace {
   return exists(place.dir) ? place : { ...place, dir: join(root, ".vanta") };
 }
 
-const sessionNamed = (id: string): Promise<SessionSummary> =>
-  asOperator((client) => client.getAll(`/api/sessions/find?${new URLSearchParams({ id })}`));
+/** The log also has sessions that are no longer listed, and those are looked for in this project. */
+const sessionNamed = (id: string): Promise<SessionSummary | undefined> =>
+  asOperator((client) => client.getAll<SessionSummary>(`/api/sessions/find?${new URLSearchParams({ id })}`)).catch(
+    (error: unknown) => (error instanceof VantaError && error.fault === "missing" ? undefined : Promise.reject(error)),
+  );
 
 async function show(args: string[]): Promise<undefined> {
   const { values, positionals } = parseFlags(args, {
@@ -79,7 +82,7 @@ async function show(args: string[]): Promise<undefined> {
   if (!/^\d+$/.test(values.limit ?? "0")) throw new VantaError("invalid", "--limit takes a whole number");
   const found = values.session === undefined ? undefined : await sessionNamed(values.session);
   const filter = {
-    session: found?.id,
+    session: found?.id ?? values.session,
     q: values.grep,
     risk: choice("risk", values.risk, ["allow", "ask", "block"]),
     decision: choice("decision", values.decision, ["allow", "ask", "deny"]),
@@ -104,7 +107,6 @@ async function show(args: string[]): Promise<undefined> {
       "assessed",
       "repeated",
     ]),
-    session: values.session,
     agent: values.agent,
     rule: values.rule,
     since: values.since === undefined ? undefined : timeOf(values.since, "00:00:00"),
