@@ -3,7 +3,7 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { AuditLog } from "../src/audit/log.ts";
 import { exists, segmentsAfter } from "../src/audit/segments.ts";
-import { placeOf } from "../src/kernel/project.ts";
+import { placeOf } from "../src/platform/project-state.ts";
 import { launchChromium, openCockpit } from "../test/browser.ts";
 import { type Served, serve } from "../test/kernel.ts";
 import { scratch } from "../test/scratch.ts";

@@ -14,8 +14,6 @@ import { projectIdOf, stateDirOf } from "../platform/project-state.ts";
 import { LedgerFolder } from "./project-folder.ts";
 import type { Tokens } from "./tokens.ts";
 
-export { placeOf, projectIdOf } from "../platform/project-state.ts";
-
 export interface ProjectParts extends Homes {
   tokens: Pick<Tokens, "ofProject">;
   queue: { expireAll(project: Project): void };

@@ -10,8 +10,8 @@ import { serve } from "../../../test/kernel.ts";
 import { cli, type Scratch, scratch, writeTree } from "../../../test/scratch.ts";
 import { verifyLog } from "../../audit/verify.ts";
 import { connect } from "../../client/client.ts";
+import { placeOf } from "../../platform/project-state.ts";
 import { readAddress } from "../address.ts";
-import { placeOf } from "../project.ts";
 
 vi.setConfig({ testTimeout: 120_000 });
 

@@ -73,7 +73,7 @@ export function postOf(call: ForgeCall): ForgePost | undefined {
   const [, addressed, number = item?.match(/^#?(\d+)$/)?.[1]] = THREAD_ADDRESS.exec(item ?? "") ?? [];
   if (item?.includes("://") && addressed === undefined) return undefined;
   const [named] = given(call, "-H", "--head", "--source-branch").slice(-1);
-  const isOfBranch = noun !== "issue" && item === undefined;
+  const isOfBranch = noun !== "issue" && (verb === "create" || item === undefined);
   const head = isOfBranch ? !named || known(named.value) : undefined;
-  return { repository: addressed ?? repository, thread: number && `#${number}`, head };
+  return { repository: addressed ?? repository, thread: verb === "create" ? undefined : number && `#${number}`, head };
 }
