@@ -3,6 +3,7 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { AuditLog } from "../src/audit/log.ts";
 import { exists, segmentsAfter } from "../src/audit/segments.ts";
+import { SessionFiles } from "../src/kernel/story/session-files.ts";
 import { placeOf } from "../src/platform/project-state.ts";
 import { launchChromium, openCockpit } from "../test/browser.ts";
 import { type Served, serve } from "../test/kernel.ts";
@@ -10,6 +11,7 @@ import { scratch } from "../test/scratch.ts";
 import { median, quantile, report, time, traffic } from "./measure.ts";
 
 const EVENTS = 1_000_000;
+const EVENTS_IN_A_SESSION = 200;
 const box = scratch();
 const commands = traffic(box);
 
@@ -18,14 +20,30 @@ type Cockpit = Awaited<ReturnType<typeof openCockpit>>;
 async function fillLog(): Promise<void> {
   await (await serve(box)).kill("SIGTERM");
   const log = new AuditLog(placeOf(box.vantaHome, box.root));
+  const index = new SessionFiles(log.place.stateDir);
   for (let number = 0; number < EVENTS; number++) {
     const risk = number % 10 === 0 ? "ask" : "allow";
     const event = number === 0 ? "echo the-oldest-event" : (commands[number % commands.length] ?? "");
     const rule = risk === "ask" ? "outside-read" : "allowed";
-    log.append({ kind: "gate", event, agent: number % 3 ? "claude" : "codex", risk, decision: risk, rule });
+    const nth = Math.floor(number / EVENTS_IN_A_SESSION);
+    const [agent, session] = [nth % 3 ? "claude" : "codex", `session-${nth}`];
+    const { seq } = log.append({ kind: "gate", event, agent, session, risk, decision: risk, rule });
+    if (number % EVENTS_IN_A_SESSION === 0) {
+      const counts = { turns: 1, calls: EVENTS_IN_A_SESSION, asked: 20, refused: 0, contained: 0 };
+      const where = {
+        firstSeq: seq,
+        lastSeq: seq + EVENTS_IN_A_SESSION - 1,
+        startedAt: Date.now(),
+        lastAt: Date.now(),
+      };
+      const record = { id: session, agent, firstPrompt: event.slice(0, 200), ...counts, ...where };
+      index.changed(record);
+      index.records.set(session, record);
+    }
     if (number % 250 === 0) await setImmediate();
   }
   while (segmentsAfter(log.place.dir, 0).some(({ path }) => exists(path))) await sleep(50);
+  index.save();
   log.close();
 }
 
@@ -49,6 +67,17 @@ async function arriving(kernel: Served, cockpit: Cockpit): Promise<void> {
   }
   report("from the gate call to the request on screen, median of 40", median(delays), "ms", { atMost: 100 });
   report("  95th percentile", quantile(delays, 0.95), "ms", { atMost: 100 });
+}
+
+async function sessions(cockpit: Cockpit): Promise<void> {
+  const { page } = cockpit;
+  const listed = `document.querySelectorAll(".session-row").length === 50`;
+  const opening = await untilDrawn(cockpit, listed, () => page.keyboard.press("8"));
+  report("Sessions, with 5,000 of them: on screen", opening, "ms", { atMost: 200 });
+  const follow = (): Promise<void> => page.evaluate(`document.querySelectorAll(".session-row")[49].click()`);
+  report("  one session's story", await untilDrawn(cockpit, `document.querySelector(".turn")`, follow), "ms", {
+    atMost: 200,
+  });
 }
 
 async function browsing(kernel: Served, cockpit: Cockpit): Promise<void> {
@@ -119,6 +148,7 @@ try {
   report("the whole page, gzipped", gzipSync(html).length / 1000, "KB", { atMost: 60 });
   const cockpit = await openCockpit(browser, box);
   await arriving(kernel, cockpit);
+  await sessions(cockpit);
   await browsing(kernel, cockpit);
 } finally {
   await browser.close();

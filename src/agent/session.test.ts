@@ -278,13 +278,13 @@ test("a slash command prints what its verb prints", async () => {
 });
 
 test("/permissions saves no rule unasked that would allow what the operator refused", async () => {
-  const { id } = await it.kernel.agent.propose({ command: "git push origin main" });
+  const { id } = await it.kernel.agent.propose({ command: "npm publish --tag next" });
   await it.kernel.operator.answer(id, "deny");
   // With the clock stopped, the preview never runs out of patience.
   const env = { NODE_OPTIONS: "--import data:text/javascript,performance.now=()=>0" };
-  const { code, stdout } = await it.run([], ["-p", "/permissions allow shell_cmd git push"], { env });
+  const { code, stdout } = await it.run([], ["-p", "/permissions allow shell_cmd npm publish"], { env });
   expect([code, stdout]).toEqual([1, expect.stringContaining("1 action that you refused")]);
-  expect((await it.run([], ["-p", "/permissions"])).stdout).not.toContain("git push");
+  expect((await it.run([], ["-p", "/permissions"])).stdout).not.toContain("npm publish");
 });
 
 test.each(["openai", "anthropic"])(

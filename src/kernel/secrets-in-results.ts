@@ -1,4 +1,5 @@
 // What a host agent's model is shown of a tool's result.
+import { messageOf } from "../platform/errors.ts";
 import { describeSecret } from "../secrets/secret.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import type { Checkout } from "./project.ts";
@@ -20,7 +21,14 @@ export function screenResult(
   const secrets = secretsOf({ root, home }).refresh();
   if (canBeReplaced) {
     const masked = secrets.maskDeep(output);
-    return masked === output ? {} : { masked };
+    if (masked === output) return {};
+    try {
+      project.log({ kind: "note", event: "masked a secret in a tool's result", agent, session, by: "kernel" });
+    } catch (error) {
+      // A throw would let the result pass as it is.
+      console.error(`a masking could not be logged: ${messageOf(error)}`);
+    }
+    return { masked };
   }
   const [found] = secrets.find(JSON.stringify(output) ?? "");
   if (!found) return {};

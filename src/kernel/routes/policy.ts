@@ -18,6 +18,7 @@ import { modeOf, rootSchema } from "../../settings/settings.ts";
 import { signalIn } from "../../settings/signal.ts";
 import type { PolicyView } from "../../settings/view.ts";
 import type { Assessor } from "../assessor.ts";
+import { keepTrustedTexts } from "../cockpit/shown-files.ts";
 import type { Permissions } from "../permissions.ts";
 import {
   addRules,
@@ -117,7 +118,15 @@ function trust(files: PolicyFiles, call: PolicyRequest): PolicyEdit {
   const folders = path
     ?.split(":")
     .filter((each) => isAbsolute(each) && !isWithin(each, root) && !isWithin(each, project.root));
-  return changeTrust(files, project.root, [hooks.folder, { ...grant, path: folders?.join(":") || hooks.grant?.path }]);
+  const edit = changeTrust(files, project.root, [
+    hooks.folder,
+    { ...grant, path: folders?.join(":") || hooks.grant?.path },
+  ]);
+  function save(): void {
+    edit.save();
+    keepTrustedTexts(files, call.checkout);
+  }
+  return { ...edit, save };
 }
 
 function suggestionFor({
