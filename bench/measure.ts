@@ -44,6 +44,17 @@ export function report(name: string, value: number, unit: string, target?: { atL
   );
 }
 
+/** The folder of another build of Vanta to compare with. */
+export const baseline: string | undefined = process.env.VANTA_BASELINE;
+
+/** The first figure is this build's, and the second the baseline's. */
+export function compare(name: string, [ours = Number.NaN, theirs]: number[], unit: string, hasTarget = true): void {
+  report(name, ours, unit);
+  if (baseline === undefined || theirs === undefined) return;
+  report("    the baseline", theirs, unit);
+  report("    as a share of the baseline's", (100 * ours) / theirs, "%", hasTarget ? { atMost: 100 } : undefined);
+}
+
 export const corpusDir: string = process.env.VANTA_CORPUS ?? join(import.meta.dirname, "../../shared/corpus");
 
 /** Commands that agents really ran. They are data for the guard: never execute them. */

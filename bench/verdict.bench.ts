@@ -7,9 +7,8 @@ import { pathToFileURL } from "node:url";
 import { checkCommand } from "cc-safety-net/api";
 import { checkout } from "../test/scratch.ts";
 import { fixture } from "../test/verdicts.ts";
-import { interleave, median, quantile, report, time, traffic } from "./measure.ts";
+import { baseline, compare, interleave, median, quantile, report, time, traffic } from "./measure.ts";
 
-const baseline = process.env.VANTA_BASELINE;
 const project = fixture();
 const { root, env } = project;
 Object.assign(process.env, env);
@@ -55,14 +54,6 @@ function pass(judges: Judge[], commands: string[], slice = 200): number[][] {
 }
 
 const mean = (times: number[]): number => times.reduce((sum, each) => sum + each, 0) / times.length;
-
-/** The first figure is this build's, and the second the baseline's. */
-function compare(name: string, [ours = Number.NaN, theirs]: number[], unit: string, hasTarget = true): void {
-  report(name, ours, unit);
-  if (baseline === undefined || theirs === undefined) return;
-  report("    the baseline", theirs, unit);
-  report("    as a share of the baseline's", (100 * ours) / theirs, "%", hasTarget ? { atMost: 100 } : undefined);
-}
 
 const [quick, withGit] = sortByGit(traffic(project), judgeOf(await libraryOf(checkout, "sorting")));
 const library = await libraryOf(checkout);
