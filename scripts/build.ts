@@ -91,6 +91,11 @@ const results = await Promise.all([
   }),
   build({ ...shared, entryPoints: ["src/index.ts"], format: "esm", outfile: "dist/index.js" }),
 ]);
+// esbuild leaves such characters in regular expressions, and one of them makes V8 keep a whole file at two bytes each.
+for (const path of results.flatMap(({ metafile }) => Object.keys(metafile.outputs))) {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(path, readFileSync(path, "utf8").replace(/[\u0080-\uffff]/g, escaped));
+}
 for (const step of sources("scripts/assets")) await import(`../${step}`);
 writeFileSync("dist/THIRD-PARTY-LICENSES.md", notices(results.map((result) => result.metafile)));
 const buildId = contentHash("dist");

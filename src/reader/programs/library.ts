@@ -19,7 +19,12 @@ interface Index {
   /** The names with `*` in them, which stand for a family: `docker-credential-*`. */
   families: string[];
   found: Map<string, Found>;
+  /** Names that have no table, which takes a search of every key to tell. */
+  missing: Set<string>;
 }
+
+const MAX_MISSING = 200;
+const MAX_NAME = 255;
 
 function indexOf(sources: Files, section: Section): Index {
   const files = sources.map(({ [section]: tables = {} }) => {
@@ -29,7 +34,7 @@ function indexOf(sources: Files, section: Section): Index {
   const families = files.flatMap(({ text }) =>
     text.includes("*") ? text.split(/[ |]/).filter((name) => name.includes("*")) : [],
   );
-  return { files, families, found: new Map() };
+  return { files, families, found: new Map(), missing: new Set() };
 }
 
 /** The spellings of a name within a key; undefined when it is not there. A shared table's one name may have spaces. */
@@ -82,10 +87,16 @@ export class Library {
   }
 
   find(section: Section, name: string): Found | undefined {
+    const { found, families, missing } = this.#index(section);
+    const known = found.get(name);
+    if (known || missing.has(name)) return known;
     const listed = this.#listed(section, name);
     if (listed) return listed;
-    const family = this.#index(section).families.find((glob) => matchesGlob(glob, name));
-    return family === undefined ? undefined : { ...(this.#listed(section, family) as Found), name };
+    const family = families.find((glob) => matchesGlob(glob, name));
+    if (family !== undefined) return { ...(this.#listed(section, family) as Found), name };
+    if (missing.size === MAX_MISSING) missing.clear();
+    if (name.length <= MAX_NAME) missing.add(name);
+    return undefined;
   }
 
   /** Throws for a `like` that names nothing, or that leads back to its own table. */
