@@ -37,7 +37,9 @@ export interface GitFolders {
 
 export function gitFoldersOf(root: string): GitFolders | undefined {
   const dotGit = join(root, ".git");
-  if (statSync(dotGit, { throwIfNoEntry: false })?.isDirectory()) return { own: dotGit, common: dotGit };
+  const stats = statSync(dotGit, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (stats.isDirectory()) return { own: dotGit, common: dotGit };
   const own = followPointer(dotGit);
   if (own === undefined) return undefined;
   // A stranger's folder can point at any repository. It belongs to one only when that repository points back.
@@ -55,7 +57,7 @@ export function mainRootOf(root: string): string {
 /** Every work tree of the root's repository, the root among them. */
 export function worktreesOf(root: string): string[] {
   const common = gitFoldersOf(root)?.common;
-  if (common === undefined || !existsSync(join(common, "worktrees"))) return [root];
+  if (common === undefined || !existsSync(`${common}/worktrees`)) return [root];
   const linked = readdirSync(join(common, "worktrees")).flatMap((name) => {
     const dotGit = followPointer(join(common, "worktrees", name, "gitdir"));
     return dotGit !== undefined && gitFoldersOf(dirname(dotGit))?.common === common ? [dirname(dotGit)] : [];

@@ -92,7 +92,7 @@ export class Secrets {
   }
 
   #reindex(): this {
-    const version = this.#all.reduce((sum, sources) => sum + sources.version, 0);
+    const version = this.#ofProject.reduce((sum, sources) => sum + sources.version, this.#ofHome.version);
     if (version === this.#indexedVersion) return this;
     this.#indexedVersion = version;
     this.#index = new ValueIndex();

@@ -1,6 +1,6 @@
 // Secrets on their way into git: what is staged, what is committed, and the commits that a push sends.
 import type { Effect } from "../../core/effect.ts";
-import type { GitEffect } from "../../core/git-effect.ts";
+import type { GitEffect, GitPaths } from "../../core/git-effect.ts";
 import { isWithin } from "../../core/scope/paths.ts";
 import type { Repository } from "../../platform/git/repository.ts";
 import type { Fact } from "../../platform/git/run.ts";
@@ -10,14 +10,19 @@ import type { SecretReading } from "./reading.ts";
 
 /** Of one `git add`, the files past this are known by their names only. A push looks at them again. */
 const MAX_STAGED_TEXT = 8 * MAX_TEXT;
+const MAX_NAMED_FILES = 8;
 
 type Stages = NonNullable<Extract<GitEffect, { git: "index" }>["stages"]>;
 
+const takesContent = (effect: GitEffect): boolean =>
+  effect.git === "ref" ? effect.commitsIndex === true : effect.git === "index" || effect.git === "push";
+
 export function readCommits(reading: SecretReading): void {
   const { effects, world } = reading.analysis;
-  for (const effect of [...effects]) {
-    const repository = effect.kind === "git" && effect.repository !== null && world.git.repositoryOf(effect.repository);
-    if (!repository || effect.kind !== "git") continue;
+  for (const effect of effects) {
+    if (effect.kind !== "git" || effect.repository === null || !takesContent(effect)) continue;
+    const repository = world.git.repositoryOf(effect.repository);
+    if (!repository) continue;
     if (effect.git === "index" && effect.stages)
       report(reading, "stages", staged(reading, repository, effect.stages), effect);
     else if (effect.git === "ref" && effect.commitsIndex)
@@ -63,8 +68,18 @@ function givenAway(
   return secret.file === file ? `${file}, which holds ${secret.name}` : `${describeSecret(secret)}, as part of ${file}`;
 }
 
+/** A few named files are quicker to search than to ask git about. What holds no secret gives none away. */
+function holdsNoSecret(reading: SecretReading, { path, glob }: GitPaths): boolean {
+  const { world, scope } = reading.analysis;
+  const entry = world.entry(path);
+  if (glob !== undefined || scope.secret(path) || (entry !== undefined && entry !== "file")) return false;
+  return entry === undefined || reading.secrets().find(world.text(path, MAX_TEXT) ?? "").length === 0;
+}
+
 function staged(reading: SecretReading, repository: Repository, { paths, files }: Stages): Fact<string | undefined> {
   const { world, scope, written } = reading.analysis;
+  if (paths && paths.length <= MAX_NAMED_FILES && paths.every((each) => holdsNoSecret(reading, each)))
+    return { value: undefined };
   const patterns = paths ?? [{ path: repository.root }];
   const changed = repository.changedFiles(patterns, files === "tracked" ? "no" : "all");
   if (changed.failure !== undefined) return changed;

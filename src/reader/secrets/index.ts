@@ -1,5 +1,6 @@
 // Follows secrets by their value through an action whose other effects have been read.
 import type { ToolCall } from "../../core/action.ts";
+import type { Effect } from "../../core/effect.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import { noteSecretArguments } from "../../secrets/redact.ts";
 import type { Analysis } from "../analysis.ts";
@@ -21,6 +22,10 @@ function givenText(input: unknown): string {
   return strings.join("\n");
 }
 
+function putsNothingAnywhere({ kind }: Effect): boolean {
+  return kind === "run" || kind === "read" || kind === "list" || kind === "opaque";
+}
+
 export function readSecrets(analysis: Analysis, { tool, input, unmaskedOutput }: ToolCall): void {
   const { command, text } = fieldsOf(input);
   const line = tool === "shell_cmd" ? command : tool === "plain_words" ? text : undefined;
@@ -29,10 +34,12 @@ export function readSecrets(analysis: Analysis, { tool, input, unmaskedOutput }:
       ? new SecretReading(analysis, line, "")
       : new SecretReading(analysis, "", givenText(input));
   excuseNamesOnly(reading);
-  readSends(reading, tool);
-  readWrites(reading);
+  if (typeof line !== "string" || analysis.sends.length > 0 || !analysis.effects.every(putsNothingAnywhere)) {
+    readSends(reading, tool);
+    readWrites(reading);
+    readCommits(reading);
+  }
   readStoredMarkers(reading);
-  readCommits(reading);
   if (unmaskedOutput) readPrints(reading, tool, input, unmaskedOutput !== true);
   if (analysis.secretArguments.length > 0) noteSecretArguments(reading.command, analysis.secretArguments);
 }

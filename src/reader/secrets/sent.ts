@@ -120,7 +120,7 @@ function secretsGivenTo(
 function readWords(reading: SecretReading): void {
   const { effects, sends } = reading.analysis;
   const seen = new Set(sends.map(({ frame }) => frame.by));
-  for (const effect of [...effects]) {
+  for (const effect of effects) {
     const isService = effect.kind === "service" && effect.hosts.length > 0 && effect.credentials.length > 0;
     const keepsMessage = effect.kind === "git" && effect.git === "ref";
     if (!(isService || keepsMessage) || effect.by === undefined || seen.has(effect.by)) continue;

@@ -14,7 +14,7 @@ const markersIn = (text: string): string[] =>
 export function readWrites(reading: SecretReading): void {
   const { effects, scope, world, written } = reading.analysis;
   const seen = new Set<string>();
-  for (const effect of [...effects]) {
+  for (const effect of effects) {
     if (
       effect.kind !== "write" ||
       effect.target.kind === "unknown" ||
