@@ -102,13 +102,13 @@ export const claude: Host = {
     ...["ToolSearch", "ListMcpResourcesTool", "RefreshMcpTools", "ReadNotifications"],
     ...["AskUserQuestion", "PushNotification", "ReportFindings", "StructuredOutput", "ProposeGoal", "ProposeSkills"],
   ],
-  ownFolders:
-    /\.claude\/(?:plans|todos|agent-memory|projects\/[\w-]+\/(?:memory|[\w-]+\/(?:tool-results|workflows)))|(?:\/private)?\/tmp\/claude-\d+\/[\w-]+\/[\w-]+\/tasks/g,
+  ownFolders: /\.claude\/(?:plans|todos|agent-memory|projects\/[\w-]+\/(?:memory|[\w-]+\/(?:tool-results|workflows)))/g,
   read(payload) {
     const input = fieldsOf(payload.tool_input);
     const isDetached = input.run_in_background || fieldsOf(payload.tool_response).backgroundTaskId;
     return {
       settingsFile: textOf(payload.file_path),
+      transcript: textOf(payload.transcript_path),
       escalates: Boolean(input.dangerouslyDisableSandbox),
       showsPrompt: true,
       background: payload.tool_name === "Monitor" || Boolean(isDetached),

@@ -10,6 +10,8 @@ import type { JsonObject } from "../../hosts/tools.ts";
 import { starterOf } from "../../platform/ancestors.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { parseUntrustedJson } from "../../platform/json.ts";
+import { noteStart } from "../host-choices/added-folders.ts";
+import { heedSavedRules } from "../host-choices/saved-rules.ts";
 import { screenResult } from "../secrets-in-results.ts";
 import { settleRun, settleUnrun } from "./asks.ts";
 import { actorOf, type HookAnswer, type HookCall, type HostParts, keyOf, PASS, shown, toolCallsOf } from "./call.ts";
@@ -141,9 +143,14 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
   tool: gateTool,
   permission: answerPrompt,
   prompting: (call) => (call.report.showsPrompt ? notePrompt(call) : PASS),
-  result: afterTool,
+  async result(call) {
+    const heeded = heedSavedRules(call);
+    const answer = await afterTool(call);
+    return heeded ? { ...answer, notice: [answer.notice, heeded].filter(Boolean).join("\n") } : answer;
+  },
   settings: guardSettings,
   async start(call) {
+    noteStart(call);
     const outcome = await fire(call, { event: "SessionStart", source: call.report.source ?? "startup" });
     return { kind: "pass", notice: noticeOf(outcome) };
   },

@@ -5,12 +5,14 @@ import { fieldsOf } from "../../core/phrase.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { asksInMode, mayDoubt } from "../../hosts/claude-prompt.ts";
 import { HOOK_SECONDS } from "../../hosts/host.ts";
-import { ownFoldersIn } from "../../hosts/own-folders.ts";
+import { ownFoldersIn, readableFoldersIn } from "../../hosts/own-folders.ts";
 import { shellOf } from "../../hosts/shells.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
 import { readsSecret } from "../../secrets/revealed.ts";
 import { wrappedCommand } from "../containment/wrapper.ts";
 import { gate } from "../gate.ts";
+import { addedFoldersOf } from "../host-choices/added-folders.ts";
+import { watchForSavedRules } from "../host-choices/saved-rules.ts";
 import { describePause } from "../pauses.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { askOf, logOutcome, logUnasked } from "./asks.ts";
@@ -68,6 +70,7 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
     session: report.session,
     callId: report.callId,
     hostSession: session,
+    readableFolders: readableFoldersIn(host, action, kernel.home),
     hostPrompts: route.bypassesQueue !== undefined,
     promptHolds: ({ effects }: Verdict) => route.bypassesQueue?.(effects) === true,
     queue: !route.isUnattended,
@@ -80,7 +83,8 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
     },
     gone: call.gone,
   };
-  const answer = await gate(kernel, { ownFolders: ownFoldersIn(host, action, kernel.home), ...checkout }, request);
+  const ownFolders = [...ownFoldersIn(host, action, kernel.home), ...addedFoldersOf(call)];
+  const answer = await gate(kernel, { ownFolders, ...checkout }, request);
   if (isApprovedNow(answer)) {
     session.note([`approved ${report.callId}`], true);
     noteApproved(call, action, answer.effects);
@@ -129,6 +133,7 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
   const notice = answers.at(-1)?.notice;
   if (prompts) {
     session.hand(asks);
+    watchForSavedRules(call);
     return { kind: "ask", text: questionOf(call, answers), notice, rewrite };
   }
   const reason = `approved: as ${route.approvedAs}`;

@@ -5,6 +5,7 @@ import { type Effect, runsUnreadCode } from "../../core/effect.ts";
 import { patchedPaths } from "../../core/patch.ts";
 import { describeCall, fieldsOf } from "../../core/phrase.ts";
 import { restraintsOf } from "../../hosts/restraints.ts";
+import { watchForSavedRules } from "../host-choices/saved-rules.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { markPrompted } from "./asks.ts";
 import { actorOf, digestOf, type HookAnswer, type HookCall, PASS, toolCallsOf, viewOf } from "./call.ts";
@@ -101,6 +102,7 @@ export function answerPrompt(call: HookCall): HookAnswer {
 
 export function notePrompt(call: HookCall): HookAnswer {
   markPrompted(call);
+  watchForSavedRules(call);
   call.kernel.undo.notePrompt(call.checkout, actorOf(call));
   return PASS;
 }
