@@ -84,6 +84,8 @@ const patch = (...lines: string[]) => ({ tool: "apply_patch", input: { patch: li
 
 test.each([
   [edit(".claude/skills/status/SKILL.md", "Status", "State"), "allow"],
+  [edit(".claude/skills/absent/SKILL.md", "Status", "State"), "allow"],
+  [edit(".claude/skills/absent/SKILL.md", "Status", "!`date`"), "ask"],
   [edit(".claude/skills/status/SKILL.md", "git status", "git push"), ASKS],
   [edit(".claude/skills/style/SKILL.md", "Use ", "Use !"), ASKS],
   [edit(".cursor/SKILL.md", "git status", "git push"), ASKS],

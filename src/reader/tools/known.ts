@@ -41,10 +41,9 @@ export function fetchUrl(context: Context, url: string, method?: string): void {
 export function edited(before: string, fields: Fields): string | undefined {
   const [from, to] = [optional(fields, "old_string"), optional(fields, "new_string")];
   if (from === undefined || to === undefined) return undefined;
-  // Whatever a host makes of an edit that finds nothing to replace, the new text is all that there can be.
-  if (before === "") return to;
-  if (from === "") return undefined;
-  const pieces = before.split(from);
+  const pieces = from === "" ? [] : before.split(from);
+  // Whatever a host makes of an edit that finds nothing in a blank file, the new text is all that there can be.
+  if (pieces.length < 2 && before.trim() === "") return to;
   return pieces.length === 2 || (pieces.length > 2 && fields.replace_all === true) ? pieces.join(to) : undefined;
 }
 
