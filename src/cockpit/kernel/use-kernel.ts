@@ -18,13 +18,13 @@ export interface Loaded<T> {
 
 export const useIsLive = (): boolean => useStore(connection) === "live";
 
-/** The answer to a GET, kept fresh while the page is in sight. */
-export function useKernel<T>(path: string, refreshMs = REFRESH_MS): Loaded<T> {
+/** The answer to a GET, kept fresh while the page is in sight. Without a path, nothing is asked. */
+export function useKernel<T>(path: string | undefined, refreshMs = REFRESH_MS): Loaded<T> {
   const isLive = useIsLive();
   const [answer, setAnswer] = useState<{ path: string; data?: T; error?: string }>();
   const [round, setRound] = useState(0);
   useLayoutEffect(() => {
-    if (!isLive) return;
+    if (!isLive || path === undefined) return;
     const stop = new AbortController();
     let timer: number | undefined;
     const load = async (): Promise<void> => {

@@ -46,17 +46,22 @@ const CHIPS: [keyof Filters, (value: string) => string][] = [
 
 export function Activity(): VNode {
   const [filters, search] = useFilters();
-  // Words and sessions are counted by reading the log, which is too much work to repeat often.
-  const refreshMs = search.q || search.session ? 30_000 : 3000;
-  const summary = useKernel<LogSummary>(withQuery("/api/log/summary", { ...search }), refreshMs);
-  const everyCause = useKernel<LogSummary>(withQuery("/api/log/summary", { ...search, cause: "" }), refreshMs);
+  // Words and sessions are counted by reading the whole log. That waits for the list, and is not repeated often.
+  const isSlow = Boolean(search.q || search.session);
+  const [listed, setListed] = useState<string>();
+  const path = withQuery("/api/log/summary", { ...search });
+  const mayCount = !isSlow || listed === path;
+  const refreshMs = isSlow ? 30_000 : 3000;
+  const summary = useKernel<LogSummary>(mayCount ? path : undefined, refreshMs);
+  const withEveryCause = mayCount && search.cause ? withQuery("/api/log/summary", { ...search, cause: "" }) : undefined;
+  const everyCause = useKernel<LogSummary>(withEveryCause, refreshMs);
   useEffect(checkChainsNow, [JSON.stringify(search)]);
   const count = summary.data?.events;
   return (
     <Page title="Activity" tools={<ChainBadge root={filters.root} />}>
       <div class="overview">
         <DecisionChart summary={summary.data} error={summary.error} since={search.since} until={search.until} />
-        <Causes summary={everyCause.data} chosen={filters.cause} />
+        <Causes summary={(search.cause ? everyCause : summary).data} chosen={filters.cause} />
         {filters.cause && <Remedies key={filters.cause} cause={filters.cause} search={search} />}
         <ChainProblems root={filters.root} />
       </div>
@@ -87,7 +92,11 @@ export function Activity(): VNode {
           {count === undefined ? "Counting…" : `${formatCount(count)} ${count === 1 ? "entry" : "entries"}`}
         </span>
       </search>
-      <Entries search={search} onClear={Object.keys(filters).length > 0 ? () => navigate("/activity") : undefined} />
+      <Entries
+        search={search}
+        onListed={() => setListed(path)}
+        onClear={Object.keys(filters).length > 0 ? () => navigate("/activity") : undefined}
+      />
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatCount } from "../../../commands/wording.ts";
 import { keyOfEntry, type Search, useLog } from "../../kernel/use-log.ts";
 import { Button } from "../../ui/controls.tsx";
@@ -11,7 +11,15 @@ const PAGE = 100;
 /** A pointer that has lain still for longer than this is not aiming at a row. */
 const AIMING_MS = 3000;
 
-export function Entries({ search, onClear }: { search: Search; onClear?: () => void }): VNode {
+interface Props {
+  search: Search;
+  /** Called when a search has found its page of entries. */
+  onListed(): void;
+  /** Absent when there is no filter to clear. */
+  onClear?: () => void;
+}
+
+export function Entries({ search, onListed, onClear }: Props): VNode {
   const list = useRef<HTMLOListElement>(null);
   const pointedAt = useRef(0);
   const [open, setOpen] = useState<string>();
@@ -36,6 +44,9 @@ export function Entries({ search, onClear }: { search: Search; onClear?: () => v
 
   useKeys({ j: () => step(1), k: () => step(-1) });
   const { entries, searching, error, held, showOlder } = useLog(search, PAGE, isBeingRead);
+  useLayoutEffect(() => {
+    if (!searching) onListed();
+  }, [searching, entries]);
   if (error || !entries)
     return (
       <div class="column">
