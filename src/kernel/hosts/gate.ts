@@ -31,7 +31,8 @@ interface AskRoute {
   bypassesQueue?(effects: readonly Effect[]): boolean;
   /** How the person has already approved it, if they have. */
   approvedAs?: string;
-  isUnattended?: boolean;
+  /** Nobody is at the host, and it would not refuse the call by itself. */
+  refusesAsks?: boolean;
 }
 
 function askRouteOf(call: HookCall, actions: ToolCall[]): AskRoute {
@@ -44,7 +45,7 @@ function askRouteOf(call: HookCall, actions: ToolCall[]): AskRoute {
   if (kernel.pauses.standing.awaySince !== undefined) return {};
   if (!isOwnHook || !host.answers.ask || kernel.permissions.settings(checkout).hosts.ask === "queue") return {};
   if (host.name !== "claude" || asksInMode(report.mode)) return { bypassesQueue: () => true };
-  if (origin.headless) return { isUnattended: true };
+  if (origin.headless) return { refusesAsks: true };
   return { bypassesQueue: (effects) => !mayDoubt(fieldsOf(report.input).command, effects, checkout.root) };
 }
 
@@ -73,7 +74,8 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
     readableFolders: readableFoldersIn(host, action, kernel.home),
     hostPrompts: route.bypassesQueue !== undefined,
     promptHolds: ({ effects }: Verdict) => route.bypassesQueue?.(effects) === true,
-    queue: !route.isUnattended,
+    queue: !route.refusesAsks,
+    isUnattended: origin.headless,
     wait: deadline - Date.now(),
     contain: wrapping === "setting" || wrapping === "rewrite" ? ("unread" as const) : undefined,
     unsandboxed: wrapping === "overridden" || undefined,
@@ -113,7 +115,7 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
     const { decision, approval } = each.answer;
     if (decision === "allow" || (decision === "ask" && !approval && route.bypassesQueue)) continue;
     skipsPrompt(call, actions, clearanceOf(false, []));
-    if (decision !== "ask" || !route.isUnattended) return { kind: "deny", text: refusalOf(each.answer) };
+    if (decision !== "ask" || !route.refusesAsks) return { kind: "deny", text: refusalOf(each.answer) };
     logUnasked(call, askOf(call, actions, action));
     return { kind: "deny", text: `${questionOf(call, [each.answer])} Nobody is here to ask, so tell the user.` };
   }
