@@ -188,11 +188,12 @@ test.each([
       "git push --force",
       "rm README.md",
     ]) {
-      await kernel.agent.gate({ command }, { agent: "claude" });
+      await kernel.agent.gate({ command }, { agent: "claude", session: "first" });
     }
     rmSync(join(box.root, "README.md"));
-    await kernel.agent.post("/api/undo/done", { command: "rm README.md", agent: "claude" });
+    await kernel.agent.post("/api/undo/done", { command: "rm README.md", agent: "claude", session: "first" });
     await kernel.agent.addGoal("Ship it");
+    await kernel.operator.post("/api/away", { away: true });
     box.write({ ...loopFiles("Tidy up", "stuck"), ".vanta/hooks.json": HOOKS });
 
     async function check(sign: string) {
@@ -218,6 +219,7 @@ test.each([
     await page.keyboard.type("git push --force");
     await check("It would be refused");
     for (const [view, sign] of [
+      ["Sessions", "claude"],
       ["Goals", "Ship it"],
       ["Loops", "Tidy up"],
       ["Policy", "Claude Code"],
