@@ -62,12 +62,14 @@ describe.each([
     expect((await box.log()).findLast(({ kind }) => kind === "approval")?.by).toBe(`${client.title}'s prompt`);
   });
 
-  test("is refused when nobody is there to ask, also with its own prompts off", async () => {
+  test("goes to the queue when nobody is there to ask, also with its own prompts off", async () => {
     const box = await guarded(client);
-    expect(await box.perform([client.shell("touch ../asked")])).toEqual([expect.stringContaining("has not run")]);
+    const results = await box.perform([client.shell("touch ../asked")]);
+    expect(results).toEqual([expect.stringMatching(/did not run this.*go on with other work/)]);
     expect(box.has("../asked")).toBe(false);
-    expect(await outcomes(box)).toEqual(["deny touch ../asked"]);
-    expect((await box.log()).at(-1)).toMatchObject({ reason: expect.stringContaining("nobody was asked") });
+    expect(JSON.parse((await box.vanta(["approvals"])).stdout)).toMatchObject([
+      { text: "touch ../asked", asker: "gone" },
+    ]);
   });
 });
 

@@ -22,7 +22,7 @@ export function logOutcome(
   call.checkout.project.log({ kind: "approval", event: text, ...actorOf(call), tool, risk: "ask", ...outcome });
 }
 
-export function logUnasked(call: HookCall, ask: PromptedAsk): void {
+function logUnasked(call: HookCall, ask: PromptedAsk): void {
   const reason = `not run: nobody was asked, as ${call.host.title} showed no prompt`;
   logOutcome(call, ask, { decision: "deny", reason });
 }

@@ -11,6 +11,7 @@ import { starterOf } from "../../platform/ancestors.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { parseUntrustedJson } from "../../platform/json.ts";
 import { noteStart } from "../host-choices/added-folders.ts";
+import { forgetAttendance } from "../host-choices/attendance.ts";
 import { heedSavedRules } from "../host-choices/saved-rules.ts";
 import { screenResult } from "../secrets-in-results.ts";
 import { settleRun, settleUnrun } from "./asks.ts";
@@ -151,6 +152,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
   settings: guardSettings,
   async start(call) {
     noteStart(call);
+    forgetAttendance(call.session);
     const outcome = await fire(call, { event: "SessionStart", source: call.report.source ?? "startup" });
     return { kind: "pass", notice: noticeOf(outcome) };
   },

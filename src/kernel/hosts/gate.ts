@@ -12,10 +12,11 @@ import { readsSecret } from "../../secrets/revealed.ts";
 import { wrappedCommand } from "../containment/wrapper.ts";
 import { gate } from "../gate.ts";
 import { addedFoldersOf } from "../host-choices/added-folders.ts";
+import { isUnattended } from "../host-choices/attendance.ts";
 import { watchForSavedRules } from "../host-choices/saved-rules.ts";
 import { describePause } from "../pauses.ts";
 import type { GateAnswer } from "../protocol.ts";
-import { askOf, logOutcome, logUnasked } from "./asks.ts";
+import { askOf, logOutcome } from "./asks.ts";
 import { type HookAnswer, type HookCall, keyOf, shown, toolCallsOf } from "./call.ts";
 import { commandOf, wrappingFor } from "./containing.ts";
 import { notifyDesktop } from "./notify.ts";
@@ -31,8 +32,8 @@ interface AskRoute {
   bypassesQueue?(effects: readonly Effect[]): boolean;
   /** How the person has already approved it, if they have. */
   approvedAs?: string;
-  /** Nobody is at the host, and it would not refuse the call by itself. */
-  refusesAsks?: boolean;
+  /** The host has a prompt, but nobody is at it. To wait is then of use only if a phone can answer. */
+  isPromptless?: boolean;
 }
 
 function askRouteOf(call: HookCall, actions: ToolCall[]): AskRoute {
@@ -44,8 +45,9 @@ function askRouteOf(call: HookCall, actions: ToolCall[]): AskRoute {
   if (isApproved) return { bypassesQueue: isApproved, approvedAs: "the retry of a command that failed in the sandbox" };
   if (kernel.pauses.standing.awaySince !== undefined) return {};
   if (!isOwnHook || !host.answers.ask || kernel.permissions.settings(checkout).hosts.ask === "queue") return {};
+  if (isUnattended(call)) return { isPromptless: true };
   if (host.name !== "claude" || asksInMode(report.mode)) return { bypassesQueue: () => true };
-  if (origin.headless) return { refusesAsks: true };
+  if (origin.headless) return { isPromptless: true };
   return { bypassesQueue: (effects) => !mayDoubt(fieldsOf(report.input).command, effects, checkout.root) };
 }
 
@@ -74,8 +76,7 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
     readableFolders: readableFoldersIn(host, action, kernel.home),
     hostPrompts: route.bypassesQueue !== undefined,
     promptHolds: ({ effects }: Verdict) => route.bypassesQueue?.(effects) === true,
-    queue: !route.refusesAsks,
-    isUnattended: origin.headless,
+    isUnattended: route.isPromptless || isUnattended(call),
     wait: deadline - Date.now(),
     contain: wrapping === "setting" || wrapping === "rewrite" ? ("unread" as const) : undefined,
     unsandboxed: wrapping === "overridden" || undefined,
@@ -104,9 +105,10 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
   // Bookkeeping never reaches the gate, and can start a sub-agent.
   const pause = actions.length === 0 ? kernel.pauses.holding(checkout, report.session) : undefined;
   if (pause) return { kind: "deny", text: `Vanta did not run this, as ${shown(describePause(pause))}.` };
-  const { waitSeconds = DEFAULT_WAIT_SECONDS } = kernel.permissions.settings(checkout).hosts;
-  const deadline = Date.now() + 1000 * Math.min(waitSeconds, MAX_WAIT_SECONDS);
   const route = askRouteOf(call, actions);
+  const usualWait = route.isPromptless && !kernel.notifier.takesAnswers ? 0 : DEFAULT_WAIT_SECONDS;
+  const { waitSeconds = usualWait } = kernel.permissions.settings(checkout).hosts;
+  const deadline = Date.now() + 1000 * Math.min(waitSeconds, MAX_WAIT_SECONDS);
 
   const gated: Gated[] = [];
   for (const action of actions) {
@@ -115,9 +117,7 @@ export async function gateTool(call: HookCall): Promise<HookAnswer> {
     const { decision, approval } = each.answer;
     if (decision === "allow" || (decision === "ask" && !approval && route.bypassesQueue)) continue;
     skipsPrompt(call, actions, clearanceOf(false, []));
-    if (decision !== "ask" || !route.refusesAsks) return { kind: "deny", text: refusalOf(each.answer) };
-    logUnasked(call, askOf(call, actions, action));
-    return { kind: "deny", text: `${questionOf(call, [each.answer])} Nobody is here to ask, so tell the user.` };
+    return { kind: "deny", text: refusalOf(each.answer) };
   }
 
   const answers = gated.map(({ answer }) => answer);
