@@ -25,7 +25,7 @@ const timed = ([program = "", ...args]: string[]): Promise<number> =>
   time(() => {
     const { status, stderr } = spawnSync(program, args, {
       cwd: box.root,
-      env: box.env,
+      env: { ...box.env, SHELL: "/bin/bash" },
       stdio: ["ignore", "ignore", "pipe"],
     });
     if (status !== 0) throw new Error(`${program} exited with ${status}: ${stderr}`);

@@ -131,9 +131,10 @@ class Planner {
   hideSecrets(): void {
     const { root, home, vantaHome, entry, names } = this.#world;
     const { reads } = this.#grants;
-    const loose = names(home).filter((name) => this.#scope.secret(childOf(home, name)));
+    const inHome = names(home);
+    const loose = inHome.filter((name) => this.#scope.secret(childOf(home, name)));
     const stores = [...new Set([...CREDENTIAL_STORES, ...loose])]
-      .filter((name) => !SELF_GUARDED_STORES.includes(name))
+      .filter((name) => inHome.includes(name.split("/", 1)[0] ?? "") && !SELF_GUARDED_STORES.includes(name))
       .map((name) => childOf(home, name))
       .filter(entry);
     for (const store of stores) {

@@ -80,7 +80,7 @@ export class Supervision {
   readonly #supervised: Supervised;
   /** The Unix sockets that contained processes listen on. A daemon that one command starts serves the next. */
   readonly #containedSockets = new RecentMap<string, string>(MAX_SOCKETS);
-  #filter?: string;
+  #seccomp?: { filter: string[]; numbers: string[] };
 
   /** `path` is in a folder that only the operator can enter. */
   constructor(path: string, supervised: Supervised) {
@@ -161,13 +161,12 @@ export class Supervision {
     const { layout, network, ticket, world } = confinement;
     const mark = markPath(world.vantaHome);
     const variables = toChanges(confinement.prepare());
-    this.#filter ??= compileFilter();
+    this.#seccomp ??= { filter: [compileFilter()], numbers: systemCallNumbers() };
     return {
       variables,
       mounts: bubblewrapArguments(layout, this.#resolverFile, [markOf(ticket), mark]),
       preamble: [preambleFor(confinement)],
-      filter: [this.#filter],
-      numbers: systemCallNumbers(),
+      ...this.#seccomp,
       guarded: layout.guarded,
       narrowed: layout.narrowed.map(({ folder }) => folder),
       wanted: layout.narrowed.flatMap(({ paths }) => paths),

@@ -17,9 +17,11 @@ sub notify {
 }
 
 # The answer's fields; none when the kernel has gone.
+sub receive { take(unpack 'N', take(4)) =~ /([^\0]*)\0/g }
+
 sub ask {
     notify(@_);
-    return take(unpack 'N', take(4)) =~ /([^\0]*)\0/g;
+    return receive();
 }
 
 sub take {
@@ -30,8 +32,7 @@ sub take {
     return $kernel ? $bytes : '';
 }
 
-# Lists by their names. With no `mounts` among them, the command is not one to be contained.
-sub ask_for_plan {
+sub present_ticket {
     my ($ticket, $script) = @_;
     my ($UNIX, $STREAM) = (1, 1);
     # By way of its folder, as the address of a socket holds only 108 bytes.
@@ -40,7 +41,12 @@ sub ask_for_plan {
     socket $kernel, $UNIX, $STREAM, 0;
     binmode $kernel;
     connect $kernel, pack 'S Z*', $UNIX, '/proc/self/fd/' . fileno($place) . "/$name" or undef $kernel;
-    my @fields = ask('start', $ticket, readlink '/proc/self/cwd', $script, map { "$_=$ENV{$_}" } keys %ENV);
+    notify('start', $ticket, readlink('/proc/self/cwd'), $script, map { "$_=$ENV{$_}" } keys %ENV);
+}
+
+# Lists by their names. With no `mounts` among them, the command is not one to be contained.
+sub receive_plan {
+    my @fields = receive();
     return (error => ["Vanta's kernel did not answer, so the command was not run; try it again"]) if !@fields;
     my %lists;
     while (my ($list, $count) = splice @fields, 0, 2) { $lists{$list} = [ splice @fields, 0, $count ] }

@@ -2,10 +2,10 @@
 # servers are the machine's own, and they are connected out here too: to the address that was checked, and no other.
 use strict;
 
-our (%plan, %ERROR, $HERE, $CLOSE_ON_EXEC, $network);
+our (%plan, %ERROR, %own_socket, $HERE, $CLOSE_ON_EXEC, $network, $name_server);
 my ($UNIX, $INET, $INET6, $STREAM, $DATAGRAM, $TCP) = (1, 2, 10, 1, 2, 6);
 my ($SOCKET_LEVEL, $TYPE, $DOMAIN, $BIND_TO_DEVICE) = (1, 3, 39, 25);
-my (%is_open, %own_socket, $name_server, $has_tried_name_server);
+my (%is_open, $has_tried_name_server);
 
 sub option_of {
     my ($socket, $option) = @_;
@@ -45,10 +45,6 @@ sub on_listen {
         pass_result($call, sys('listen', $socket, int_of($backlog)));
     });
 }
-
-sub socket_id { join ':', (stat $_[0])[ 0, 1, 9 ] }
-
-sub is_own_socket { $own_socket{ socket_id($_[0]) } }
 
 sub note_own_socket {
     my $OPEN_ITS_FILE = 0x89e0;
@@ -136,8 +132,6 @@ sub bind_in_network_of {
     my $address = pack 'S n C4 x8', $INET, 53, 127, 0, 0, 1;
     return sys('bind', $socket, $address, 16) < 0 ? -1 : $socket;
 }
-
-sub name_server { $name_server ? fileno $name_server : -1 }
 
 sub answer_query {
     my $DO_NOT_WAIT = 0x40;

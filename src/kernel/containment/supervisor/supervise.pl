@@ -6,7 +6,7 @@
 # load code or recode text, which a repository can set.
 use strict;
 
-our ($folder, $socket_path, $bubblewrap, %plan, %number, $listener, $network);
+our ($folder, $socket_path, $bubblewrap, %plan, %number, $listener, $network, $name_server);
 $SIG{__WARN__} = sub { };
 $SIG{__DIE__} = sub { print STDERR "vanta: the sandbox failed: @_"; exit 125 };
 delete $ENV{PERL_BADLANG};
@@ -14,14 +14,15 @@ delete $ENV{PERL_BADLANG};
 ($socket_path, $bubblewrap, my $ticket, my @command) = @ARGV;
 
 require "$folder/kernel.pl";
-%plan = ask_for_plan($ticket, $command[-1]);
+present_ticket($ticket, $command[-1]);
+require "$folder/system.pl";
+%plan = receive_plan();
 die "$plan{error}[0]\n" if $plan{error};
 if (!$plan{mounts}) {
     set_variables(@{ $plan{variables} });
     run(@command);
 }
 %number = @{ $plan{numbers} };
-require "$folder/system.pl";
 
 my ($HUP, $INT, $QUIT, $TERM, $CHLD) = (1, 2, 3, 15, 17);
 my $signals = take_signals($HUP, $INT, $QUIT, $TERM, $CHLD);
@@ -32,8 +33,8 @@ my ($line, $child_line) = socket_pair();
 my $monitor = fork // die "no process: $!\n";
 start_bubblewrap() if !$monitor;
 close $child_line;
-require "$folder/$_.pl" for qw(files network signals steps);
-my %handler = map { $number{$_} => main->can("on_$_") } keys %number;
+require "$folder/files.pl";
+my %name_of = reverse %number;
 
 ($listener, my $shell) = receive_descriptor($line);
 # Bubblewrap has said why.
@@ -70,9 +71,9 @@ sub run {
 }
 
 sub serve {
-    my ($has_call, $has_signal, $has_query) = wait_for_input($listener, $signals, name_server());
+    my ($has_call, $has_signal, $has_query) = wait_for_input($listener, $signals, $name_server ? fileno $name_server : -1);
     if (is_readable($has_call) and my $call = receive_call()) {
-        $handler{ $call->{number} }->($call, @{ $call->{arguments} });
+        handler_of($name_of{ $call->{number} })->($call, @{ $call->{arguments} });
     }
     answer_query() if $has_query;
     return if !$has_signal;
@@ -82,12 +83,20 @@ sub serve {
     elsif ($signal == $TERM || $signal == $HUP) { kill $signal, $shell }
 }
 
+# Most commands need few of these files, and each takes time to compile.
+sub handler_of {
+    my ($handler, @files) = ("on_$_[0]", qw(network signals steps));
+    require "$folder/" . shift(@files) . '.pl' until main->can($handler);
+    return main->can($handler);
+}
+
 sub reap {
     my $NO_HANG = 1;
     while ((my $pid = waitpid -1, $NO_HANG) > 0) {
         my $signal = $? & 127;
         my $ending = $signal ? 128 + $signal : $? >> 8;
         my $is_commands = $pid == $shell || $pid == $monitor && !($signal && kill 0, $shell);
-        $is_commands ? ($code //= $ending) : step_ended($pid, $ending);
+        if    ($is_commands)        { $code //= $ending }
+        elsif (defined &step_ended) { step_ended($pid, $ending) }
     }
 }

@@ -158,4 +158,11 @@ sub pin {
     return $descriptor < 0 ? () : ($descriptor, readlink "/proc/self/fd/$descriptor");
 }
 
+# The Unix sockets that the sandbox's own processes listen on.
+our %own_socket;
+
+sub socket_id { join ':', (stat $_[0])[ 0, 1, 9 ] }
+
+sub is_own_socket { $own_socket{ socket_id($_[0]) } }
+
 1;
