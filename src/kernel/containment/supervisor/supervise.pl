@@ -44,15 +44,15 @@ $network = readlink "/proc/$shell/ns/net";
 close $line;
 wake_on_same_processor();
 
-my $code;
+my ($code, $is_deserted);
 serve() until defined $code;
 print STDERR ask('ended', $code) if has_reported() || $plan{needsTidying}[0];
-exit $code if is_deserted();
+exit $code if $is_deserted || has_hung_up(poll_now($listener));
 
 # What the command left in the background lives on, so someone must stay to answer it.
 exit $code if fork;
 detach();
-serve() until is_deserted();
+serve() until $is_deserted;
 exit;
 
 sub start_bubblewrap {
@@ -71,7 +71,8 @@ sub run {
 }
 
 sub serve {
-    my ($has_call, $has_signal, $has_query) = wait_for_input($listener, $signals, $name_server ? fileno $name_server : -1);
+    my ($has_call, $has_signal, $has_query) = wait_for_input($is_deserted ? -1 : $listener, $signals, $name_server ? fileno $name_server : -1);
+    $is_deserted ||= has_hung_up($has_call);
     if (is_readable($has_call) and my $call = receive_call()) {
         handler_of($name_of{ $call->{number} })->($call, @{ $call->{arguments} });
     }

@@ -56,10 +56,12 @@ sub poll {
 
 sub wait_for_input { poll(0, @_) }
 
+sub poll_now { poll(pack('q q', 0, 0), @_) }
+
 sub is_readable { $_[0] & $READABLE }
 
-# Whether the last process of the sandbox has gone.
-sub is_deserted { (poll(pack('q q', 0, 0), $listener))[0] & $HUNG_UP }
+# A listener does when the last process of its sandbox has gone.
+sub has_hung_up { $_[0] & $HUNG_UP }
 
 # Lets go of the terminal and of the caller's pipes, whose end the caller waits for.
 sub detach {
