@@ -60,5 +60,5 @@ export function redirectHooks(vantaHome: string, ticket: string, env: Variables,
 /** A hook runs at the top of its work tree, and often calls git. */
 export function verdictOfHook(workTree: string): Judgement {
   const code: Effect = { kind: "opaque", what: "a hook of git", folder: { kind: "path", path: workTree } };
-  return { effects: [{ kind: "run", argv: ["git"] }, code], findings: [] };
+  return { effects: [{ kind: "git", git: "index", repository: workTree }, code], findings: [] };
 }

@@ -26,7 +26,7 @@ export interface Grants {
   withheld: ServiceEffect[];
   /** Unix sockets of processes outside: how a program reaches its key agent, its keyring or its daemon. */
   sockets: "all" | string[];
-  /** Whether git runs, and so must write to the repository. */
+  /** Whether it changes the repository, by git or by a tool that calls git. */
   repository: boolean;
   /** Whether git's own settings and hooks may change. */
   gitSettings: boolean;
@@ -36,7 +36,7 @@ export interface Grants {
 }
 
 const DAEMON_CLIENTS = ["docker", "docker-compose", "podman", "psql", "mysql"];
-const GIT_USERS = ["git", "gh", "lint-staged", "pre-commit", "lefthook", "changeset", "lerna", "release-it"];
+const GIT_USERS = ["gh", "lint-staged", "pre-commit", "lefthook", "changeset", "lerna", "release-it"];
 const SETS_UP_GIT =
   /^(?:config|remote|branch|checkout|switch|push|pull|fetch|submodule|worktree|init|sparse-checkout|pr)$/;
 const SSH_CLIENTS = ["ssh", "scp", "sftp", "rsync", "git"];
@@ -147,7 +147,7 @@ export function grantsOf(verdict: Judgement, world: World): Grants {
     hosts: effects.flatMap(hostsOf),
     withheld,
     sockets: !runsUnread && (credentials.length > 0 || runsAny(DAEMON_CLIENTS)) ? "all" : [],
-    repository: !runsUnread || runsAny(GIT_USERS),
+    repository: !runsUnread || effects.some(({ kind }) => kind === "git") || runsAny(GIT_USERS),
     gitSettings: !runsUnread && runs.some(setsUpGit),
     programs,
     keepsVariable: (name) =>

@@ -31,6 +31,7 @@ function could(command: string, attempt: string, root = box.root) {
 test.each([
   ["tool", "write src/a.ts", "write ~/notes/a.txt"],
   ["tool", "read .git/index", "write .git/index"],
+  ["git describe; tool", "read .git/index", "write .git/index"],
   ["git commit -m x; tool", "write .git/index", "write .git/hooks/pre-commit"],
   ["tool", "write ~/.cache/tool/x", "write ~/.cache/zsh/completions"],
   ["tool", "write opencode.md", "write opencode.json"],
@@ -66,4 +67,9 @@ test("a planted .git file does not open another repository, and a root as wide a
   writeTree(box.home, { "stranger/.git": `gitdir: ${box.root}/.git\n` });
   expect(could("tool", "write ~/work/project/.git/index", join(box.home, "stranger"))).toBe(false);
   expect(could("tool", "write ~/notes/a.txt", box.home)).toBe(false);
+});
+
+test("a root that holds repositories keeps their history too", () => {
+  const attempts = ["write project/README.md", "write project/.git/HEAD"];
+  expect(attempts.map((attempt) => could("tool", attempt, join(box.home, "work")))).toEqual([true, false]);
 });

@@ -82,7 +82,12 @@ class Planner {
       this.layout.readOnly.push(...[childOf(added, ".git")].filter(this.#world.entry));
     }
     const git = gitFoldersOf(root);
-    if (!git) return;
+    if (!git) {
+      // A folder that is no repository often holds several.
+      const inside = repository ? [] : this.#world.names(root).slice(0, MAX_NEIGHBOURS);
+      this.layout.readOnly.push(...inside.map((name) => `${root}/${name}/.git`).filter(this.#world.entry));
+      return;
+    }
     // A `.git` file can name any repository. It is this one's if it points back, or if the root is its submodule.
     const [holder = "", module] = git.common.split("/.git/modules/");
     const isOwn = git.own !== git.common || (module && isBelow(root, holder)) || this.#isWritable(git.common);
