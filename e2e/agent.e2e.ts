@@ -57,6 +57,17 @@ test.each([
   expect((await it.run(script)).results).toEqual([result]);
 });
 
+test('"session" holds until the session ends, and no longer', async () => {
+  const read = call("read_file", { path: "~/notes/todo.txt" });
+  it.play([read, read]);
+  await terminal.send("read it twice");
+  await terminal.until(/session +until the session ends: .*notes/);
+  await terminal.answer("s");
+  await terminal.until(/done\n/);
+  expect(lastResults()).toEqual(["milk\n", "milk\n"]);
+  expect((await it.run([read])).results).toEqual([expect.stringMatching(/^Refused/)]);
+});
+
 test("typing ahead answers nothing, a no carries its words, and the cockpit can answer too", async () => {
   let release = () => {};
   const typed = new Promise<void>((resolve) => {

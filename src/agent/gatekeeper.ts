@@ -11,6 +11,9 @@ import type { Plan } from "./tools/tool.ts";
 /** The gate did not allow an action, or could not be asked. */
 export class Refusal extends Error {}
 
+/** The refusal says nothing of the action: the user has paused the agent. */
+export class PauseRefusal extends Refusal {}
+
 export interface Clients {
   /** Gates. It cannot approve. */
   agent: Client;
@@ -57,6 +60,7 @@ export class Gatekeeper {
         const answer = await this.#clients.agent.gate(call, this.#options, signal);
         if (answer.notice) this.#notify(answer.notice);
         if (answer.decision === "allow") return answer;
+        if (answer.layer === "pause") throw new PauseRefusal(`Refused: ${answer.reason}`);
         if (answer.decision === "deny") {
           throw new Refusal(`${answer.risk === "block" ? "Blocked" : "Refused"}: ${answer.reason}`);
         }

@@ -32,6 +32,8 @@ const MAX_FOLLOW_UPS = 3;
 export interface SessionOptions {
   /** Throws when no model is set up, which slash commands never find out. */
   model(): ModelSettings;
+  /** The session only runs tools for its caller. */
+  hasNoModel?: boolean;
   sessionType: SessionType;
   surface: Surface;
   mode?: Mode;
@@ -62,6 +64,8 @@ export interface Turn {
   refusals: string[];
   /** Whether a tool is known to have changed a file. */
   changedFiles: boolean;
+  /** Whether a call was turned away because the agent is paused. */
+  metPause: boolean;
 }
 
 /** One run of the agent, from its SessionStart to its last Stop. */
@@ -127,7 +131,7 @@ export class Session {
       undo: this.#undo,
       bus: this.plugins.bus,
       surface: this.#options.surface,
-      outputLimit: Math.min(MAX_TEXT, this.#options.model().window),
+      outputLimit: this.#options.hasNoModel ? MAX_TEXT : Math.min(MAX_TEXT, this.#options.model().window),
     });
   }
 
@@ -135,7 +139,7 @@ export class Session {
   async turn(prompt: string, signal: AbortSignal, { png, remarks = [] }: Extras = {}): Promise<Turn> {
     const { surface } = this.#options;
     const model = this.#options.model();
-    const turn: Turn = { end: "done", response: "", refusals: [], changedFiles: false };
+    const turn: Turn = { end: "done", response: "", refusals: [], changedFiles: false, metPause: false };
     const turnIndex = this.#turns++;
     surface.busy("thinking");
     try {
@@ -188,6 +192,7 @@ export class Session {
         this.#conversation.add(resultMessage(call, outcome));
         if (outcome.refusal) turn.refusals.push(outcome.refusal);
         if (outcome.changedFiles) turn.changedFiles = true;
+        if (outcome.metPause) turn.metPause = true;
         if (outcome.png) captures.push(outcome.png);
       }
       // OpenAI's format has no room for an image in a tool's result.

@@ -3,7 +3,7 @@ import { messageOf, VantaError } from "../platform/errors.ts";
 import { findHomes } from "../platform/home.ts";
 import { readsSecret } from "../secrets/revealed.ts";
 import { secretsOf } from "../secrets/secrets.ts";
-import { type Gatekeeper, Refusal } from "./gatekeeper.ts";
+import { type Gatekeeper, PauseRefusal, Refusal } from "./gatekeeper.ts";
 import { clip } from "./history.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 import type { Bus } from "./plugins/bus.ts";
@@ -14,6 +14,8 @@ import type { UndoNotes } from "./undo-notes.ts";
 export interface ToolOutcome extends ToolResult {
   /** The action, and why the gate did not allow it. */
   refusal?: string;
+  /** It was not run because the agent is paused, which is no `refusal`. */
+  metPause?: boolean;
   changedFiles?: boolean;
   /** It was approved as the read of a secret, so the model is meant to see the values. */
   revealsSecret?: boolean;
@@ -51,6 +53,7 @@ export class Toolbox {
     const outcome: ToolOutcome = await this.#run(name, input, signal).catch((error: unknown) => {
       signal.throwIfAborted();
       const output = messageOf(error);
+      if (error instanceof PauseRefusal) return { ok: false, output, metPause: true };
       return { ok: false, output, refusal: error instanceof Refusal ? `${action}: ${output}` : undefined };
     });
     surface.toolEnded(name, outcome);

@@ -9,10 +9,16 @@ const ID = /^[a-z0-9-]{1,64}$/;
 const DEFAULT_STOP = { maxIterations: 10, noProgressWakes: 3 };
 const KEPT_HISTORY = 100;
 
+export const LOOP_AGENTS = ["vanta", "claude", "codex"] as const;
+
+export type LoopAgent = (typeof LOOP_AGENTS)[number];
+export type LoopHost = Exclude<LoopAgent, "vanta">;
+
 // Loose objects, because fields that we do not know must survive a rewrite.
 const definitionSchema = v.looseObject({
   goal: v.string(),
   status: v.picklist(["active", "paused", "done", "killed"]),
+  agent: v.optional(v.string()),
   trigger: v.optional(v.looseObject({ kind: v.string() }), { kind: "manual" }),
   stages: v.optional(v.array(v.looseObject({ prompt: v.optional(v.string()), gate: v.optional(v.string()) }))),
   stop: v.optional(v.looseObject({ maxIterations: v.optional(v.number()), noProgressWakes: v.optional(v.number()) })),
@@ -34,6 +40,8 @@ const stateSchema = v.looseObject({
   history: v.optional(v.array(v.unknown()), () => []),
   /** The process that runs it, so that a run which was killed does not count as in progress for ever. */
   runnerPid: v.optional(v.number()),
+  /** The time that this process waits for, between two runs. */
+  nextRunAt: v.optional(v.string()),
 });
 
 type Definition = v.InferOutput<typeof definitionSchema>;
@@ -45,6 +53,9 @@ export interface LoopSummary
   extends Pick<Definition, "goal" | "status" | "trigger">,
     Pick<State, "iterations" | "lastScore" | "bestScore" | "lastRunAt" | "inProgress" | "escalations"> {
   id: string;
+  agent: string;
+  /** Null unless a `vanta loops run` waits for the trigger. */
+  nextRunAt: string | null;
 }
 
 export interface NewLoop {
@@ -53,6 +64,8 @@ export interface NewLoop {
   goal: string;
   check: string;
   maxIterations?: number;
+  agent?: LoopAgent;
+  trigger?: Definition["trigger"];
 }
 
 /** What a run needs to know. The checks are commands from the project's folder, so they are gated like any other. */
@@ -81,8 +94,13 @@ const slugOf = (goal: string): string =>
     .join("-")
     .slice(0, 48) ?? "loop";
 
+const checksIn = (stages: Definition["stages"] = []): string[] => stages.flatMap(({ gate }) => gate?.trim() || []);
+
 const isRunning = ({ inProgress, runnerPid }: State): boolean =>
   inProgress && (runnerPid === undefined || isAlive(runnerPid));
+
+/** Such a loop is never done: its check has to pass again at the next run. */
+export const isScheduled = ({ kind }: Definition["trigger"]): boolean => kind === "cron" || kind === "heartbeat";
 
 /** `loops/ID.json` says what a loop does; `loops/ID.state.json`, how far it has come. */
 export class LoopLedger {
@@ -107,14 +125,17 @@ export class LoopLedger {
   }
 
   summary(id: string): LoopSummary {
-    const { goal, status, trigger } = this.#definition(id);
+    const { goal, status, trigger, agent = "vanta" } = this.#definition(id);
     const state = this.#state(id);
-    const { iterations, lastScore, bestScore, lastRunAt, escalations } = state;
+    const { iterations, lastScore, bestScore, lastRunAt, escalations, runnerPid } = state;
     const inProgress = isRunning(state);
-    return { id, goal, status, trigger, iterations, lastScore, bestScore, lastRunAt, inProgress, escalations };
+    const isAwaited = status === "active" && runnerPid !== undefined && isAlive(runnerPid);
+    const nextRunAt = (isAwaited && state.nextRunAt) || null;
+    const progress = { iterations, lastScore, bestScore, lastRunAt, nextRunAt, inProgress, escalations };
+    return { id, goal, agent, status, trigger, ...progress };
   }
 
-  add({ id: chosen, goal, check, maxIterations = DEFAULT_STOP.maxIterations }: NewLoop): LoopSummary {
+  add({ id: chosen, goal, check, agent, trigger, maxIterations = DEFAULT_STOP.maxIterations }: NewLoop): LoopSummary {
     const taken = this.#ids();
     let id = chosen ?? slugOf(goal);
     if (!ID.test(id)) throw new VantaError("invalid", "a loop's id is up to 64 small letters, digits and hyphens");
@@ -124,7 +145,8 @@ export class LoopLedger {
     this.#write(`${id}.json`, {
       id,
       goal,
-      trigger: { kind: "manual" },
+      agent,
+      trigger: trigger ?? { kind: "manual" },
       stages: [{ name: "work", prompt: goal, gate: check }],
       rubric: { items: [], passScore: 1 },
       stop: { ...DEFAULT_STOP, maxIterations },
@@ -134,25 +156,22 @@ export class LoopLedger {
     return this.summary(id);
   }
 
-  /** Claims the loop for one process. */
+  /** Claims the loop for a process that waits for its trigger. */
+  wait(id: string, runnerPid: number, nextRunAt: string): void {
+    this.#save(id, { ...this.#claim(id, runnerPid), inProgress: false, nextRunAt });
+  }
+
+  /** Claims the loop for a process that runs it now. */
   begin(id: string, runnerPid: number): LoopPlan {
-    const { goal, status, stages = [], stop } = this.#definition(id);
-    const state = this.#state(id);
-    const open = state.escalations.find((each) => each.status === "open");
-    const checks = stages.flatMap(({ gate }) => gate?.trim() || []);
-    const refusal = (why: string): Error => new VantaError("conflict", `loop ${id} ${why}`);
-    if (status === "paused" && open)
-      throw refusal(`waits for you: ${open.reason}\nThen: vanta loops clear ${id} ${open.id}`);
-    if (status !== "active") throw refusal(`is ${status}; to run it again: vanta loops resume ${id}`);
-    if (isRunning(state) && state.runnerPid) throw refusal(`is already running, in process ${state.runnerPid}`);
-    if (checks.length === 0) throw refusal('has no check command: give one of its stages a "gate"');
+    const { goal, stages = [], stop } = this.#definition(id);
     const now = new Date().toISOString();
     // A run whose check passes at once makes no iteration, and has still run.
-    this.#save(id, { ...state, inProgress: true, runnerPid, runStartedAt: now, lastRunAt: now });
+    const started = { inProgress: true, runStartedAt: now, lastRunAt: now, nextRunAt: undefined };
+    this.#save(id, { ...this.#claim(id, runnerPid), ...started });
     return {
       goal,
       prompts: stages.flatMap(({ prompt }) => (prompt && prompt !== goal ? prompt : [])),
-      checks,
+      checks: checksIn(stages),
       maxIterations: stop?.maxIterations ?? DEFAULT_STOP.maxIterations,
       noProgressWakes: stop?.noProgressWakes ?? DEFAULT_STOP.noProgressWakes,
     };
@@ -175,7 +194,7 @@ export class LoopLedger {
 
   /** An escalation pauses the loop. A pause or a kill that came first stands. */
   end(id: string, { done, escalation: reason }: LoopEnding): void {
-    const { status } = this.#definition(id);
+    const { status, trigger } = this.#definition(id);
     const state = this.#state(id);
     if (reason !== undefined) {
       const numbers = state.escalations.map((each) => Number(/^esc-(\d+)$/.exec(each.id)?.[1] ?? 0));
@@ -189,7 +208,9 @@ export class LoopLedger {
       });
     }
     this.#save(id, { ...state, inProgress: false, runnerPid: undefined, runStartedAt: null });
-    if (status === "active" && (done || reason !== undefined)) this.setStatus(id, done ? "done" : "paused");
+    if (status !== "active") return;
+    if (reason !== undefined) this.setStatus(id, "paused");
+    else if (done && !isScheduled(trigger)) this.setStatus(id, "done");
   }
 
   setStatus(id: string, status: LoopStatus): void {
@@ -211,6 +232,21 @@ export class LoopLedger {
     const resumed = status === "paused" && state.escalations.every((each) => each.status !== "open");
     if (resumed) this.setStatus(id, "active");
     return { resumed };
+  }
+
+  /** The state with `runnerPid` as its runner. Throws when the loop cannot run, or another process has it. */
+  #claim(id: string, runnerPid: number): State {
+    const { status, stages } = this.#definition(id);
+    const state = this.#state(id);
+    const open = state.escalations.find((each) => each.status === "open");
+    const refusal = (why: string): Error => new VantaError("conflict", `loop ${id} ${why}`);
+    if (status === "paused" && open)
+      throw refusal(`waits for you: ${open.reason}\nThen: vanta loops clear ${id} ${open.id}`);
+    if (status !== "active") throw refusal(`is ${status}; to run it again: vanta loops resume ${id}`);
+    const holder = state.runnerPid;
+    if (holder && holder !== runnerPid && isAlive(holder)) throw refusal(`is already running, in process ${holder}`);
+    if (checksIn(stages).length === 0) throw refusal('has no check command: give one of its stages a "gate"');
+    return { ...state, runnerPid };
   }
 
   #ids(): string[] {

@@ -1,8 +1,9 @@
 import * as v from "valibot";
-import type { LoopPlan, LoopStatus, LoopSummary } from "../../ledgers/loops.ts";
+import { LOOP_AGENTS, type LoopPlan, type LoopStatus, type LoopSummary } from "../../ledgers/loops.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { redactedStart } from "../../secrets/redact.ts";
 import { secretsOf } from "../../secrets/secrets.ts";
+import type { Pauses } from "../pauses.ts";
 import type { ApiRequest, Route } from "../route.ts";
 import type { Access } from "../tokens.ts";
 
@@ -13,6 +14,17 @@ const masked = v.pipe(
   v.string(),
   v.transform((text) => redactedStart(text, 1000)),
 );
+
+const triggerSchema = v.variant("kind", [
+  v.object({ kind: v.literal("manual") }),
+  v.object({ kind: v.literal("cron"), expr: filled }),
+  v.object({ kind: v.literal("heartbeat"), everyTicks: positive }),
+]);
+
+interface Parts {
+  home: string;
+  pauses: Pick<Pauses, "holding">;
+}
 
 const statusRoute = (verb: string, status: LoopStatus, access: Access): Route<unknown> => ({
   method: "POST",
@@ -31,12 +43,14 @@ function clear({ project, params: [id = "", escalation = ""], by }: ApiRequest):
   return { cleared: escalation, resumed };
 }
 
-function add(call: ApiRequest<{ home: string }>): LoopSummary {
+function add(call: ApiRequest<Parts>): LoopSummary {
   const schema = v.object({
     id: v.optional(v.string()),
     goal: filled,
     check: filled,
     maxIterations: v.optional(positive),
+    agent: v.optional(v.picklist(LOOP_AGENTS)),
+    trigger: v.optional(triggerSchema),
   });
   const wanted = call.json(schema);
   // A check must be stored as it is to be run, so it cannot be masked.
@@ -48,6 +62,19 @@ function add(call: ApiRequest<{ home: string }>): LoopSummary {
   const loop = call.project.openLedgers().loops.add(wanted);
   call.project.log({ kind: "loop", event: `added loop ${loop.id}: ${loop.goal}`, by: call.by });
   return loop;
+}
+
+function wait(call: ApiRequest): LoopSummary {
+  const [id = ""] = call.params;
+  const { pid, until } = call.json(v.object({ pid: positive, until: v.pipe(v.string(), v.isoTimestamp()) }));
+  call.project.openLedgers().loops.wait(id, pid, until);
+  return call.project.openLedgers().loops.summary(id);
+}
+
+/** Whether `vanta pause` holds the project, or one of the sessions that a run has had. */
+function isHeld(call: ApiRequest<Parts>): boolean {
+  const { sessions } = call.json(v.object({ sessions: v.array(v.string()) }));
+  return [undefined, ...sessions].some((session) => call.kernel.pauses.holding(call.checkout, session) !== undefined);
 }
 
 function begin(call: ApiRequest): LoopPlan {
@@ -86,18 +113,26 @@ function end(call: ApiRequest): LoopSummary {
   return loop;
 }
 
-export const loopRoutes: Route<{ home: string }>[] = [
+export const loopRoutes: Route<Parts>[] = [
   {
     method: "GET",
     path: "/api/loops",
     access: "project",
     handle: ({ project }) => project.openLedgers().loops.list().loops,
   },
+  {
+    method: "GET",
+    path: "/api/loops/show/:id",
+    access: "project",
+    handle: ({ project, params: [id = ""] }) => project.openLedgers().loops.summary(id),
+  },
   statusRoute("pause", "paused", "project"),
   statusRoute("kill", "killed", "project"),
   statusRoute("resume", "active", "operator"),
   { method: "POST", path: "/api/loops/clear/:id/:escalation", access: "operator", handle: clear },
   { method: "POST", path: "/api/loops/add", access: "operator", movesIn: true, handle: add },
+  { method: "POST", path: "/api/loops/wait/:id", access: "operator", handle: wait },
+  { method: "POST", path: "/api/loops/held/:id", access: "operator", handle: isHeld },
   { method: "POST", path: "/api/loops/begin/:id", access: "operator", handle: begin },
   { method: "POST", path: "/api/loops/record/:id", access: "operator", handle: record },
   { method: "POST", path: "/api/loops/end/:id", access: "operator", handle: end },

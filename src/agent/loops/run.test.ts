@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { call, PATIENT, type Rig, rig } from "../../test/agent.ts";
+import { call, PATIENT, type Rig, rig } from "../../../test/agent.ts";
 
 let it: Rig;
 beforeAll(async () => {
@@ -115,4 +115,49 @@ test("an agent's token can stop a loop, but not add, run, resume or clear one", 
   for (const route of ["add", "begin/crash", "record/crash", "end/crash", "resume/pause", "clear/limit/esc-1"]) {
     expect((await it.kernel.http(`/api/loops/${route}`, {})).status, route).toBe(403);
   }
+});
+
+test("vanta pause holds a run without an escalation, and vanta resume lets it finish", async () => {
+  await add("held", "grep -q resumed count.txt", { maxIterations: 1 });
+  const steps = [...write("too soon"), ...write("resumed")];
+  const { code } = it.start(async () => {
+    if (steps.length === 4) await it.kernel.operator.post("/api/pause", { project: true });
+    return steps.shift();
+  }, ["loops", "run", "held"]);
+  await expect.poll(() => it.model.requests.length, PATIENT).toBe(2);
+  expect(JSON.stringify(it.model.requests[1])).toContain("has paused this agent");
+  expect(await loop("held")).toMatchObject({ status: "active", inProgress: true, escalations: [] });
+  await it.kernel.operator.post("/api/resume", {});
+  expect(await code).toBe(0);
+});
+
+test("a cron loop runs at each of its times, until it is paused", async () => {
+  await it.box.vanta(["loops", "add", "g", "--id", "often", "--check", "echo >> runs", "--cron", "* * * * * *"]);
+  const { code } = it.start([], ["loops", "run", "often"]);
+  await expect.poll(() => existsSync(join(it.box.root, "runs")) && it.box.read("runs").length > 1, PATIENT).toBe(true);
+  await it.kernel.agent.steerLoop("often", "pause");
+  expect(await code).toBe(2);
+  expect(await loop("often")).toMatchObject({ status: "paused", nextRunAt: null, escalations: [] });
+});
+
+test("a heartbeat loop waits out its interval, in one process only, and --once does not", async () => {
+  await it.box.vanta(["loops", "add", "g", "--id", "beat", "--check", "echo >> beats", "--every", "2h"]);
+  expect((await it.run([], ["loops", "run", "beat", "--once"])).code).toBe(0);
+  const { code } = it.start([], ["loops", "run", "beat"]);
+  await expect.poll(async () => (await loop("beat")).nextRunAt, PATIENT).not.toBeNull();
+  const { nextRunAt, lastRunAt, inProgress } = await loop("beat");
+  expect([Date.parse(nextRunAt) - Date.parse(lastRunAt), inProgress]).toEqual([7_200_000, false]);
+  expect((await it.box.vanta(["loops", "run", "beat"], { env: it.env })).stderr).toContain("already running");
+  await it.kernel.agent.steerLoop("beat", "kill");
+  expect([await code, it.box.read("beats")]).toEqual([2, "\n"]);
+});
+
+test.each([
+  ["--cron nightly", "is no cron schedule"],
+  ["--every 10s", "--every takes"],
+  ["--every 1h --cron @daily", "not both"],
+  ["--agent gemini", "--agent takes vanta, claude or codex"],
+])("a loop with %s is not added", async (flags, message) => {
+  const { code, stderr } = await it.box.vanta(["loops", "add", "g", "--check", "true", ...flags.split(" ")]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
 });
