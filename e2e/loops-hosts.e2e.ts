@@ -86,7 +86,8 @@ describe.each([claude, codex])("$title", (client) => {
     await box.vanta(["loops", "kill", "slow"]);
     expect(await slow).toMatchObject({ code: 2 });
     expect(await box.loop("slow")).toMatchObject({ status: "killed", inProgress: false, escalations: [] });
-    const commands = async () => (await box.exec(["sh", "-c", "cat /proc/[0-9]*/comm"])).stdout.split("\n");
+    // A process that has ended has no command line, also while nobody has reaped it.
+    const commands = async () => (await box.exec(["sh", "-c", "cat /proc/[0-9]*/cmdline"])).stdout.split("\0");
     await expect.poll(commands, { timeout: 15_000, interval: 500 }).not.toContain("tail");
   }, 300_000);
 });

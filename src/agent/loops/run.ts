@@ -102,10 +102,12 @@ export async function runOnSchedule(job: LoopJob): Promise<LoopSummary> {
   const isOver = ({ status }: LoopSummary): boolean => status !== "active" || job.interrupted.aborted;
   let loop = await loopOf(job.operator, job.id);
   do {
-    await waitUntil(nextRunOf(loop), job);
+    const due = nextRunOf(loop);
+    await waitUntil(due, job);
     loop = await loopOf(job.operator, job.id);
     if (isOver(loop)) return { ...loop, nextRunAt: null };
-    loop = await runOnce(job);
+    // A pause that was over at once has ended the wait early.
+    if (Date.now() >= due.getTime()) loop = await runOnce(job);
   } while (!isOver(loop));
   return loop;
 }
