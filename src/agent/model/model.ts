@@ -2,13 +2,14 @@ import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { VantaError } from "../../platform/errors.ts";
 import { builtFile } from "../../platform/installation.ts";
+import type { Failure } from "./failure.ts";
 import type { ModelSettings } from "./settings.ts";
-import type { Failure, ModelRequest, Progress, Reply, streamReply } from "./stream.ts";
+import type { ModelRequest, Progress, Reply, streamReply } from "./stream.ts";
 
 const ATTEMPTS = 6;
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 120_000;
-const TOO_LONG = /context (?:length|window|size)|prompt is too long|too many tokens|maximum number of tokens/i;
+const TOO_LONG = /context (?:length|limit|window|size)|prompt is too long|too many tokens|maximum number of tokens/i;
 
 export interface Exchange extends Progress {
   /** Called for each attempt. */
@@ -23,13 +24,14 @@ export interface Exchange extends Progress {
 const isTooLong = ({ status, failure }: Failure): boolean =>
   status === 413 || (status !== 429 && TOO_LONG.test(failure));
 
-const isPassing = ({ status }: Failure): boolean =>
-  status === undefined || status === 408 || status === 429 || status >= 500;
+const isPassing = ({ status, isFinal }: Failure): boolean =>
+  !isFinal && (status === undefined || status === 408 || status === 429 || status >= 500);
 
-function describe({ failure, status }: Failure, { baseUrl, key }: ModelSettings): string {
+function describe({ failure, status }: Failure, { baseUrl, key, proxy }: ModelSettings): string {
   // Some servers quote the key that they reject.
   const cause = key && key.length >= 8 ? failure.replaceAll(key, "[key]") : failure;
-  return `${new URL(baseUrl).host}${status ? ` answered ${status}` : ""}: ${cause.slice(0, 500)}`;
+  const via = proxy ? ` (through the proxy ${new URL(proxy).host})` : "";
+  return `${new URL(baseUrl).host}${via}${status ? ` answered ${status}` : ""}: ${cause.slice(0, 500)}`;
 }
 
 /** Gets one whole reply, through rate limits, outages and cut streams. */

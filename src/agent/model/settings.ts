@@ -1,4 +1,5 @@
 import { VantaError } from "../../platform/errors.ts";
+import { proxyFor } from "../../platform/proxy.ts";
 
 export interface ModelSettings {
   provider: string;
@@ -6,6 +7,7 @@ export interface ModelSettings {
   model: string;
   baseUrl: string;
   key?: string;
+  proxy?: string;
   /** The size of the model's window, in tokens. */
   window: number;
 }
@@ -77,11 +79,13 @@ export function modelSettings(env: NodeJS.ProcessEnv): ModelSettings {
   if (!Number.isInteger(window) || window < SMALLEST_WINDOW) {
     throw invalid(`VANTA_CONTEXT_TOKENS must be a whole number, at least ${SMALLEST_WINDOW}`);
   }
+  const baseUrl = apiUrl(url);
   return {
     provider,
     wire: provider === "anthropic" ? "anthropic" : "openai",
     model,
-    baseUrl: apiUrl(url),
+    baseUrl,
+    proxy: proxyFor(new URL(baseUrl), env)?.href,
     key,
     window,
   };

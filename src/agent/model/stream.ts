@@ -2,7 +2,6 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import {
-  APICallError,
   type AssistantModelMessage,
   jsonSchema,
   type LanguageModel,
@@ -10,8 +9,9 @@ import {
   streamText,
   type ToolSet,
 } from "ai";
-import { messageOf } from "../../platform/errors.ts";
+import type { Dispatcher, RequestInit } from "undici";
 import type { ToolSchema } from "../tools/tool.ts";
+import { type Failure, failureOf } from "./failure.ts";
 import type { ModelSettings } from "./settings.ts";
 
 export interface ModelRequest {
@@ -41,37 +41,30 @@ export interface Progress {
   onCall?(): void;
 }
 
-export interface Failure {
-  failure: string;
-  /** Absent when no answer came, or it broke off. */
-  status?: number;
-  retryAfterMs?: number;
-}
-
 /** A model that thinks before it answers may be silent for minutes. */
 const SILENCE_MS = 300_000;
 
 // Its warnings would be drawn in the middle of an answer.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-function languageModel({ wire, provider, model, baseUrl: baseURL, key }: ModelSettings): LanguageModel {
-  if (wire === "anthropic") return createAnthropic({ baseURL, apiKey: key ?? "none" })(model);
-  // Gemini's thought signatures are only sent back under this name.
-  return createOpenAICompatible({ name: provider === "gemini" ? "google" : "compatible", baseURL, apiKey: key })(model);
-}
+/** Kept between requests, so that its connections are. */
+const dispatchers = new Map<string, Dispatcher>();
 
-function failureOf(error: unknown): Failure {
-  if (!APICallError.isInstance(error)) {
-    // An error event in the middle of a stream is a plain object.
-    return { failure: (error as { message?: string } | undefined)?.message ?? messageOf(error) };
-  }
-  const { statusCode = 0, responseHeaders } = error;
-  const seconds = Number(responseHeaders?.["retry-after"]);
-  return {
-    failure: error.message,
-    status: statusCode >= 400 ? statusCode : undefined,
-    retryAfterMs: seconds >= 0 ? seconds * 1000 : undefined,
-  };
+/** Node's own fetch takes only the dispatchers of its own version of the library, so this one is the library's. */
+const fetchVia = (proxy: string): typeof fetch =>
+  (async (url: string, init: RequestInit) => {
+    const [undici, { dispatcherVia }] = await Promise.all([import("undici"), import("../../platform/dispatcher.ts")]);
+    const dispatcher = dispatchers.get(proxy) ?? dispatcherVia(proxy);
+    dispatchers.set(proxy, dispatcher);
+    return undici.fetch(url, { ...init, dispatcher });
+  }) as unknown as typeof fetch;
+
+function languageModel({ wire, provider, model, baseUrl, key, proxy }: ModelSettings): LanguageModel {
+  const server = { baseURL: baseUrl, fetch: proxy === undefined ? undefined : fetchVia(proxy) };
+  if (wire === "anthropic") return createAnthropic({ ...server, apiKey: key ?? "none" })(model);
+  // Gemini's thought signatures are only sent back under this name.
+  const name = provider === "gemini" ? "google" : "compatible";
+  return createOpenAICompatible({ ...server, name, apiKey: key })(model);
 }
 
 /** Providers refuse a history that holds arguments which are not an object, even their own model's. */
@@ -119,6 +112,10 @@ export async function streamReply(
       } else if (part.type === "tool-call") {
         reply.calls.push({ id: part.toolCallId, name: part.toolName, input: part.input });
       } else if (part.type === "finish-step") {
+        // Gemini adds the filter's name to the reason, which the library then does not know.
+        if (part.finishReason === "content-filter" || part.rawFinishReason?.startsWith("content_filter")) {
+          return { failure: `its content filter stopped the answer (${part.rawFinishReason})`, isFinal: true };
+        }
         finished = part.rawFinishReason !== undefined;
         reply.truncated = part.finishReason === "length";
       }
