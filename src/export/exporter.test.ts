@@ -1,8 +1,10 @@
 // Export to a backend of the test's own, which decodes with OpenTelemetry's generated protobuf code.
 
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -10,13 +12,15 @@ import { gunzipSync } from "node:zlib";
 import otlp from "@opentelemetry/otlp-transformer/build/src/generated/root.js";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { serve } from "../../test/kernel.ts";
+import { PROXY_SIGN_IN, startProxy } from "../../test/proxy.ts";
 import { type Scratch, scratch } from "../../test/scratch.ts";
 import { connect } from "../client/client.ts";
 import { readAddress } from "../kernel/address.ts";
 import { destinationOf } from "./settings.ts";
 
 vi.setConfig({ testTimeout: 120_000 });
-const { ExportLogsServiceRequest: Request } = otlp.opentelemetry.proto.collector.logs.v1;
+const { ExportLogsServiceRequest: Request, ExportLogsServiceResponse: Response } =
+  otlp.opentelemetry.proto.collector.logs.v1;
 
 let box: Scratch;
 beforeEach(() => {
@@ -26,21 +30,25 @@ afterEach(() => box.remove());
 
 const plain = (attributes) => Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
 
-async function startBackend() {
+async function startBackend(tls?: object) {
   const backend = {
     answer: 200 as number | "never",
+    /** What it answers in place of taking a request, if anything. */
+    refuse: (_sent: Buffer): [status: number, type: string, body: string | Uint8Array] | undefined => undefined,
     requests: [] as { url?: string; headers: IncomingHttpHeaders }[],
     records: [] as Record<string, unknown>[],
     env: { OTEL_EXPORTER_OTLP_ENDPOINT: "" },
     bodies: () => backend.records.map(({ body }) => body),
     gets: (body: string) => vi.waitFor(() => expect(backend.bodies()).toContain(body), 60_000),
   };
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createSecureServer(tls) : createServer()).on("request", async (request, response) => {
     const { url, headers } = request;
     const sent = await buffer(request).catch(() => undefined);
     backend.requests.push({ url, headers });
     if (!sent || backend.answer === "never") return;
     if (backend.answer !== 200) return void response.writeHead(backend.answer).end();
+    const [code, type, refusal] = backend.refuse(sent) ?? [];
+    if (code) return void response.writeHead(code, { "content-type": type }).end(refusal);
     const bytes = headers["content-encoding"] === "gzip" ? gunzipSync(sent) : sent;
     const isJson = headers["content-type"] === "application/json";
     const message = isJson ? Request.fromObject(JSON.parse(bytes.toString())) : Request.decode(bytes);
@@ -58,7 +66,7 @@ async function startBackend() {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  backend.env.OTEL_EXPORTER_OTLP_ENDPOINT = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  backend.env.OTEL_EXPORTER_OTLP_ENDPOINT = `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return backend;
 }
 
@@ -132,6 +140,60 @@ test("nothing is lost to an outage, a kill or a roll, and what was delivered is 
   expect(backend.records.map((record) => Number(record["vanta.seq"]))).toEqual(
     Array.from({ length: 1202 }, (_, index) => index + 1),
   );
+});
+
+const partialSuccess = { rejectedLogRecords: "1", errorMessage: "too old" };
+
+test.each([
+  [400, "application/json", '{"code":3,"message":"too old"}'],
+  [400, "application/x-protobuf", Buffer.from("\x08\x03\x12\x07too old")],
+  [200, "application/json", JSON.stringify({ partialSuccess })],
+  [200, "application/x-protobuf", Response.encode(Response.fromObject({ partialSuccess })).finish()],
+])("what a %d in %s rejects is reported, and sent again only by the operator", async (code, type, body) => {
+  const backend = await startBackend();
+  backend.refuse = () => [code, type, body];
+  await box.vanta(["log", "refused"]);
+  await box.vanta(["audit", "export", "on"], { env: backend.env });
+  await drained();
+  // The two events may have gone in one batch or in two.
+  const rejected = code === 200 ? backend.requests.length : 2;
+  backend.refuse = () => undefined;
+  await box.vanta(["log", "later"]);
+  await backend.gets("later");
+  expect(backend.bodies()).toEqual(["later"]);
+  expect(await status()).toMatchObject({ rejected, problem: expect.stringContaining(": too old;") });
+
+  await box.vanta(["audit", "export", "on"], { env: backend.env });
+  await backend.gets("refused");
+  expect(await status()).not.toHaveProperty("rejected");
+});
+
+test("a batch that is too large is halved, until only the event that is too large is left out", async () => {
+  const backend = await startBackend();
+  backend.refuse = (sent) => (sent.length > 5000 ? [413, "text/plain", "over 5000 bytes"] : undefined);
+  const client = await connect(box);
+  for (const text of ["a", "b", "c ".repeat(3000), "d"]) await client.log(text);
+  client.close();
+  await box.vanta(["audit", "export", "on"], { env: backend.env });
+  await drained();
+  expect(backend.bodies()).toEqual(["a", "b", "d", expect.stringContaining("turned on")]);
+  expect(await status()).toMatchObject({ rejected: 1, problem: expect.stringContaining("413: over 5000 bytes") });
+});
+
+test("the export goes through HTTPS_PROXY, and checks the backend's certificate at the other end", async () => {
+  const pem = join(box.base, "backend.pem");
+  const selfSigned = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost";
+  execFileSync("openssl", [...selfSigned.split(" "), "-keyout", `${pem}.key`, "-out", pem], { stdio: "ignore" });
+  const backend = await startBackend({ key: readFileSync(`${pem}.key`), cert: readFileSync(pem) });
+  const { port } = new URL(backend.env.OTEL_EXPORTER_OTLP_ENDPOINT);
+  const proxy = await startProxy(Number(port));
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: `https://us:er@localhost:${port}`, HTTPS_PROXY: proxy.url };
+  await box.vanta(["audit", "export", "on"], { env });
+  await vi.waitFor(async () => expect((await status()).problem).toMatch(/self.signed/), 60_000);
+  await box.vanta(["audit", "export", "on"], { env: { ...env, OTEL_EXPORTER_OTLP_CERTIFICATE: pem } });
+  await drained();
+  expect(proxy.seen.at(-1)).toEqual({ method: "CONNECT", url: `localhost:${port}`, signIn: PROXY_SIGN_IN });
+  expect(backend.requests[0].headers.authorization).toBe(`Basic ${btoa("us:er")}`);
 });
 
 test("a backend that never answers holds up no gate, and is tried again", async () => {

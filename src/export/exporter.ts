@@ -3,14 +3,15 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { backlogOf, savePosition } from "../audit/exported.ts";
+import type { AuditEntry } from "../audit/event.ts";
+import { backlogOf, noteRejected, savePosition } from "../audit/exported.ts";
 import { readHead } from "../audit/head.ts";
 import { idIn } from "../audit/origin.ts";
 import { entriesIn, extentOf, partHolding } from "../audit/read.ts";
 import { segmentsAfter } from "../audit/segments.ts";
 import { codeOf, messageOf } from "../platform/errors.ts";
 import { knownRoots, placeOf } from "../platform/project-state.ts";
-import { deliver, Refusal } from "./otlp.ts";
+import { DeliveryFailure, deliver } from "./deliver.ts";
 import { addressOf, type Destination } from "./settings.ts";
 
 const BATCH = 128;
@@ -30,7 +31,7 @@ export async function exportLogs(
     failures = failure === undefined ? 0 : failures + 1;
     // Spread out, so that a fleet does not come back all at once.
     const backOff = Math.min(PAUSE_MS * 1.5 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
-    const asked = failure instanceof Refusal ? Math.min(failure.retryAfterMs, LONGEST_RETRY_AFTER_MS) : 0;
+    const asked = failure instanceof DeliveryFailure ? Math.min(failure.retryAfterMs, LONGEST_RETRY_AFTER_MS) : 0;
     if (!more || asked > 0) await sleep(Math.max(backOff, asked));
   }
 }
@@ -44,7 +45,7 @@ async function sendRound(vantaHome: string, to: Destination): Promise<{ more: bo
       if (await sendPart(vantaHome, root, to)) more = true;
     } catch (error) {
       failure = error;
-      if (error instanceof Refusal && error.retryAfterMs > 0) break;
+      if (error instanceof DeliveryFailure && error.retryAfterMs > 0) break;
     }
   }
   return { more, failure };
@@ -75,12 +76,22 @@ async function sendPart(vantaHome: string, root: string, to: Destination): Promi
     "vanta.chain": chain,
   };
 
-  for await (const entries of entriesIn(place.dir, { ...part, first, last })) {
-    for (let at = 0; at < entries.length; at += BATCH) {
-      const batch = entries.slice(at, at + BATCH);
-      await deliver(to, { resource, entries: batch, head });
-      savePosition(place.stateDir, { seq: batch.at(-1)?.seq ?? last, chain, address });
+  async function send(entries: AuditEntry[]): Promise<void> {
+    const rejection = await deliver(to, { resource, entries, head });
+    if (rejection?.isTooLarge && entries.length > 1) {
+      const half = Math.ceil(entries.length / 2);
+      await send(entries.slice(0, half));
+      return send(entries.slice(half));
     }
+    if (rejection) {
+      const { count, message } = rejection;
+      noteRejected(place.stateDir, { count, message, first: entries[0]?.seq ?? first, chain, address });
+    }
+    savePosition(place.stateDir, { seq: entries.at(-1)?.seq ?? last, chain, address });
+  }
+
+  for await (const entries of entriesIn(place.dir, { ...part, first, last })) {
+    for (let at = 0; at < entries.length; at += BATCH) await send(entries.slice(at, at + BATCH));
   }
   // The kernel rolled or moved the file just before it was opened, so what is missing is somewhere else now.
   if (layout() !== before) return true;

@@ -1,12 +1,8 @@
-// Audit entries as an OTLP logs request (opentelemetry-proto, logs/v1), and its delivery over HTTP.
-import { once } from "node:events";
-import type { IncomingMessage } from "node:http";
-import { finished } from "node:stream/promises";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+// Audit entries as an OTLP logs request (opentelemetry-proto, logs/v1), and what a backend answers to one.
 import type { Link } from "../audit/chain.ts";
 import type { AuditEntry } from "../audit/event.ts";
-import type { Destination } from "./settings.ts";
+import { fieldsOf } from "../core/phrase.ts";
+import { unquoted } from "../hosts/tools.ts";
 
 export interface Batch {
   /** Says whose events these are: the machine, the project, the chain. */
@@ -104,43 +100,45 @@ function fixed64(value: bigint): string {
   return bytes.toString("latin1");
 }
 
-function encode(batch: Batch, asJson: boolean): Buffer {
+export function encode(batch: Batch, asJson: boolean): Buffer {
   const message = requestOf(batch);
   return asJson ? Buffer.from(JSON.stringify(message)) : Buffer.from(protobuf(message, REQUEST), "latin1");
 }
 
-/** An answer other than success. */
-export class Refusal extends Error {
-  readonly retryAfterMs: number;
-
-  constructor({ statusCode, headers }: IncomingMessage) {
-    super(`it answered with status ${statusCode}`);
-    const after = headers["retry-after"] ?? "";
-    this.retryAfterMs = (/^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now()) || 0;
+/** A message's numbers and byte strings, by field number. The answers have no other kinds, so it ends at any other. */
+function protobufFields(bytes: Buffer): Map<number, number | Buffer> {
+  const fields = new Map<number, number | Buffer>();
+  let at = 0;
+  const readVarint = (): number => {
+    let value = 0;
+    for (let scale = 1; at < bytes.length; scale *= 128) {
+      const byte = bytes[at++] ?? 0;
+      value += (byte & 127) * scale;
+      if (byte < 128) break;
+    }
+    return value;
+  };
+  while (at < bytes.length) {
+    const tag = readVarint();
+    const value = readVarint();
+    const isBytes = (tag & 7) === 2;
+    if (!isBytes && (tag & 7) !== 0) break;
+    fields.set(tag >> 3, isBytes ? bytes.subarray(at, at + value) : value);
+    if (isBytes) at += value;
   }
+  return fields;
 }
 
-/** Resolves once the backend has taken the batch. Redirects are not followed: the headers hold a credential. */
-export async function deliver(to: Destination, batch: Batch): Promise<void> {
-  const isJson = to.protocol === "http/json";
-  const plain = encode(batch, isJson);
-  const body = to.gzip ? await promisify(gzip)(plain) : plain;
-  const headers = {
-    ...to.headers,
-    "content-type": isJson ? "application/json" : "application/x-protobuf",
-    ...(to.gzip && { "content-encoding": "gzip" }),
-  };
-  // Loading TLS costs start-up time and memory, which a kernel that exports nothing should not pay.
-  const { request } = to.url.protocol === "https:" ? await import("node:https") : await import("node:http");
-  const sending = request(to.url, { ...to.tls, method: "POST", headers });
-  const timer = setTimeout(() => sending.destroy(new Error(`no answer within ${to.timeoutMs} ms`)), to.timeoutMs);
-  try {
-    // An error after the answer has begun also ends the answer, which is where it is noticed.
-    sending.on("error", () => {}).end(body);
-    const [response] = (await once(sending, "response")) as [IncomingMessage];
-    await finished(response.resume());
-    if (Math.floor((response.statusCode ?? 0) / 100) !== 2) throw new Refusal(response);
-  } finally {
-    clearTimeout(timer);
+/** A success may hold a `partial_success`, and a failure holds a `Status`, or the text of a server in between. */
+export function readAnswer(body: Buffer, type: string, isSuccess: boolean): { rejected: number; message: string } {
+  if (type.includes("protobuf")) {
+    const outer = protobufFields(body);
+    const partial = outer.get(1);
+    const fields = isSuccess && partial instanceof Buffer ? protobufFields(partial) : outer;
+    return { rejected: isSuccess ? Number(fields.get(1)) || 0 : 0, message: String(fields.get(2) ?? "") };
   }
+  const json = fieldsOf(unquoted(body.toString()));
+  if (!isSuccess) return { rejected: 0, message: typeof json.message === "string" ? json.message : body.toString() };
+  const { rejectedLogRecords, errorMessage } = fieldsOf(json.partialSuccess);
+  return { rejected: Number(rejectedLogRecords) || 0, message: String(errorMessage ?? "") };
 }

@@ -4,11 +4,13 @@ import { validateHeaderName, validateHeaderValue } from "node:http";
 import { isAbsolute } from "node:path";
 import { unescape as decode } from "node:querystring";
 import { messageOf, VantaError } from "../platform/errors.ts";
+import { PROXY_VARIABLE, proxyFor } from "../platform/proxy.ts";
 
 export type Variables = Record<string, string | undefined>;
 
 export interface Destination {
   url: URL;
+  proxy?: string;
   protocol: "http/json" | "http/protobuf";
   headers: Record<string, string>;
   gzip: boolean;
@@ -21,7 +23,7 @@ const NAMES =
   /^OTEL_(EXPORTER_OTLP_(?!TRACES_|METRICS_)\w+|RESOURCE_ATTRIBUTES|SERVICE_NAME|SDK_DISABLED|LOGS_EXPORTER)$/;
 
 export const exportVariables = (env: Variables): Variables =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => NAMES.test(name)));
+  Object.fromEntries(Object.entries(env).filter(([name]) => NAMES.test(name) || PROXY_VARIABLE.test(name)));
 
 /** Without a password or query, so that it can be shown and logged. */
 export const addressOf = ({ url }: Destination): string => `${url.origin}${url.pathname}`;
@@ -45,6 +47,7 @@ export function destinationOf(env: Variables): Destination | undefined {
   if (!url) return undefined;
   return {
     url,
+    proxy: proxyFor(url, env)?.href,
     protocol: setting("PROTOCOL", oneOf("http/json", "http/protobuf")) ?? "http/json",
     headers: setting("HEADERS", headers) ?? {},
     gzip: setting("COMPRESSION", oneOf("gzip", "none")) === "gzip",

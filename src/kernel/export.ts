@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import * as v from "valibot";
-import { backlogOf } from "../audit/exported.ts";
+import { backlogOf, rejectedBy, retryRejected } from "../audit/exported.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
 import { readEditedText, writeAtomic } from "../platform/files.ts";
 import { builtFile } from "../platform/installation.ts";
@@ -30,8 +30,10 @@ export interface ExportStatus {
   to: string | null;
   /** False when the settings are those of this kernel's environment, and end with it. */
   saved: boolean;
-  /** Events not yet delivered, over all projects. */
+  /** Events not yet sent, over all projects. */
   waiting: number;
+  /** Events that the backend refused for good, if there are any. */
+  rejected?: number;
   problem?: string;
 }
 
@@ -89,7 +91,7 @@ class ExportSwitch {
       writeAtomic(this.#file, `${JSON.stringify(variables, null, 2)}\n`);
       this.#saved = true;
     };
-    if (await this.#inTurn(() => this.#start(given, save))) return;
+    if (await this.#inTurn(() => this.#start(given, save, { retriesRejected: true }))) return;
     const needs = "set OTEL_EXPORTER_OTLP_ENDPOINT, and neither OTEL_SDK_DISABLED=true nor OTEL_LOGS_EXPORTER=none";
     throw new VantaError("invalid", needs);
   }
@@ -108,13 +110,18 @@ class ExportSwitch {
     const to = this.#running?.address;
     const backlogs = to ? this.#kernel.projects.all().map(({ stateDir }) => backlogOf(stateDir, to).waiting) : [];
     const waiting = backlogs.reduce((sum, each) => sum + each, 0);
-    return { to: to ?? null, saved: this.#saved, waiting, problem: this.#problem };
+    const refusals = to ? this.#kernel.projects.all().flatMap(({ stateDir }) => rejectedBy(stateDir, to) ?? []) : [];
+    const rejected = refusals.reduce((sum, { count }) => sum + count, 0) || undefined;
+    const remedy = "once that is mended, vanta audit export on sends the rejected events again";
+    const problem = this.#problem ?? (refusals[0] && `${refusals[0].message}; ${remedy}`);
+    return { to: to ?? null, saved: this.#saved, waiting, rejected, problem };
   }
 
   /** The last event that may be pruned, because the backend has it or none is wanted. */
   async deliveredUpTo({ stateDir }: Project): Promise<number> {
     await this.#changing;
-    return this.#running ? backlogOf(stateDir, this.#running.address).sent : Infinity;
+    const to = this.#running?.address;
+    return to ? Math.min(backlogOf(stateDir, to).sent, (rejectedBy(stateDir, to)?.first ?? Infinity) - 1) : Infinity;
   }
 
   #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
@@ -124,7 +131,11 @@ class ExportSwitch {
   }
 
   /** False when the variables turn export off. Nothing is sent until `record` has returned. */
-  async #start(variables: Variables, record: (address: string, variables?: Variables) => void): Promise<boolean> {
+  async #start(
+    variables: Variables,
+    record: (address: string, variables?: Variables) => void,
+    { retriesRejected = false } = {},
+  ): Promise<boolean> {
     const workerData: ExportJob = { vantaHome: this.#kernel.vantaHome, variables };
     const worker = new Worker(builtFile("exporter.cjs"), { workerData });
     try {
@@ -133,6 +144,8 @@ class ExportSwitch {
       if (!plan.address) return false;
       record(plan.address, plan.variables);
       await this.#stop();
+      for (const { stateDir } of retriesRejected ? this.#kernel.projects.all() : [])
+        retryRejected(stateDir, plan.address);
       this.#running = { worker, address: plan.address };
     } finally {
       if (this.#running?.worker !== worker) void worker.terminate();
