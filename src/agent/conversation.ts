@@ -13,7 +13,7 @@ const SMALLEST_BUDGET = 500;
 
 /** The exchange with the model: what it is sent, what is saved, and what of its answer is drawn. */
 export class Conversation {
-  readonly #history = new History();
+  #history = new History();
   readonly #transcript: Transcript;
   readonly #surface: Surface;
   readonly #bus: Bus;
@@ -28,6 +28,16 @@ export class Conversation {
 
   resume(): void {
     for (const message of this.#transcript.resume()) this.#history.add(message);
+  }
+
+  clear(): void {
+    this.#history = new History();
+    this.#transcript.markCleared();
+  }
+
+  /** What was learned of one model's window says nothing of another's. */
+  forgetWindow(): void {
+    this.#ceiling = Number.POSITIVE_INFINITY;
   }
 
   startTask(message: ModelMessage): void {

@@ -311,3 +311,15 @@ test.each(["openai", "anthropic"])(
     }
   },
 );
+
+test("/model changes the model, and /clear empties the conversation, also for --continue", async () => {
+  await it.run([], [], { input: "first\n/model other\nsecond\n/clear\nthird\n" });
+  expect(it.model.requests.map(({ body }) => [body.model, body.messages.length])).toEqual([
+    ["scripted", 2],
+    ["other", 4],
+    ["other", 2],
+  ]);
+  await it.run([], ["-c", "-p", "fourth"]);
+  const [{ body }] = it.model.requests;
+  expect(body.messages.slice(1).map(({ content }) => content)).toEqual(["third", "done", "fourth"]);
+});

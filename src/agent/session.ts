@@ -81,6 +81,7 @@ export class Session {
   readonly #conversation: Conversation;
   readonly #gatekeeper: Gatekeeper;
   #turns = 0;
+  #modelName?: string;
 
   private constructor(clients: Clients, sandbox: SandboxStatus, options: SessionOptions) {
     const { surface, sessionType, maintenance, mode, resume, waits = false, reserved = [] } = options;
@@ -121,6 +122,23 @@ export class Session {
     return session;
   }
 
+  /** Throws when no model is set up. */
+  get model(): ModelSettings {
+    const settings = this.#options.model();
+    return { ...settings, model: this.#modelName ?? settings.model };
+  }
+
+  /** Another model of the same provider goes on with the conversation. */
+  switchModel(name: string): void {
+    this.#modelName = name;
+    this.#conversation.forgetWindow();
+  }
+
+  /** The model forgets the conversation. To the gate and to undo it stays the same session. */
+  clear(): void {
+    this.#conversation.clear();
+  }
+
   /** Made when needed, as its limits depend on the model. */
   get toolbox(): Toolbox {
     return new Toolbox({
@@ -131,14 +149,14 @@ export class Session {
       undo: this.#undo,
       bus: this.plugins.bus,
       surface: this.#options.surface,
-      outputLimit: this.#options.hasNoModel ? MAX_TEXT : Math.min(MAX_TEXT, this.#options.model().window),
+      outputLimit: this.#options.hasNoModel ? MAX_TEXT : Math.min(MAX_TEXT, this.model.window),
     });
   }
 
   /** Works on one prompt until the model stops. Throws when interrupted, or without a model or a kernel. */
   async turn(prompt: string, signal: AbortSignal, { png, remarks = [] }: Extras = {}): Promise<Turn> {
     const { surface } = this.#options;
-    const model = this.#options.model();
+    const model = this.model;
     const turn: Turn = { end: "done", response: "", refusals: [], changedFiles: false, metPause: false };
     const turnIndex = this.#turns++;
     surface.busy("thinking");
@@ -182,7 +200,7 @@ export class Session {
   async #work(turn: Turn, system: string, signal: AbortSignal): Promise<void> {
     const { toolbox } = this;
     for (let step = 0; step < this.#options.maxSteps; step++) {
-      const reply = await this.#conversation.next(this.#options.model(), { system, tools: toolbox.schemas }, signal);
+      const reply = await this.#conversation.next(this.model, { system, tools: toolbox.schemas }, signal);
       turn.response = reply.text;
       if (reply.calls.length === 0) return;
       const captures: Buffer[] = [];
@@ -203,6 +221,6 @@ export class Session {
 
   async #complete(prompt: string): Promise<string> {
     const request = { system: "Answer briefly.", messages: [userMessage(prompt)], tools: [] };
-    return (await askModel(this.#options.model(), { request: () => request }, new AbortController().signal)).text;
+    return (await askModel(this.model, { request: () => request }, new AbortController().signal)).text;
   }
 }

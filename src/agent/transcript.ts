@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { ModelMessage } from "ai";
+import { fieldsOf } from "../core/phrase.ts";
+import { unquoted } from "../hosts/tools.ts";
 import { VantaError } from "../platform/errors.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import { sha256 } from "../platform/hash.ts";
@@ -53,21 +55,28 @@ export class Transcript {
   /** Captures are left out, and secrets are masked: by markers, which a resumed session cannot write over a value. */
   append(message: ModelMessage): void {
     const masked = secretsOf({ root: this.#root, home: findHomes().home }).refresh().maskDeep(withoutImages(message));
-    const line = JSON.stringify({ at: new Date().toISOString(), ...mapOutputs(masked, redact) });
-    appendFileSync(this.path, `${line}\n`, { mode: 0o600 });
+    this.#write(mapOutputs(masked, redact));
+  }
+
+  /** The file keeps what came before, but a resumed session starts from here. */
+  markCleared(): void {
+    if (existsSync(this.path)) this.#write({ cleared: true });
   }
 
   /** A line that a crash cut short is passed over, and closed so that the next starts afresh. */
   resume(): ModelMessage[] {
     const text = readText(this.path) ?? "";
     if (!text.endsWith("\n")) appendFileSync(this.path, "\n");
-    return text.split("\n").flatMap((line) => {
-      try {
-        const { role, content } = JSON.parse(line);
-        return role && content ? { role, content } : [];
-      } catch {
-        return [];
-      }
-    });
+    const messages: ModelMessage[] = [];
+    for (const line of text.split("\n")) {
+      const { role, content, cleared } = fieldsOf(unquoted(line));
+      if (cleared) messages.length = 0;
+      if (role && content) messages.push({ role, content } as ModelMessage);
+    }
+    return messages;
+  }
+
+  #write(record: object): void {
+    appendFileSync(this.path, `${JSON.stringify({ at: new Date().toISOString(), ...record })}\n`, { mode: 0o600 });
   }
 }

@@ -1,6 +1,16 @@
 import { HIDDEN, visible } from "../platform/visible.ts";
 
-const STYLES = { bold: 1, dim: 2, underline: 4, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
+const STYLES = {
+  bold: 1,
+  dim: 2,
+  italic: 3,
+  underline: 4,
+  strike: 9,
+  red: 31,
+  green: 32,
+  yellow: 33,
+  cyan: 36,
+} as const;
 
 export type Style = keyof typeof STYLES;
 

@@ -55,6 +55,10 @@ export class Chat {
         if (png) this.#capture = { png, expiresAt: Date.now() + CAPTURE_LIFETIME_MS };
         if (remark) this.#remarks.push(remark);
       },
+      detach: () => {
+        this.#capture = undefined;
+        this.#remarks = [];
+      },
       leave: () => {
         this.isOver = true;
       },

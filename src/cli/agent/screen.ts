@@ -70,7 +70,7 @@ export class Screen implements Surface {
     if (text === "") return;
     this.#stopSpinner();
     if (this.#last === "activity" && this.#activity.isTTY) this.#activity.write("\n");
-    if (process.stdout.isTTY) this.#prose ??= new Prose(Math.min(this.#width, WIDEST_PROSE));
+    if (process.stdout.isTTY) this.#prose ??= new Prose(Math.min(this.#width, WIDEST_PROSE), paint);
     process.stdout.write(this.#prose ? this.#prose.add(text) : text);
     this.#last = text.endsWith("\n") ? "words" : "open line";
   }

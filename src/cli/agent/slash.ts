@@ -18,6 +18,8 @@ export interface Desk extends UndoDialogue {
   signal: AbortSignal;
   /** Sends something along with the next message. */
   attach(extra: { png?: Buffer; remark?: string }): void;
+  /** Drops all that waits for the next message. */
+  detach(): void;
   leave(): void;
 }
 
@@ -83,6 +85,22 @@ async function undo(desk: Desk, rest: string): Promise<undefined> {
   if (result?.restored) desk.attach({ remark: `The user undid this, so files have changed: ${result.step.text}` });
 }
 
+function clear(desk: Desk, rest: string): string {
+  if (rest !== "") throw usageError("/clear");
+  desk.session.clear();
+  desk.detach();
+  return "The conversation is cleared. Your files, and what you approved for this session, stay as they are.";
+}
+
+function model({ session }: Desk, name: string): string {
+  if (/\s/.test(name)) throw usageError("/model [NAME]");
+  const { provider, baseUrl, model: current } = session.model;
+  const server = `${provider}, at ${new URL(baseUrl).host}`;
+  if (name === "") return visibleLine(`The model is ${current} (${server}). /model NAME chooses another.`);
+  session.switchModel(name);
+  return visibleLine(`The next message goes to ${name} (${server}).`);
+}
+
 function help({ session }: Desk): string {
   const rows = [...commandsOf(session)].map(([name, { arg = "", desc = "" }]) => {
     return `${paint("cyan", visibleLine(`/${name} ${arg}`).padEnd(40))} ${visibleLine(desc)}`;
@@ -95,6 +113,8 @@ function help({ session }: Desk): string {
 
 export const BUILT_IN: Record<string, Slash> = {
   help: { desc: "this list", run: help },
+  clear: { desc: "start the conversation afresh", run: clear },
+  model: { arg: "[NAME]", desc: "show the model, or choose another for this session", run: model },
   goal: { arg: "[TEXT | complete ID]", desc: "list, add or complete goals", run: goal },
   look: { arg: "[marquee|window|screen]", desc: "send a capture with your next message", run: look },
   permissions: {
