@@ -1,5 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { messageOf, VantaError } from "../platform/errors.ts";
+import { nearest } from "./nearest.ts";
 
 /** What each file in `verbs/` exports. */
 export interface Verb {
@@ -12,11 +13,42 @@ export interface Verb {
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Parsed<O extends Options> = ReturnType<typeof parseArgs<{ options: O; allowPositionals: true }>>;
 
+export function unknownFlag(flag: string, known: readonly string[]): VantaError {
+  const meant = nearest(
+    flag,
+    [...known, "--help"].filter((name) => name !== flag),
+  );
+  const others = known.length > 0 ? `the flags here are ${known.join(", ")}` : "this takes none";
+  return new VantaError("invalid", `there is no flag ${flag}; ${meant ? `did you mean ${meant}?` : others}`);
+}
+
+/** Finds the flag that Node's parser has refused, as its own error is in the words of a programmer. */
+function faultIn(args: string[], options: Options): VantaError | undefined {
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    if (token.kind !== "option") continue;
+    const { name, rawName, value, inlineValue } = token;
+    if (!Object.hasOwn(options, name)) {
+      const typed = args[token.index]?.split("=")[0] ?? rawName;
+      return unknownFlag(
+        typed,
+        Object.keys(options).map((known) => `--${known}`),
+      );
+    }
+    if (options[name]?.type === "boolean") {
+      if (value !== undefined) return new VantaError("invalid", `${rawName} takes no value`);
+    } else if (value === undefined || (!inlineValue && /^-./.test(value))) {
+      const advice = value === undefined ? "" : `; one that starts with a dash is written --${name}=${value}`;
+      return new VantaError("invalid", `${rawName} needs a value${advice}`);
+    }
+  }
+  return undefined;
+}
+
 export function parseFlags<const O extends Options>(args: string[], options: O): Parsed<O> {
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (error) {
-    throw new VantaError("invalid", messageOf(error));
+    throw faultIn(args, options) ?? new VantaError("invalid", messageOf(error));
   }
 }
 
@@ -24,7 +56,9 @@ export const usageError = (usage: string): VantaError => new VantaError("invalid
 
 /** For verbs that take no other flag, and no word. */
 export function wantsJson(verb: string, args: string[]): boolean {
-  if (args.some((arg) => arg !== "--json")) throw usageError(`vanta ${verb} [--json]`);
+  const other = args.find((arg) => arg !== "--json");
+  if (other?.startsWith("-")) throw unknownFlag(other, ["--json"]);
+  if (other !== undefined) throw usageError(`vanta ${verb} [--json]`);
   return args.length > 0;
 }
 
@@ -38,6 +72,9 @@ export function splitText<const F extends string>(args: string[], known: F[]): {
   const flags = new Set<F>();
   while (isFlag(words[0])) flags.add(words.shift() as F);
   if (words[0] === "--") return { flags, words: words.slice(1) };
+  const [first = ""] = words;
+  // The text may start with a dash, but hardly with a slip for one of these flags.
+  if (/^--\S+$/.test(first) && nearest(first, known)) throw unknownFlag(first, known);
   while (isFlag(words.at(-1))) flags.add(words.pop() as F);
   return { flags, words };
 }

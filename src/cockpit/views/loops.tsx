@@ -60,6 +60,7 @@ function Loop({ loop, steer }: { loop: LoopSummary; steer(...words: string[]): u
       </p>
       <Facts
         facts={{
+          Agent: loop.agent,
           Trigger: Object.values(trigger)
             .filter((value) => typeof value !== "object")
             .join(" "),
@@ -67,6 +68,7 @@ function Loop({ loop, steer }: { loop: LoopSummary; steer(...words: string[]): u
           "Last score": String(lastScore ?? "None"),
           "Best score": String(bestScore ?? "None"),
           "Last run": lastRun ? formatAgo(lastRun) : "Never",
+          "Next run": loop.nextRunAt ? new Date(loop.nextRunAt).toLocaleString() : "None is scheduled",
         }}
       />
       {escalations.map(
