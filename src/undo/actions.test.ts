@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { snapshot, type UndoBox, undoBox } from "../../test/undo.ts";
+import { sha256 } from "../platform/hash.ts";
 
 let box: UndoBox;
 beforeEach(async () => {
@@ -14,7 +15,8 @@ beforeEach(async () => {
 });
 afterEach(() => box.remove());
 
-const objects = () => readdirSync(join(box.vantaHome, "undo/objects"));
+/** A look may catch a file between its creation and its first write. */
+const objects = () => readdirSync(join(box.vantaHome, "undo/objects")).filter((name) => name !== sha256(""));
 
 test("ignored and untracked files come back with their modes, and regenerable folders are not copied", async () => {
   box.write({ "src/debug.log": "ignored", "src/new.ts": "untracked", "src/node_modules/x/index.js": "installed" });

@@ -121,6 +121,17 @@ test("a work tree that is removed by force comes back with its unsaved work, and
   expect(existsSync(join(box.home, "work/third"))).toBe(false);
 });
 
+test("a work tree inside the project goes with what the agent committed there", async () => {
+  const before = box.state();
+  await agent.run(
+    "generator",
+    "git worktree add -q --no-checkout -b inner inner; sleep 0.3; git -C inner reset -q --hard",
+  );
+  await agent.run("cd inner && echo 3 > a.txt && git commit -qam Third");
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect([box.state(), box.git("worktree", "list").trim().split("\n").length]).toEqual([before, 1]);
+});
+
 test("a commit in another work tree is not the work of a program that runs in this one", async () => {
   await box.bash("git worktree add -q ../other feat");
   const tests = await agent.start("generator", "echo started; read; echo 3 > a.txt");

@@ -56,8 +56,8 @@ async function play(operations: Operation[]) {
   const look = () => box.kernel.operator.at(root).get("/api/undo");
 
   let now: Values = box.state(root);
-  /** For each key: what it was before the first agent changed it, and whether anyone else has changed it after that. */
-  const original: Values = {};
+  /** For each key: what it was before the first agent changed it and what that left, and whether anyone else changed it since. */
+  const [original, left]: Values[] = [{}, {}];
   const [contested, others] = [new Set<string>(), new Set<string>()];
   let count = 0;
   async function as(who: string, work: (unique: (text: string) => string) => Promise<unknown>) {
@@ -70,6 +70,7 @@ async function play(operations: Operation[]) {
       if (who !== "first") others.add(key);
       if (who !== "first" && key in original) contested.add(key);
       if (who === "first" && !(key in original)) original[key] = now[key];
+      if (who === "first") left[key] = next[key];
     }
     now = next;
   }
@@ -121,8 +122,10 @@ async function play(operations: Operation[]) {
   for (const key of Object.keys({ ...now, ...after, ...original })) {
     if (isFolder(key) && isAround(key)) continue;
     const isOwn = key in original && !contested.has(key);
-    if (!isOwn) expect(after[key], `${key} is not the agent's`).toBe(now[key]);
-    else if (hasSwitched) expect([original[key], now[key]], key).toContain(after[key]);
+    // Where others' changes have cancelled out, nothing of theirs is there to lose.
+    const hasCancelledOut = key in original && contested.has(key) && now[key] === left[key];
+    if (!isOwn && !hasCancelledOut) expect(after[key], `${key} is not the agent's`).toBe(now[key]);
+    else if (hasSwitched || hasCancelledOut) expect([original[key], now[key]], key).toContain(after[key]);
     else expect(after[key], `${key} is the agent's; ${said}`).toBe(original[key]);
   }
   const stashes = (await box.bash("git stash list --format=%gs; git fsck --no-dangling 2>&1", "", root)).stdout;

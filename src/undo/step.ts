@@ -95,8 +95,9 @@ export interface Step extends Actor {
   /** Absent where all of a step's changes are its own. */
   timing?: Timing;
   open?: OpenRecord | null;
-  /** What HEAD named when it ended. */
+  /** What HEAD named when it ended, and whether that was its own doing. */
   branch?: string;
+  switched?: boolean;
   /** Set on a turn once the agent has answered. */
   ended?: boolean;
   /** The steps that an undo took back, written once it is complete, and whether it left some of their changes. */

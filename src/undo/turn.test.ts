@@ -19,7 +19,7 @@ beforeEach(async () => {
   });
   box.write({
     ".gitattributes": "* text=auto\n",
-    ".gitignore": "*.log\n.env\n*.db*\nout\nnode_modules\n",
+    ".gitignore": "*.log\n.env\n*.db*\nout\ndist\nnode_modules\n",
     "draft.md": "untracked\n",
     "notes.log": "ignored\n",
   });
@@ -115,6 +115,14 @@ test.each([
   expect(box.state()).toEqual(before);
   await box.undo("redo");
   expect(box.state()).toEqual(after);
+});
+
+test("a folder with such a name that git does not ignore is kept like any other", async () => {
+  box.write({ "target/list.csv": "a,b\n" });
+  const before = box.state();
+  await agent.run("generator", "rm -r target; mkdir build; touch build/new.ts");
+  await agent.undoTurn();
+  expect(box.state()).toEqual(before);
 });
 
 test("build output is not kept, and the result says so", async () => {

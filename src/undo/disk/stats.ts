@@ -54,12 +54,16 @@ export function outlineOf(path: string, stats: Stats | undefined): State {
   return { kind: "link", target: decodeName(readlinkSync(raw(path), "buffer")) };
 }
 
-/** When a path changed, given that it did after `since`. For one that is gone or came with its folder, that tells. */
-export function changedAt(pass: DiskPass, path: string, since: number): number {
+/**
+ * When a path changed, given that it did after `since`. For one that is gone, the nearest folder that is left tells,
+ * and for one that came with its folder, that folder does, if it is among those that `isFollowed`.
+ */
+export function changedAt(pass: DiskPass, path: string, since: number, isFollowed: (path: string) => boolean): number {
   const own = pass.stats(path);
   const time = Math.max(own?.ctimeMs ?? 0, (mayBeDatabase(own) && pass.stats(`${path}-wal`)?.ctimeMs) || 0);
-  if (time >= since - COARSE_TICK_MS) return Math.min(Math.max(time, since), Date.now());
-  return path === "/" ? since : changedAt(pass, parentOf(path), since);
+  if (time >= since - CLOCK_TICK_MS) return Math.min(Math.max(time, since), Date.now());
+  const climbs = path !== "/" && (!own || isFollowed(parentOf(path)));
+  return climbs ? changedAt(pass, parentOf(path), since, isFollowed) : since;
 }
 
 /** A SQLite file is made of whole pages. */

@@ -171,6 +171,11 @@ export class TrackedPaths {
     return tree?.index.tracks(path.slice(tree.root.length + 1)) ?? false;
   }
 
+  /** The top of the innermost work tree that holds a path. */
+  async rootOf(path: string): Promise<string | undefined> {
+    return (await this.#treeOf(parentOf(path)))?.root;
+  }
+
   #treeOf(folder: string): Promise<{ root: string; index: GitIndex } | undefined> {
     const find = async (): Promise<{ root: string; index: GitIndex } | undefined> => {
       const gitFolder = gitFoldersOf(folder)?.own;

@@ -19,7 +19,10 @@ const TOOL_STATE = /\/\.(?:idea|vscode|vs|zed|fleet|history|claude|codex|cursor|
 const DATABASE = /\.(?:db|sqlite3?|duckdb)$/;
 
 /** `certain` means that the change is nobody's to undo. */
-export type Sign = { certain: true } | { certain?: undefined; why: string };
+export type Sign = ({ certain: true } | { certain?: undefined; why: string }) & {
+  /** The git folder of the other work tree that it belongs to. */
+  workTree?: string;
+};
 
 const ignoreFiles = new RecentMap<string, { stamp: string; file: string }>(64);
 
@@ -69,15 +72,15 @@ export async function signsIn(
   const others = (folders ? workTreeFoldersOf(folders.common) : []).filter(
     (folder) => folder !== folders?.own && isGitFolder(folder) && !cameOrWent.has(`${folder}/HEAD`),
   );
-  const otherBranches = others.map(branchIn);
+  const checkedOutIn = new Map(others.map((folder) => [branchIn(folder), folder]));
 
   function ofGit(path: string): Sign | undefined {
     const entry = parseGitPath(path);
-    if (entry?.part === "ref" && entry.gitFolder === folders?.common && otherBranches.includes(entry.name)) {
-      return { why: "another work tree has this branch checked out" };
-    }
+    const holder = entry?.part === "ref" && entry.gitFolder === folders?.common && checkedOutIn.get(entry.name);
+    if (holder) return { why: "another work tree has this branch checked out", workTree: holder };
     const isOfWorkTree = entry ? entry.part === "index" : /^[A-Z_]+$/.test(nameOf(path));
-    return isOfWorkTree && others.includes(entry?.gitFolder ?? parentOf(path)) ? { certain: true } : undefined;
+    const workTree = entry?.gitFolder ?? parentOf(path);
+    return isOfWorkTree && others.includes(workTree) ? { certain: true, workTree } : undefined;
   }
 
   async function ofFile({ path, after }: Difference): Promise<Sign | undefined> {

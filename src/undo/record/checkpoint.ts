@@ -154,7 +154,12 @@ export class Checkpoint implements CopyHolder {
       const before = this.#set(path, after, stamp);
       this.#unsaved.push([path, after, stamp]);
       if (same(before, after) || turned.some((folder) => isWithin(path, folder.path))) return;
-      out.push({ path, before, after, at: since > 0 ? changedAt(walk.pass, path, since) : 0 });
+      out.push({
+        path,
+        before,
+        after,
+        at: since > 0 ? changedAt(walk.pass, path, since, (folder) => found.has(folder)) : 0,
+      });
     };
     const removeMissing = async (path: string): Promise<void> => {
       for (const child of [...(this.#children.get(path) ?? [])]) await removeMissing(child);

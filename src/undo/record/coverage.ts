@@ -1,9 +1,10 @@
 // What undo looks after, and what it leaves to builds, git and editors.
 import type { Stats } from "node:fs";
 import { childOf, isBelow, isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
+import { askGitLater } from "../../platform/git/run.ts";
 import type { WorkTree } from "../context.ts";
 import { folderStateOf } from "../disk/stats.ts";
-import { isGitFolder } from "../git/repository.ts";
+import { isGitFolder, type TrackedPaths } from "../git/repository.ts";
 import type { FolderState } from "../state.ts";
 
 /** What git keeps of refs, the index and objects, which undo follows by their meaning, and git's own scratch files. */
@@ -23,6 +24,17 @@ export const hasBuildName = ({ root, scope }: WorkTree, path: string): boolean =
   isBelow(path, root)
     ? scope.isRegenerable(childOf(root, nameOf(path)))
     : scope.isRegenerable(path) && !scope.isRegenerable(parentOf(path));
+
+/** These are ordinary words too, and a folder of source or of results may have one for its name. */
+const AMBIGUOUS_NAME = /^(?:build|dist|out|target|obj|coverage)$/i;
+
+/** For a path that has the name of build output: whether it holds work all the same. */
+export async function isWorthKeeping({ home }: WorkTree, path: string, tracked: TrackedPaths): Promise<boolean> {
+  if (await tracked.has(path)) return true;
+  if (!AMBIGUOUS_NAME.test(nameOf(path))) return false;
+  const folder = await tracked.rootOf(path);
+  return !folder || (await askGitLater({ folder, home, args: ["check-ignore", "--", path] })).failure !== undefined;
+}
 
 export const buildFolderOf = (stats: Stats): FolderState => ({
   ...folderStateOf(stats),

@@ -21,7 +21,7 @@ import {
 } from "../state.ts";
 import type { OpenRecord, Watch } from "../step.ts";
 import type { Baseline } from "../store/history.ts";
-import { buildFolderOf, hasBuildName, isInGitFolder, isVantas } from "./coverage.ts";
+import { buildFolderOf, hasBuildName, isInGitFolder, isVantas, isWorthKeeping } from "./coverage.ts";
 
 const MAX_ENTRIES = 200_000;
 
@@ -167,7 +167,13 @@ export class NamedPaths {
       const isOver = bytes > maxActionMegabytes * MEGABYTE;
       const refusal = isOver ? `it is over undo.maxActionMegabytes (${maxActionMegabytes})` : undefined;
       const after = await this.#read(search, path, isModeOnly(before) ? "mode" : { refusal });
-      if (!same(before, after)) differences.push({ path, before, after, at: changedAt(search.pass, path, since) });
+      if (!same(before, after))
+        differences.push({
+          path,
+          before,
+          after,
+          at: changedAt(search.pass, path, since, (folder) => search.found.has(folder)),
+        });
     }
     this.#lookedAt = startedAt;
     return differences;
@@ -207,7 +213,9 @@ export class NamedPaths {
       // What someone takes the trouble to move is not mere output, whatever its name.
       if (watch.does === "move" && isTop) return "yes";
       const isBuild = isTop ? this.#tree.scope.isRegenerable(folder) : hasBuildName(this.#tree, folder);
-      return isBuild && !isInGitFolder(folder) && !(await tracked.has(folder)) ? "build" : "yes";
+      return isBuild && !isInGitFolder(folder) && !(await isWorthKeeping(this.#tree, folder, tracked))
+        ? "build"
+        : "yes";
     });
   }
 }

@@ -3,7 +3,7 @@ import { isWithin } from "../../core/scope/paths.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { gitFoldersOf } from "../../platform/project.ts";
 import type { WorkTree } from "../context.ts";
-import { DiskPass, fileStateOf } from "../disk/stats.ts";
+import { CLOCK_TICK_MS, DiskPass, fileStateOf } from "../disk/stats.ts";
 import { branchIn, parseGitPath } from "../git/repository.ts";
 import { changedPaths, summaryOf } from "../labels.ts";
 import { mayHaveRun, ownershipOf } from "../ownership.ts";
@@ -130,7 +130,9 @@ export class OpenAction implements CopyHolder {
     }
     const claim: Claim = reaching.some(({ by }) => by === "git") ? "git" : "unread";
     // Git deletes ignored files too, when it cleans or leaves a folder out.
-    const heeded = claim === "git" && !after && !isInGitFolder(path) ? undefined : sign;
+    const isCleaned = claim === "git" && !after && !isInGitFolder(path);
+    const isOwnWorkTree = sign?.workTree !== undefined && this.#lastChanged.has(sign.workTree);
+    const heeded = isCleaned || isOwnWorkTree ? undefined : sign;
     if (heeded?.certain) return undefined;
     return { claim, doubt: heeded?.why ?? this.#whyTooQuiet(difference) };
   }
@@ -157,12 +159,14 @@ export class OpenAction implements CopyHolder {
   note(more: Partial<Step> = {}): void {
     const { step, tree } = this;
     this.updateTiming();
-    Object.assign(step, summaryOf(tree, changedPaths(tree, step, this.#changes)));
+    const paths = changedPaths(tree, step, this.#changes);
+    Object.assign(step, summaryOf(tree, paths));
     const noted = JSON.stringify([step.timing, step.count, step.paths]);
     if (noted === this.#noted && more.open === undefined) return;
     this.#noted = noted;
-    const branch = step.count > 0 ? branchIn(gitFoldersOf(step.root)?.own) : undefined;
-    tree.history.amend(step, { timing: step.timing, count: step.count, paths: step.paths, branch, ...more });
+    const gitFolder = step.count > 0 ? gitFoldersOf(step.root)?.own : undefined;
+    const ofGit = { branch: branchIn(gitFolder), switched: paths.includes(`${gitFolder}/HEAD`) || undefined };
+    tree.history.amend(step, { timing: step.timing, count: step.count, paths: step.paths, ...ofGit, ...more });
   }
 
   async close(): Promise<void> {
@@ -201,13 +205,14 @@ export class OpenAction implements CopyHolder {
   }
 
   /** A file that was moved, linked or emptied needs no write, so only new content counts. */
-  #whyTooQuiet({ path, before, after }: Difference): string | undefined {
+  #whyTooQuiet({ path, before, after, at }: Difference): string | undefined {
     const { processes } = this;
     if (processes?.startedAt === undefined || after?.kind !== "file" || !after.size || sameContent(before, after))
       return undefined;
     const stats = new DiskPass().stats(path);
     if (!stats || fileStateOf(stats).identity !== after.identity) return undefined;
     const { birthtimeMs, mtimeMs, size } = stats;
+    if (at - mtimeMs > CLOCK_TICK_MS) return undefined;
     const isQuiet =
       processes.mostWrittenBetween(mtimeMs, mtimeMs) === 0 || processes.mostWrittenBetween(birthtimeMs, mtimeMs) < size;
     return isQuiet ? "it changed while the command was running, but the command was not writing then" : undefined;

@@ -4,6 +4,7 @@ import { type Effect, type FileEffect, isChange, type ResourceEffect, runsUnread
 import { changesWorkTree, type GitEffect } from "../../core/git-effect.ts";
 import { matchesGlob, toGlob } from "../../core/scope/glob.ts";
 import { childOf, isBelow, isWithin, parentOf } from "../../core/scope/paths.ts";
+import { mainRootOf } from "../../platform/project.ts";
 import type { WorkTree } from "../context.ts";
 import type { Prediction, Watch } from "../step.ts";
 
@@ -77,8 +78,9 @@ export function forecast({ root, scope }: WorkTree, effects: Effect[], writes?: 
       reach(scope.rootOf(effect.otherRoot) ?? effect.otherRoot, "unread", "all");
   }
   for (const effect of gitEffects) {
-    // A repository inside the root is part of the root's checkpoint.
-    const at = effect.repository === null || isWithin(effect.repository, root) ? root : effect.repository;
+    // A repository inside the root is part of the root's checkpoint, but a linked work tree answers for itself.
+    const repository = effect.repository ?? root;
+    const at = isWithin(repository, root) && mainRootOf(repository) === repository ? root : repository;
     reach(at, "git", changesWorkTree(effect) || effect.git === "work-tree" ? "all" : "repository");
   }
 

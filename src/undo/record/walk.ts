@@ -10,7 +10,7 @@ import { databaseOf } from "../disk/sqlite.ts";
 import { DiskPass, folderStateOf } from "../disk/stats.ts";
 import { TrackedPaths } from "../git/repository.ts";
 import type { FolderState, State } from "../state.ts";
-import { buildFolderOf, hasBuildName, isGitStorage, isInGitFolder, isVantas } from "./coverage.ts";
+import { buildFolderOf, hasBuildName, isGitStorage, isInGitFolder, isVantas, isWorthKeeping } from "./coverage.ts";
 
 const MAX_ENTRIES = 250_000;
 /** In one folder that git does not track, with all that is below it. */
@@ -66,7 +66,11 @@ export class Walk {
     const before = earlier(path);
     const isFollowed = before !== undefined && !(before?.kind === "folder" && before.unkept);
     const isBuild =
-      !isGits && !isFollowed && path !== tree.root && hasBuildName(tree, path) && !(await this.tracked.has(path));
+      !isGits &&
+      !isFollowed &&
+      path !== tree.root &&
+      hasBuildName(tree, path) &&
+      !(await isWorthKeeping(tree, path, this.tracked));
     if (isBuild && !stats.isDirectory()) return true;
     const walked: Walked = { path, stats, unkept: isBuild ? buildFolderOf(stats) : undefined };
     if (this.found.push(walked) > (limit ?? MAX_ENTRIES)) {

@@ -24,13 +24,13 @@ async function addBranchConflicts({ root }: WorkTree, steps: Step[], moves: Map<
   if (!folders || current === undefined) return;
   const head = moves.get(`${folders.own}/HEAD`);
   const switchesBack = head !== undefined && !head.conflict && !head.uncertain;
-  const lastBranch = steps.findLast(({ branch }) => branch)?.branch;
+  const cameBack = steps.findLast(({ switched }) => switched)?.branch === current;
   const tracked = new TrackedPaths();
   for (const move of moves.values()) {
     await yieldToOthers();
     const { path, git: entry, now, reversal } = move;
     const then = reversal?.step.branch;
-    const hasSwitched = !switchesBack && then !== undefined && then !== current && lastBranch !== current;
+    const hasSwitched = !switchesBack && then !== undefined && then !== current && !cameBack;
     if (entry?.part === "ref" && entry.gitFolder === folders.common && now !== null) {
       const isHere = entry.name === current && !switchesBack && (hasSwitched || head !== undefined);
       const isElsewhere = (folder: string): boolean =>

@@ -18,6 +18,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { copyFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, VantaError } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
 import { sha256 } from "../../platform/hash.ts";
@@ -25,12 +26,13 @@ import { RecentMap } from "../../platform/recent.ts";
 import { raw } from "../disk/names.ts";
 import { yieldToOthers } from "../disk/pace.ts";
 import { readDatabase, startsDatabase } from "../disk/sqlite.ts";
-import { contentStamp, fileStateOf, statsOf } from "../disk/stats.ts";
+import { CLOCK_TICK_MS, contentStamp, fileStateOf, statsOf } from "../disk/stats.ts";
 import { type FileState, onDisk } from "../state.ts";
 import { flushSoon } from "./flush.ts";
 import { SEAL_OVERHEAD, Seal } from "./seal.ts";
 
 export const CHUNK = 256 * 1024;
+const WORTH_A_WAIT = 64 * CHUNK;
 const MAX_REMEMBERED = 20_000;
 
 export interface KeepOptions {
@@ -118,6 +120,8 @@ export class Objects {
 
   /** The state of a file, of which the store then has a copy. */
   async keep(path: string, stats: Stats, options: KeepOptions): Promise<FileState> {
+    // The wait is short beside the read, and spares the next action from reading it all again.
+    if (stats.size > WORTH_A_WAIT && contentStamp(path, stats) === undefined) await sleep(3 * CLOCK_TICK_MS);
     const stamp = contentStamp(path, stats);
     let hash = this.isBeingSwept ? undefined : this.#known(path, stamp);
     const isStored = (known: string): boolean =>
