@@ -33,9 +33,12 @@ export function gitSnapshot(root: string, env: NodeJS.ProcessEnv): Record<string
   const script = `echo "git:HEAD	$(git symbolic-ref -q HEAD || git rev-parse HEAD)"
     git for-each-ref --format='git:%(refname)	%(objectname)' refs/heads refs/tags
     git stash list --format='git:stash %H	%gs'
-    git ls-files --stage -v | sed -E 's/(.*) (.)\\t(.*)/git:index \\3 \\2\\t\\1/'`;
+    git ls-files --stage -v | sed -E 's/(.*)\\t(.*)/git:index \\2\\t\\1/'`;
   const lines = execFileSync("bash", ["--norc", "-c", script], { cwd: root, env, encoding: "utf8" }).trim().split("\n");
-  return Object.fromEntries(lines.map((line) => line.split("\t")));
+  // A file in conflict has a line for each stage.
+  const values: Record<string, string> = {};
+  for (const [key, value] of lines.map((line) => line.split("\t"))) values[key] = (values[key] ?? "") + value;
+  return values;
 }
 
 /** The bytes that a folder's files take, without those that have another name elsewhere. */

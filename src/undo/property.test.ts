@@ -109,10 +109,6 @@ async function play(operations: Operation[]) {
     (error) => error.message,
   );
   expect(said).toMatch(/^left|no turn|nothing to put back/);
-  if (process.env.DBG)
-    await box.bash(
-      `cd ~/.vanta/undo/steps; cd $(dirname $(grep -l '${root}"' */journal)); (tail -n+1 journal [0-9]*) | sed 's#${root}##g' > /tmp/undo-dbg.txt`,
-    );
   const after: Values = box.state(root);
   const isFolder = (key: string) => [now[key], original[key], after[key]].some((value) => value?.endsWith("folder"));
   const isAround = (key: string) =>
@@ -138,6 +134,5 @@ test("undoing one agent's turn restores all that only it changed, and touches no
     seed: Number(process.env.SEED ?? 14),
     numRuns: Number(process.env.RUNS ?? 16),
     endOnFailure: true,
-    path: process.env.FROM,
   });
 }, 600_000);
