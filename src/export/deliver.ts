@@ -3,7 +3,7 @@ import { unescape as decode } from "node:querystring";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { type Dispatcher, request } from "undici";
-import { dispatcherVia } from "../platform/dispatcher.ts";
+import { dispatcherVia } from "../client/dispatcher.ts";
 import { type Batch, encode, readAnswer } from "./otlp.ts";
 import type { Destination } from "./settings.ts";
 

@@ -53,7 +53,7 @@ const dispatchers = new Map<string, Dispatcher>();
 /** Node's own fetch takes only the dispatchers of its own version of the library, so this one is the library's. */
 const fetchVia = (proxy: string): typeof fetch =>
   (async (url: string, init: RequestInit) => {
-    const [undici, { dispatcherVia }] = await Promise.all([import("undici"), import("../../platform/dispatcher.ts")]);
+    const [undici, { dispatcherVia }] = await Promise.all([import("undici"), import("../../client/dispatcher.ts")]);
     const dispatcher = dispatchers.get(proxy) ?? dispatcherVia(proxy);
     dispatchers.set(proxy, dispatcher);
     return undici.fetch(url, { ...init, dispatcher });
