@@ -7,7 +7,7 @@ import {
   type Target,
 } from "../core/effect.ts";
 import { isLoopback, mayCarryData, parseAddress } from "../core/scope/address.ts";
-import { isWithin } from "../core/scope/paths.ts";
+import { isWithin, parentOf } from "../core/scope/paths.ts";
 import { isSecretVariable } from "../core/scope/secrets.ts";
 import type { Entry, World } from "../platform/world.ts";
 import type { Analysis, Frame } from "./analysis.ts";
@@ -103,9 +103,19 @@ export class Footprint {
     else if (folder && folder.kind !== "unknown" && !isWithin(folder.path, this.world.root))
       this.add({ kind: "opaque", what, otherRoot: folder.path });
     else this.add({ kind: "opaque", what });
-    const origin = downloadedFrom(this.analysis, folder);
+    const origin = downloadedFrom(this.analysis, folder) ?? this.justDownloaded(folder);
     if (folder && origin)
       this.act("execute download", `runs ${what} in ${this.analysis.scope.show(folder)}, which holds ${origin}`);
+  }
+
+  /** Where a folder comes from, if this very action downloads or unpacks it. */
+  private justDownloaded(folder: Target | undefined): string | undefined {
+    const { downloaded, written, disk } = this.analysis;
+    if (!downloaded || folder?.kind !== "path") return undefined;
+    for (let path = folder.path; path !== this.world.root && path !== "/"; path = parentOf(path)) {
+      if (written.get(path)?.taint?.fetched) return downloaded;
+    }
+    return disk.entry(folder.path) ? undefined : downloaded;
   }
 
   /** `credentials` are relative to the home folder. */

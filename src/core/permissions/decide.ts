@@ -16,6 +16,7 @@ import { runsBehind, type Subject } from "./subject.ts";
 /** No rule and no mode answers these. */
 export const isForPersonOnly = (rule: RuleId): boolean => RULES[rule].answeredBy === "person";
 
+const MAX_REASONS = 4;
 const MAX_GRANTS = 8;
 const INLINE_CODE = /^(?:python[\d.]*|node|deno|bun|ruby|perl|php) (?:\S+ )*?(?:-[ce]?|--eval|eval)(?: |$)/;
 
@@ -102,7 +103,9 @@ function throughLayers(policy: OperatorPolicy, subject: Subject, isAuto: boolean
 
 /** A yes can cover no more than the question has said. */
 function questionAbout(findings: Finding[], isRemembered: boolean): Decision {
-  const { reason } = findings[0] as Finding;
+  // One reason for each rule: the first may be a new package, and the second a migration of the live database.
+  const byRule = findings.filter(({ rule }, at) => findings.findIndex((each) => each.rule === rule) === at);
+  const reason = [...new Set(byRule.slice(0, MAX_REASONS).map((finding) => finding.reason))].join("; ");
   const offered = isRemembered ? findings.flatMap((finding) => finding.grants ?? []) : [];
   const grants = [...new Map(offered.map((grant) => [grant.id, grant])).values()].slice(0, MAX_GRANTS);
   if (grants.length === 0) return ask("kernel", reason);

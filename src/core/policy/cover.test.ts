@@ -235,3 +235,7 @@ test("the first question says what more a yes covers, and only in auto mode", ()
   expect(last(["git push origin topic"]).reason).toContain("a yes also covers pushes to topic on origin");
   expect(last(["git push origin topic"], { mode: "default" })).not.toHaveProperty("grants");
 });
+
+test("a question names each kind of thing that a yes lets happen", () => {
+  expect(last(["npm i zod && git push origin main"]).reason).toMatch(/zod.*; pushes main to origin/);
+});

@@ -1,5 +1,5 @@
 // GitHub, GitLab and their kin.
-import { ANY, derive, MARK, NAME, show, type Value } from "../../value.ts";
+import { ANY, derive, MARK, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { signInByHeaders } from "./http.ts";
 import { isUrl } from "./places.ts";
@@ -39,8 +39,11 @@ export function forgeApi(call: Call): void {
 }
 
 export function forgeDownload(call: Call): void {
-  if (!call.has("-D", "-O")) call.write(NAME, { how: "create" });
-  call.analysis.downloaded ??= `what ${call.title} fetches`;
+  // The files' names are the forge's to choose.
+  if (!call.has("-D", "-O")) call.write(".", { recursive: true });
+  const fetched = `what ${call.title} fetches`;
+  call.absorb({ fetched });
+  call.analysis.downloaded ??= fetched;
 }
 
 export function forgeClone(call: Call): void {
