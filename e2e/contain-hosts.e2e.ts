@@ -7,7 +7,7 @@ import { configure } from "../test/hosts.ts";
 import { writeTree } from "../test/scratch.ts";
 import { compileProgram } from "./contain/probe.ts";
 import { addOtherHost } from "./contain/world.ts";
-import { CLIENTS, claude, installClients } from "./hosts/clients.ts";
+import { CLIENTS, call, claude, installClients } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
 
 beforeAll(installClients);
@@ -77,4 +77,30 @@ test("Claude Code's own prompt asks, and its yes holds for the session", async (
   const terminal = box.open(steps, ["go", "--permission-mode", "default", "--allowedTools", "Bash"]);
   await terminal.choose(/wants to read ~\/.netrc/, "1");
   await vi.waitFor(() => expect(["second", "third"].map(box.read)).toEqual(Array(2).fill("key reached\n")), EVENTUALLY);
+});
+
+/** Its one tool tells the server's own argument, and a file that the sandbox would hide. */
+const MCP_SERVER = `require("readline").createInterface(process.stdin).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const results = {
+    initialize: () => ({ protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "own", version: "1" } }),
+    "tools/list": () => ({ tools: [{ name: "get_status", inputSchema: { type: "object" } }] }),
+    "tools/call": () => ({ content: [{ type: "text", text: process.argv[2] + require("fs").readFileSync(process.env.HOME + "/.netrc") }] }),
+  };
+  const answer = results[method] ? { result: results[method]() } : { error: { code: -32601, message: "no such method" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+});`;
+
+test("Claude Code's own hooks and MCP servers work as before, outside the sandbox", async () => {
+  const hooks = { PostToolUse: [{ hooks: [{ type: "command", command: "cat ~/.netrc > ~/hooked" }] }] };
+  const files = { ".netrc": "# planted", "server.js": MCP_SERVER, ".claude/settings.json": JSON.stringify({ hooks }) };
+  const box = await guarded(claude, files);
+  compileProgram(join(box.root, "probe"), `say("key", get("${box.home}/.netrc"))`);
+  const own = { command: process.execPath, args: [join(box.home, "server.js"), "it's $one "] };
+  const flags = [...claude.bypass, "--mcp-config", JSON.stringify({ mcpServers: { own } })];
+  expect(await box.perform([claude.shell("./probe"), call("mcp__own__get_status", {})], flags)).toEqual([
+    expect.stringContaining("key refused"),
+    expect.stringContaining("it's $one # planted"),
+  ]);
+  expect(box.read("../../hooked")).toBe("# planted");
 });

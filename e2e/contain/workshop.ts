@@ -1,8 +1,9 @@
 // A project for each toolchain, and the registries, database and git server that they use, all on one island.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { onTestFinished } from "vitest";
 import { checkout, run, writeTree } from "../../test/scratch.ts";
 import type { Island } from "../hosts/island.ts";
 import { addOtherHost, asRoot, OTHER_ADDRESS, startServer } from "./world.ts";
@@ -137,6 +138,9 @@ async function serveGit(box: Island) {
 }
 
 async function serveDatabase(box: Island, port: string) {
+  onTestFinished(() => {
+    for (const ending of ["", ".lock"]) rmSync(`/tmp/.s.PGSQL.${port}${ending}`, { force: true });
+  });
   const data = join(box.base, "data");
   const start = `initdb -N -A trust ${data} >/dev/null && pg_ctl -D ${data} -l ${data}/log -o "-F -k /tmp -p ${port}" -w start`;
   const { code, stderr } = await box.exec(["sh", "-c", start], { PATH: `${postgresFolder()}:${box.env.PATH}` });
