@@ -6,6 +6,7 @@ import { splitText } from "../verb.ts";
 export const help = `vanta auto-mode defaults                          the built-in classification
 vanta auto-mode config                            what is in force here
 vanta auto-mode config on|off                     use auto mode where no flag or variable chooses
+vanta auto-mode config preset own-branch|off      also allow pushes to branches other than the default, and pull requests
 vanta auto-mode config soft-deny on|off           off: ask where it would refuse
 vanta auto-mode config allow|ask|soft-deny RULE   add a rule, written as for vanta permissions
 vanta auto-mode config remove N                   take out one of your rules

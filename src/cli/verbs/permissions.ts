@@ -16,6 +16,8 @@ first words for shell_cmd, a path for a file tool, and a host for web_fetch. Or 
   --command WORDS   the first words of a parsed command; with --exact, all of them
   --path PATH       a file, a folder or a glob
   --host HOST       a host that is contacted
+  --method METHOD   a request's method: GET,HEAD or !GET
+  --branch BRANCH   the branch that a push reaches or git changes: 'fix/*' or '!main'
   --rule ID         a rule of the kernel, as vanta explain names it
   --pattern TEXT    part of the action's text
   --project         only in this project

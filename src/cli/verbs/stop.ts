@@ -14,6 +14,6 @@ export async function run(args: string[]): Promise<undefined> {
     { stopped: await stopRunningKernel(findHomes().vantaHome) },
     json,
     ({ stopped }) =>
-      `The kernel ${stopped ? "has stopped" : "was not running"}. An agent's next call starts it again; to stop the agents, run vanta pause.`,
+      `The kernel ${stopped ? "has stopped" : "was not running"}. A guarded agent's next call starts it again; to stop the agents, run vanta pause.`,
   );
 }
