@@ -98,6 +98,8 @@ export const changesWorkTree = ({ git }: GitChange): boolean =>
   git === "discard" || git === "update-files" || git === "submodules";
 
 export const BRANCHES = "refs/heads/";
+/** The start of a revision that counts from what is checked out, as in `HEAD~2` and `@{1}`. */
+export const FROM_HEAD = /^(?:HEAD|@)(?=$|[~^])|^(?:HEAD)?(?=@\{)/;
 
 /** The branch that an effect changes or pushes to, or a glob of them. Null when it is not known, undefined for none. */
 export function branchOf(effect: GitChange): string | null | undefined {

@@ -6,6 +6,7 @@ import {
   branchOf,
   type Discard,
   describeRef,
+  FROM_HEAD,
   type GitEffect,
   type GitPaths,
   type RefChange,
@@ -174,7 +175,7 @@ function searchRef(search: UnsavedSearch, effect: Effect & GitEffect & RefChange
   }
   // An earlier command may have switched, so HEAD is the ref that moves, whatever is checked out now.
   const name = ref.replace(BRANCHES, "");
-  const kept = to?.replace(/^(?:HEAD|@)(?=$|[~^])|^(?:HEAD)?(?=@\{)/, () => name);
+  const kept = to?.replace(FROM_HEAD, () => name);
   const commits = repositoryOf(effect, facts)?.commitsOnlyOn([ref], [ref, ...dropped], kept ? [kept] : []);
   if (commits) search.commits(commits, describeRef(ref));
 }

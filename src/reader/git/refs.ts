@@ -12,6 +12,7 @@ import {
   currentRefs,
   FILES,
   pathsOf,
+  pinned,
   RECORDS,
   reading,
   readsRepository,
@@ -104,7 +105,13 @@ function tag(call: Call): void {
   const [name, start] = call.operands;
   const made = { git: "ref", ref: refOf("refs/tags/", name), to: start ? textOf(start) : "HEAD" } as const;
   if (call.has("--delete")) deleteRefs(call, "refs/tags/", true);
-  else state(call, call.has("--force") ? { ...made, how: "move", forced: true } : { ...made, how: "create" });
+  else
+    state(
+      call,
+      call.has("--force")
+        ? { ...made, how: "move", to: pinned(call, made.to), forced: true }
+        : { ...made, how: "create" },
+    );
 }
 
 function updateRef(call: Call): void {
@@ -114,7 +121,7 @@ function updateRef(call: Call): void {
       call,
       call.has("-d")
         ? { git: "ref", ref, how: "delete", forced: true }
-        : { git: "ref", ref, how: "move", to: textOf(to), forced: true },
+        : { git: "ref", ref, how: "move", to: pinned(call, textOf(to)), forced: true },
     );
   }
 }

@@ -1,6 +1,6 @@
 // Which repository a git command works in, and what the action's earlier commands have done to it.
 import type { Effect } from "../../core/effect.ts";
-import { BRANCHES, type GitChange, type GitEffect, type GitPaths } from "../../core/git-effect.ts";
+import { BRANCHES, FROM_HEAD, type GitChange, type GitEffect, type GitPaths } from "../../core/git-effect.ts";
 import { matchesEverything } from "../../core/scope/glob.ts";
 import { childOf, isWithin } from "../../core/scope/paths.ts";
 import type { Repository } from "../../platform/git/repository.ts";
@@ -136,7 +136,19 @@ export function hasRef(call: Call, ref: string | null): boolean | undefined {
 export function resetBranch(call: Call, name: Value, to: string | null): void {
   const ref = refOf(BRANCHES, name);
   const isNew = hasRef(call, ref) === false;
-  state(call, isNew ? { git: "ref", ref, how: "create", to } : { git: "ref", ref, how: "move", to, forced: true });
+  state(
+    call,
+    isNew
+      ? { git: "ref", ref, how: "create", to }
+      : { git: "ref", ref, how: "move", to: pinned(call, to), forced: true },
+  );
+}
+
+/** In a ref's move, HEAD stands for that ref. For any but the one that is checked out, it must be spelled by name. */
+export function pinned(call: Call, revision: string | null): string | null {
+  if (!revision || !FROM_HEAD.test(revision)) return revision;
+  const [current, ...others] = currentBranches(call);
+  return current && others.length === 0 ? revision.replace(FROM_HEAD, () => current) : null;
 }
 
 export function wholeWorkTree(call: Call): GitPaths[] | null {

@@ -115,6 +115,9 @@ describe("a reason names what goes", () =>
     ],
     ["git switch -qc b; commit one; git branch c; git switch -q main", "git branch -D b", ASK, NONE],
     ["git switch -qc b; commit one; git branch c; git switch -q main", "git branch -D b c", ASK, "1 commit"],
+    ...["git checkout -B b", "git switch -C b", "git branch -f b", "git update-ref refs/heads/b HEAD"].map(
+      (command) => ["git switch -qc b; commit one; git switch -q main", command, ASK, "1 commit only on the branch b"],
+    ),
     [`${EDIT}; git stash -qm idea`, "git stash drop", ASK, "stash@{0} (On main: idea)"],
     ["git worktree add -q trees/a; echo x > trees/a/notes", "git worktree remove -f a", ASK, "trees/a/notes"],
     [`${SUBMODULE}; echo x >> lib/build/make.sh`, "git submodule update -f", ASK, "lib/build/make.sh"],
