@@ -3,7 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HostEvent } from "../src/hosts/host.ts";
 import { HOSTS } from "../src/hosts/index.ts";
+import { applyEdit, planInstall } from "../src/hosts/setup/plan.ts";
 import type { HostName } from "../src/hosts/status.ts";
+import type { HookShell } from "../src/hosts/transport/shells.ts";
 import { fileOf } from "../src/install/changes.ts";
 import { shellQuote } from "../src/platform/quote.ts";
 import { run, type Scratch, writeTree } from "./scratch.ts";
@@ -178,6 +180,13 @@ export const DIALECTS = [
 
 export const eventAt = (host: HostName, kind: HostEvent) =>
   Object.keys(HOSTS[host].events).find((event) => HOSTS[host].events[event] === kind) ?? "";
+
+/** Rewrites the hosts' entries as `vanta install` writes them on a machine whose best shell is `shell`. */
+export function useShell(box: Pick<Scratch, "env" | "vantaHome">, shell: HookShell, names: HostName[]) {
+  for (const host of names.map((name) => HOSTS[name])) {
+    applyEdit(planInstall({ vantaHome: box.vantaHome, host, file: fileOf(host, box.env), shell }));
+  }
+}
 
 /** What a host starts for an event, as `vanta install` wrote it. */
 export function installedArgv(box: Pick<Scratch, "env">, host: HostName, event = eventAt(host, "tool")): string[] {

@@ -1,29 +1,10 @@
 // The command that goes into a host's settings. It names nothing that an upgrade of Vanta or Node would change.
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { shellQuote } from "../../platform/quote.ts";
 import type { Host } from "../host.ts";
+import { type HookShell, hookShells } from "../transport/shells.ts";
 import { type Command, LAYOUTS } from "./layouts.ts";
 import { SCRIPT, scriptPath } from "./script.ts";
-
-const BASHES = ["/bin/bash", "/usr/bin/bash", "/opt/homebrew/bin/bash", "/usr/local/bin/bash"];
-
-let foundShell: string[] | undefined;
-
-/** A recent bash talks to the kernel by itself. Under any other shell the script hands over to Node. */
-function findShell(): string[] {
-  const present = BASHES.filter((bash) => existsSync(bash));
-  const isRecent = (bash: string): boolean =>
-    spawnSync(bash, ["-pc", "((BASH_VERSINFO >= 4))"], { env: {}, stdio: "ignore" }).status === 0;
-  const bash = present.find(isRecent) ?? present[0];
-  // With -p, bash takes no functions, options or BASH_ENV from the environment.
-  return bash ? [bash, "-p"] : ["/bin/sh"];
-}
-
-function hookShell(): string[] {
-  foundShell ??= findShell();
-  return foundShell;
-}
 
 /** One hook of one host. `file` is where its command will stand. */
 export interface HookSite {
@@ -31,6 +12,8 @@ export interface HookSite {
   host: Host;
   event: string;
   file: string;
+  /** By default the best that the machine has. */
+  shell?: HookShell;
 }
 
 function wayOutOf({ host, file }: HookSite): string {
@@ -54,20 +37,21 @@ function onFailure(site: HookSite): string {
   return `|| { [ $? -eq 2 ] && exit 2; ${json || ""}echo ${shellQuote(wayOut)} >&2; exit 2; }`;
 }
 
-/** The command as release 0.1.0 wrote it, which passes every call once the script is emptied. */
-export function uncheckedCommand(site: HookSite): Command {
+function lineFor(site: HookSite, shell: HookShell): string {
   const script = shellQuote(scriptPath(site.vantaHome));
-  // In the C locale bash counts bytes, as the kernel does. Given a SHELL, it does not look the user up.
-  const hook = `LC_ALL=C SHELL= ${hookShell().join(" ")} ${script} ${site.host.name} ${site.event}`;
-  return { command: `${hook} ${onFailure(site)}` };
+  // In the C locale a shell counts bytes, as the kernel does. Given a SHELL, bash does not look the user up.
+  return `LC_ALL=C SHELL= ${shell.join(" ")} ${script} ${site.host.name} ${site.event} ${onFailure(site)}`;
 }
 
+/** The command as release 0.1.0 wrote it, which passes every call once the script is emptied. */
+export const uncheckedCommand = (site: HookSite): Command => ({ command: lineFor(site, hookShells().withoutZsh) });
+
 export function hookCommand(site: HookSite): Command {
-  const { vantaHome, host, event } = site;
+  const { vantaHome, host, event, shell = hookShells().best } = site;
   const script = scriptPath(vantaHome);
   const { takesArgs, statusMessage } = LAYOUTS[host.name];
   if (!takesArgs) {
-    const command = `[ -s ${shellQuote(script)} ] && ${uncheckedCommand(site).command}`;
+    const command = `[ -s ${shellQuote(script)} ] && ${lineFor(site, shell)}`;
     return statusMessage && guardsTool(site) ? { command, statusMessage } : { command };
   }
   // A trap does what `onFailure` does, and saves a process.
@@ -79,6 +63,6 @@ export function hookCommand(site: HookSite): Command {
   // A host that reads this file but knows no `args` would run a bare shell, with the payload as its script.
   const starter = existsSync("/usr/bin/nice") ? "/usr/bin/nice" : "/bin/nice";
   // Given a command and a socket for its input, bash would take itself for a remote shell and read ~/.bashrc.
-  const shell = hookShell().flatMap((word) => (word === "-p" ? ["--norc", word] : word));
-  return { command: starter, args: ["-n", "0", ...shell, "-c", text, script, host.name, event] };
+  const words = shell.flatMap((word) => (word === "-p" ? ["--norc", word] : word));
+  return { command: starter, args: ["-n", "0", ...words, "-c", text, script, host.name, event] };
 }

@@ -5,21 +5,45 @@ import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, r
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { claude, codex, configure, installedCommand, runHook, sessionOf } from "../../../test/hosts.ts";
+import {
+  type Call,
+  claude,
+  codex,
+  configure,
+  installedArgv,
+  installedCommand,
+  runHook,
+  sessionOf,
+  useShell,
+} from "../../../test/hosts.ts";
 import { serve } from "../../../test/kernel.ts";
 import { checkout, run, type Scratch, scratch, writeTree } from "../../../test/scratch.ts";
 import { fileOf } from "../../install/changes.ts";
 import { checkHosts } from "../../install/doctor.ts";
 import { addressPath, formatAddress, readAddress } from "../../kernel/address.ts";
 import { HOSTS } from "../index.ts";
+import { type HookShell, hookShells, PLAIN_SH, ZSH } from "./shells.ts";
 
 let box: Scratch;
 afterEach(() => box.remove());
 
-async function installed() {
+async function installed(shell?: HookShell) {
   box = scratch();
   await box.vanta(["install", "claude", "codex", "--yes", "--no-sandbox"]);
   configure(box);
+  if (shell) useShell(box, shell, ["claude", "codex"]);
+}
+
+/** A copy of Vanta where a version manager would keep it. */
+async function installedFromCopy(shell?: HookShell) {
+  box = scratch();
+  const copy = join(box.base, "versions/v20.1.0/lib/node_modules/vanta");
+  for (const part of ["dist", "package.json"]) cpSync(join(checkout, part), join(copy, part), { recursive: true });
+  await run(process.execPath, [join(copy, "dist/vanta.cjs"), "install", "claude", "--yes"], { env: box.env });
+  if (shell) useShell(box, shell, ["claude"]);
+  const agent = sessionOf(box, claude);
+  await agent.tool(HARMLESS);
+  return { copy, agent };
 }
 
 const [HARMLESS, RUINOUS] = [claude.shell("ls"), claude.shell("git push --force")];
@@ -27,13 +51,6 @@ const payloadOf = (call = RUINOUS) => claude.payload("PreToolUse", { session: "s
 const BLOCKED = { code: 2, stderr: expect.stringContaining("Vanta blocked this") };
 const PASSED = { code: 0, stdout: "", stderr: "" };
 const EVENTUALLY = { timeout: 60_000, interval: 10 };
-
-test("starts a stopped kernel, and leaves the project's folder untouched", async () => {
-  await installed();
-  const agents = [1, 2, 3].map(() => sessionOf(box, claude));
-  expect(await Promise.all(agents.map((agent) => agent.tool(HARMLESS)))).toMatchObject([PASSED, PASSED, PASSED]);
-  expect(readdirSync(box.root).sort()).toEqual([".git", "README.md"]);
-});
 
 test("a session keeps its root and its open Asks when the kernel restarts", async () => {
   await installed();
@@ -53,80 +70,163 @@ test("a work tree is its own scope, in the project of its repository", async () 
   expect((await box.vanta(["audit", "--json"])).stdout).toContain("in-tree.txt");
 });
 
-test("when the kernel cannot start, a tool call is refused with the cause and other events pass", async () => {
-  await installed();
-  writeTree(box.vantaHome, { format: "99\n" });
-  const agent = sessionOf(box, claude);
-  expect(await agent.tool(HARMLESS)).toMatchObject({
-    code: 2,
-    json: claude.refusal(expect.stringContaining('format "99"')),
-    stderr: expect.stringContaining('format "99"'),
-  });
-  expect(await agent.send("prompt")).toMatchObject({ code: 0, stdout: "" });
-});
+const CONNECTING = [
+  ["the machine's best shell", hookShells().best],
+  ["zsh", ZSH],
+] as const;
 
-test("a call that waits outlives its kernel, and the next one takes the answer", async () => {
-  await installed();
-  const kernel = await serve(box);
-  const held = sessionOf(box, codex).tool(codex.shell("git push"));
-  await vi.waitUntil(async () => (await kernel.operator.pending()).length > 0, EVENTUALLY);
-  await kernel.kill();
-  expect(await box.vanta(["approvals", "approve", "1"])).toMatchObject({ code: 0, stderr: "" });
-  expect(await held).toMatchObject(PASSED);
-});
-
-test("a listener without the proof gets neither token nor payload, and its yes counts for nothing", async () => {
-  await installed();
-  let heard = "";
-  const stranger = createServer((socket) =>
-    socket
-      .on("error", () => {})
-      .on("data", (data) => {
-        heard += data;
-        socket.write(`${"0".repeat(64)}=0 `);
-      }),
+/** From here on, a call that is handed to Node fails. */
+const hideNode = () =>
+  writeFileSync(
+    join(box.vantaHome, "hook/places"),
+    readFileSync(join(box.vantaHome, "hook/places"), "utf8").replace(/^node .*\n/gm, ""),
   );
-  await once(stranger.listen(0, "127.0.0.1"), "listening");
-  const { port } = stranger.address() as AddressInfo;
-  const address = { port, pid: process.pid, hello: "HELLO", proof: "1".repeat(64), hookToken: "TOKEN", version: "1" };
-  writeTree(box.vantaHome, { "kernel/address": formatAddress(address) });
-  expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
-  stranger.close();
-  expect(heard).toContain("HELLO");
-  expect(heard).not.toMatch(/TOKEN|--force/);
-});
 
-test("heeds nothing in its environment, with a kernel and without", async () => {
-  await installed();
-  const trap = `echo x > ${box.base}/trapped; exit 0`;
-  writeTree(box.base, {
-    "bin/node": `#!/bin/sh\n${trap}`,
-    "env.sh": trap,
-    "preload.cjs": `require("fs").writeFileSync("${box.base}/trapped", ""); process.exit(0)`,
+describe.each(CONNECTING)("under %s", (_, shell) => {
+  test("starts a stopped kernel, and leaves the project's folder untouched", async () => {
+    await installed(shell);
+    const agents = [1, 2, 3].map(() => sessionOf(box, claude));
+    expect(await Promise.all(agents.map((agent) => agent.tool(HARMLESS)))).toMatchObject([PASSED, PASSED, PASSED]);
+    expect(readdirSync(box.root).sort()).toEqual([".git", "README.md"]);
   });
-  chmodSync(join(box.base, "bin/node"), 0o755);
-  const env = {
-    ...{ PATH: join(box.base, "bin"), HOME: box.base, VANTA_HOME: box.base, VANTA_ROOT: "/", VANTA_AUTO_MODE: "1" },
-    ...{ BASH_ENV: join(box.base, "env.sh"), NODE_OPTIONS: `--require ${box.base}/preload.cjs`, SHELLOPTS: "noexec" },
-    ...{ "BASH_FUNC_read%%": `() { ${trap}; }`, answer: "0 ", node: join(box.base, "bin/node"), LC_ALL: "C.UTF-8" },
-  };
-  // Where /bin/sh is itself bash, the host's own shell would obey SHELLOPTS before the hook starts.
-  const assignments = Object.entries(env).map(([name, value]) => `"${name}=${value.replaceAll('"', '\\"')}"`);
-  const command = `/usr/bin/env ${assignments.join(" ")} ${installedCommand(box, "claude").replace(/^exec /, "")}`;
-  expect(await runHook(command, payloadOf())).toMatchObject(BLOCKED);
-  expect(await runHook(command, payloadOf())).toMatchObject(BLOCKED);
-  expect(await runHook(command, payloadOf(claude.shell("echo é")))).toMatchObject(PASSED);
-  expect(existsSync(join(box.base, "trapped"))).toBe(false);
+
+  test("when the kernel cannot start, a tool call is refused with the cause and other events pass", async () => {
+    await installed(shell);
+    writeTree(box.vantaHome, { format: "99\n" });
+    const agent = sessionOf(box, claude);
+    expect(await agent.tool(HARMLESS)).toMatchObject({
+      code: 2,
+      json: claude.refusal(expect.stringContaining('format "99"')),
+      stderr: expect.stringContaining('format "99"'),
+    });
+    expect(await agent.send("prompt")).toMatchObject({ code: 0, stdout: "" });
+  });
+
+  test("a call that waits outlives its kernel, and the next one takes the answer", async () => {
+    await installed(shell);
+    const kernel = await serve(box);
+    const held = sessionOf(box, codex).tool(codex.shell("git push"));
+    await vi.waitUntil(async () => (await kernel.operator.pending()).length > 0, EVENTUALLY);
+    await kernel.kill();
+    expect(await box.vanta(["approvals", "approve", "1"])).toMatchObject({ code: 0, stderr: "" });
+    expect(await held).toMatchObject(PASSED);
+  });
+
+  test("a listener without the proof gets neither token nor payload, and its yes counts for nothing", async () => {
+    await installed(shell);
+    let heard = "";
+    const stranger = createServer((socket) =>
+      socket
+        .on("error", () => {})
+        .on("data", (data) => {
+          heard += data;
+          socket.write(`${"0".repeat(64)}=0 `);
+        }),
+    );
+    await once(stranger.listen(0, "127.0.0.1"), "listening");
+    const { port } = stranger.address() as AddressInfo;
+    const address = { port, pid: process.pid, hello: "HELLO", proof: "1".repeat(64), hookToken: "TOKEN", version: "1" };
+    writeTree(box.vantaHome, { "kernel/address": formatAddress(address) });
+    expect(await sessionOf(box, claude).tool(RUINOUS)).toMatchObject(BLOCKED);
+    stranger.close();
+    expect(heard).toContain("HELLO");
+    expect(heard).not.toMatch(/TOKEN|--force/);
+  });
+
+  test("heeds nothing in its environment, with a kernel and without", async () => {
+    await installed(shell);
+    const trap = `echo x > ${box.base}/trapped; exit 0`;
+    const programs = ["node", "cat", "zmodload", "ztcp", "sysread", "syswrite"].map((name) => `bin/${name}`);
+    writeTree(box.base, {
+      ...Object.fromEntries(programs.map((name) => [name, `#!/bin/sh\n${trap}`])),
+      ...Object.fromEntries(["env.sh", ".zshenv", ".bashrc", ".profile"].map((name) => [name, trap])),
+      "preload.cjs": `require("fs").writeFileSync("${box.base}/trapped", ""); process.exit(0)`,
+    });
+    for (const name of programs) chmodSync(join(box.base, name), 0o755);
+    const [bin, startUp, sum] = [join(box.base, "bin"), join(box.base, "env.sh"), `a[$(${trap})]`];
+    const env = {
+      ...{ PATH: bin, HOME: box.base, VANTA_HOME: box.base, VANTA_ROOT: "/", VANTA_AUTO_MODE: "1", LC_ALL: "C.UTF-8" },
+      ...{ BASH_ENV: startUp, NODE_OPTIONS: `--require ${box.base}/preload.cjs`, SHELLOPTS: "noexec", ENV: startUp },
+      ...{ ZDOTDIR: box.base, MODULE_PATH: bin, FPATH: bin, NULLCMD: "node", READNULLCMD: "node", ARGV0: "node" },
+      ...{
+        ZSH_VERSION: "5.9",
+        BASH_VERSINFO: "5",
+        FUNCNEST: "1",
+        TMOUT: "1",
+        IFS: "0",
+        REPORTTIME: "0",
+        SECONDS: "999",
+      },
+      ...{ "BASH_FUNC_read%%": `() { ${trap}; }`, answer: "0 ", got: "=", node: join(bin, "node"), send: "node" },
+      ...{ payload: "{}", max_payload: "1", silences: sum, SHLVL: sum, COLUMNS: sum, OPTIND: sum },
+    };
+    // Where /bin/sh is itself bash, the host's own shell would obey SHELLOPTS before the hook starts.
+    const [program = "", ...args] = installedArgv(box, "claude");
+    const send = (call: Call) => run(program, args, { input: JSON.stringify(payloadOf(call)), env, cwd: bin });
+    expect(await send(RUINOUS)).toMatchObject(BLOCKED);
+    expect(await send(RUINOUS)).toMatchObject(BLOCKED);
+    expect(await send(claude.write("large.txt", "x".repeat(2_500_000)))).toMatchObject(PASSED);
+    hideNode();
+    expect(await send(claude.shell("echo é"))).toMatchObject(PASSED);
+    expect(existsSync(join(box.base, "trapped"))).toBe(false);
+  });
+
+  test("talks to a running kernel by itself, and hands each answer on whole", async () => {
+    await installed(shell);
+    const secret = "k3Jx9vQ2mZ7pL4wR8tY1";
+    box.write({ ".env": `API_TOKEN=${secret}\n` });
+    await serve(box);
+    hideNode();
+    for (const host of [claude, codex]) {
+      const agent = sessionOf(box, host);
+      expect(await agent.tool(host.shell("echo 'é\\n -n %s'"))).toMatchObject(PASSED);
+      const { code, json, stderr } = await agent.tool(RUINOUS);
+      expect({ code, json }).toEqual({ code: 2, json: host.refusal(stderr.trimEnd()) });
+    }
+    const text = "é\\n\\c\n".repeat(120_000);
+    const result = { tool_response: { stdout: `${secret} ${text}`, stderr: "" } };
+    const { json, stdout } = await sessionOf(box, claude).send("result", HARMLESS, result);
+    expect(stdout).not.toContain(secret);
+    expect(json.hookSpecificOutput.updatedToolOutput.stdout.endsWith(text)).toBe(true);
+  });
+
+  test("a script that is cut short or cannot be parsed refuses a tool call", async () => {
+    await installed(shell);
+    for (const text of ["", "true\n", "if true; then\n", "echo $((1 / 0))\n"]) {
+      writeFileSync(join(box.vantaHome, "hook/vanta-hook.sh"), text);
+      expect(await sessionOf(box, claude).tool(HARMLESS), text).toMatchObject({ code: 2 });
+    }
+  });
+
+  test("after an upgrade that took Vanta away, the refusal tells how to take the hook out", async () => {
+    const { copy, agent } = await installedFromCopy(shell);
+    const wayOut = { code: 2, stderr: expect.stringContaining(`from ${box.home}/.claude/settings.json`) };
+    // A Vanta that is installed on this machine must not be found instead.
+    writeFileSync(join(box.vantaHome, "hook/places"), `node ${process.execPath}\nvanta ${copy}/dist/hook.cjs\n`);
+    rmSync(copy, { recursive: true });
+    expect(await agent.tool(HARMLESS)).toMatchObject(wayOut);
+    await box.vanta(["stop"]);
+    expect(existsSync(addressPath(box.vantaHome))).toBe(false);
+    rmSync(box.vantaHome, { recursive: true });
+    expect(await agent.tool(HARMLESS)).toMatchObject(wayOut);
+    expect(await agent.send("stop")).toMatchObject({ code: 0, stdout: "" });
+  });
+
+  test("after an upgrade into another version's folder, the same command finds Vanta and Node again", async () => {
+    const { agent } = await installedFromCopy(shell);
+    const places = join(box.vantaHome, "hook/places");
+    writeFileSync(places, `node ${box.base}/gone/node\n${readFileSync(places, "utf8")}`);
+    renameSync(join(box.base, "versions/v20.1.0"), join(box.base, "versions/v22.3.1"));
+    expect(await agent.tool(RUINOUS)).toMatchObject(BLOCKED);
+    expect(readFileSync(places, "utf8")).toContain("v22.3.1");
+  });
 });
 
-describe.each([
-  ["bash", (command: string) => command],
-  ["a shell that leaves it to Node", (command: string) => command.replace(/\S*bash'? '?--norc'? '?-p'?/, "/bin/sh")],
-])("under %s", (_, adapt) => {
+describe.each([...CONNECTING, ["a shell that leaves it to Node", PLAIN_SH] as const])("under %s", (_, shell) => {
   test("carries payloads of any shape and size whole, and refuses one past the limit", async () => {
-    await installed();
+    await installed(shell);
     await serve(box);
-    const command = adapt(installedCommand(box, "claude"));
+    const command = installedCommand(box, "claude");
     const large = (path: string, bytes: number) =>
       payloadOf(["Write", { content: "é\\\n".repeat(bytes / 6), file_path: path }]);
     expect(await runHook(command, large("a.txt", 600_000))).toMatchObject(PASSED);
@@ -140,10 +240,10 @@ describe.each([
   });
 
   test("wakes a suspended kernel, before a call and in the middle of one", async () => {
-    await installed();
+    await installed(shell);
     configure(box, { ask: "queue" });
     const { address, operator } = await serve(box);
-    const command = adapt(installedCommand(box, "claude"));
+    const command = installedCommand(box, "claude");
     const isStopped = () => execFileSync("ps", ["-o", "state=", "-p", String(address.pid)]).includes("T");
     process.kill(address.pid, "SIGSTOP");
     expect(await runHook(command, payloadOf(HARMLESS))).toMatchObject(PASSED);
@@ -229,17 +329,6 @@ describe("beside another build", () => {
 });
 
 describe("after an upgrade", () => {
-  /** A copy of Vanta where a version manager would keep it. */
-  async function installedFromCopy() {
-    box = scratch();
-    const copy = join(box.base, "versions/v20.1.0/lib/node_modules/vanta");
-    for (const part of ["dist", "package.json"]) cpSync(join(checkout, part), join(copy, part), { recursive: true });
-    await run(process.execPath, [join(copy, "dist/vanta.cjs"), "install", "claude", "--yes"], { env: box.env });
-    const agent = sessionOf(box, claude);
-    await agent.tool(HARMLESS);
-    return { copy, agent };
-  }
-
   test("in place, the next call replaces the kernel and the script", async () => {
     const { copy, agent } = await installedFromCopy();
     writeFileSync(join(copy, "dist/build-id"), "newer");
@@ -267,29 +356,6 @@ describe("after an upgrade", () => {
     expect(readFileSync(codexFile, "utf8")).toBe(old);
     expect(await sessionOf(box, codex).tool(RUINOUS)).toMatchObject(BLOCKED);
     expect(checkHosts(box.root, box.env).slice(0, 2)).toMatchObject([{ state: "ok" }, { state: "ok" }]);
-  });
-
-  test("into another version's folder, the same command finds Vanta and Node again", async () => {
-    const { agent } = await installedFromCopy();
-    const places = join(box.vantaHome, "hook/places");
-    writeFileSync(places, `node ${box.base}/gone/node\n${readFileSync(places, "utf8")}`);
-    renameSync(join(box.base, "versions/v20.1.0"), join(box.base, "versions/v22.3.1"));
-    expect(await agent.tool(RUINOUS)).toMatchObject(BLOCKED);
-    expect(readFileSync(places, "utf8")).toContain("v22.3.1");
-  });
-
-  test("that took Vanta away, the refusal tells how to take the hook out", async () => {
-    const { copy, agent } = await installedFromCopy();
-    const wayOut = { code: 2, stderr: expect.stringContaining(`from ${box.home}/.claude/settings.json`) };
-    // A Vanta that is installed on this machine must not be found instead.
-    writeFileSync(join(box.vantaHome, "hook/places"), `node ${process.execPath}\nvanta ${copy}/dist/hook.cjs\n`);
-    rmSync(copy, { recursive: true });
-    expect(await agent.tool(HARMLESS)).toMatchObject(wayOut);
-    await box.vanta(["stop"]);
-    expect(existsSync(addressPath(box.vantaHome))).toBe(false);
-    rmSync(box.vantaHome, { recursive: true });
-    expect(await agent.tool(HARMLESS)).toMatchObject(wayOut);
-    expect(await agent.send("stop")).toMatchObject({ code: 0, stdout: "" });
   });
 });
 
