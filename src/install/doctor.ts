@@ -13,7 +13,9 @@ function maskingIn({ answers, keepsFailures }: Host): string {
 
 function checkOf({ name, state, lastHeard, remedy, ...status }: HostStatus): Check {
   const heard = lastHeard === null ? "never heard from" : `last heard from ${formatTime(lastHeard)}`;
-  const sandbox = status.contained ? "; unread code is contained" : "; its commands are not contained";
+  const sandbox = status.contained
+    ? "; unread code is contained"
+    : `; its commands are not contained${name === "cursor" ? "" : " (vanta install tries the sandbox)"}`;
   const isWhole = state === "live" || state === "waiting";
   const detail =
     state === "absent"

@@ -35,6 +35,10 @@ describe("a command is matched as its table parses it", () => {
   under(deny({ command: "timeout 5 rm -r" }), { deny: ["timeout 5 rm -R dist"], allow: ["rm -R dist"] });
   under(deny({ command: "rm a.txt" }), { deny: ["rm README.md a.txt"], allow: ["rm README.md"] });
   under([{ action: "allow", command: "npm install zod" }], { allow: ["npm i zod"], ask: ["npm i left-pad"] });
+  under([{ action: "allow", command: "kubectl apply --context staging" }], {
+    allow: ["kubectl apply --context staging -f a.txt"],
+    ask: ["kubectl apply --context staging --context prod -f a.txt", 'kubectl apply --context staging --context="$C"'],
+  });
 });
 
 describe("a push is matched by where it really goes", () => {

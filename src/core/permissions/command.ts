@@ -65,10 +65,18 @@ function hasOption(rule: RuleCommand, { options }: ParsedCommand, wanted: Parsed
   return named.some(({ value }) => value === null) ? "maybe" : undefined;
 }
 
+/** A later value wins, so `--context staging --context prod` is not the rule's `--context staging`. */
+const overridesOption = (rule: RuleCommand, { options }: ParsedCommand): boolean =>
+  options.some(({ name, value }) => {
+    const wanted = rule.parsed.options.flatMap((option) => (option.name === name ? (option.value ?? []) : []));
+    return wanted.length > 0 && !wanted.some((each) => typeof value === "string" && isWord(rule, each, value));
+  });
+
 /** For a rule that allows: whether the command is the rule's own, or starts with it. */
 export function extentOf(rule: RuleCommand, { argv, command }: RunEffect): "whole" | "start" | undefined {
   const { typed, parsed } = rule;
   if (!isWord(rule, installedName(typed[0]), installedName(argv[0]))) return undefined;
+  if (command && overridesOption(rule, command)) return undefined;
   const startsWith = (wanted: Word[], actual: Word[]): boolean =>
     wanted.every((word, at) => {
       const own = actual[at];

@@ -1,4 +1,5 @@
 // The files of make, just, task and mise, as far as their text is plain. What they compute is left unknown.
+import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { Call } from "../call.ts";
 
@@ -11,7 +12,8 @@ interface Recipe {
 
 export type Recipes = Map<string, Recipe>;
 export type RecipeVariables = Map<string, string>;
-export type RecipeParser = (text: string, given: RecipeVariables, call: Call) => Recipes;
+/** `folder` is where the recipes run. */
+export type RecipeParser = (text: string, given: RecipeVariables, call: Call, folder: string) => Recipes;
 
 const MAX_EXPANSIONS = 6;
 /** Stands for text that the runner computes, in a form that a shell's parser accepts anywhere. */
@@ -38,8 +40,25 @@ const lazily = (needs: () => string[], scripts: () => string[]): Recipe => ({
   },
 });
 
-export const readMakefile: RecipeParser = (source, given, call) => {
-  const text = joinContinued(source);
+/** A makefile with the files that it includes by name, each once. */
+function withIncludes(source: string, call: Call, folder: string, seen = new Set<string>()): string {
+  return joinContinued(source).replace(/^ *(?:-|s)?include +([^#\n]*)/gm, (_, names: string) =>
+    wordsOf(names)
+      // The compiler's lists of dependencies, and a project's `.env`, hold no recipes.
+      .filter((name) => /^[\w./-]+$/.test(name) && !/\.d$|\.env\b/.test(name))
+      .map((name) => {
+        const path = posix.resolve(folder, name);
+        if (seen.has(path)) return "";
+        seen.add(path);
+        call.analysis.spend(5);
+        return withIncludes(call.peek(path)?.replaceAll("\r\n", "\n") ?? "", call, folder, seen);
+      })
+      .join("\n"),
+  );
+}
+
+export const readMakefile: RecipeParser = (source, given, call, folder) => {
+  const text = withIncludes(source, call, folder);
   const settings: RecipeVariables = new Map([
     ["MAKE", "make"],
     ["RM", "rm -f"],

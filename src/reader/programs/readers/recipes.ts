@@ -21,7 +21,9 @@ function runRecipes(call: Call, manifest: Manifest | undefined, read: RecipePars
   const given: RecipeVariables = new Map(
     words.filter(isSetting).map(({ text }) => text.split(/=(.*)/s, 2) as [string, string]),
   );
-  const recipes: Recipes = manifest ? read(manifest.text.replaceAll("\r\n", "\n"), given, call) : new Map();
+  const recipes: Recipes = manifest
+    ? read(manifest.text.replaceAll("\r\n", "\n"), given, call, manifest.folder)
+    : new Map();
   const done = new Set<string>();
   const run = (name: string): void => {
     const recipe = recipes.get(name);
