@@ -229,7 +229,7 @@ test.each([
       await check(sign);
     }
     await press(page, "Undo step 1");
-    await check("+# Project");
+    await check("# Project");
     await page.keyboard.press("Escape");
     await page.evaluate("sessionStorage.session = 'dead'");
     await page.reload();

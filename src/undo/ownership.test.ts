@@ -84,6 +84,18 @@ test.each([
   expect(["a.txt", "new.txt", "b.txt"].map(box.read)).toEqual(["mine\n", "mine\n", "one\n"]);
 });
 
+test("a declined command that the person then types is the person's", async () => {
+  await agent.run("echo 2 > b.txt");
+  await agent.gate(claude.shell("generator; touch ../asked"));
+  const typed = box.bash("echo generator | bash", "echo mine > a.txt; until test -e ../seen; do sleep 0.02; done");
+  await expect.poll(() => box.read("a.txt"), { timeout: 60_000 }).toBe("mine\n");
+  await box.list();
+  writeTree(box.root, { "../seen": "" });
+  await typed;
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect(["a.txt", "b.txt"].map(box.read)).toEqual(["mine\n", "one\n"]);
+});
+
 test("an edit by hand after Esc stays, and what the command did before it goes", async () => {
   const tests = await agent.start("generator", "echo half > b.txt; echo started; read");
   await tests.spoke;

@@ -2,6 +2,7 @@
 // U+DCFF, which JSON keeps and no real name can hold.
 import { isUtf8 } from "node:buffer";
 import { readdirSync } from "node:fs";
+import { orAbsent } from "../../platform/errors.ts";
 
 const STRAY_BYTE = /([\uDC80-\uDCFF])/u;
 const STRAY_BASE = 0xdc00;
@@ -34,10 +35,4 @@ export function namesIn(folder: string): string[] {
 }
 
 /** For a folder that need not exist. */
-export function namesInAny(folder: string): string[] {
-  try {
-    return namesIn(folder);
-  } catch {
-    return [];
-  }
-}
+export const namesInAny = (folder: string): string[] => orAbsent(() => namesIn(folder)) ?? [];

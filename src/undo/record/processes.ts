@@ -1,6 +1,7 @@
 // Evidence from /proc of when a command really ran, and of when it wrote nothing. Other systems give none.
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { isWithin, nameOf } from "../../core/scope/paths.ts";
+import { orAbsent } from "../../platform/errors.ts";
 import { CLOCK_TICK_MS } from "../disk/stats.ts";
 
 export const CAN_SEE_PROCESSES: boolean = existsSync("/proc/self/io");
@@ -16,22 +17,13 @@ export interface Process {
   startedAt: number;
 }
 
-/** A process can end at any moment, and another user's cannot be read. */
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 const textOf = (pid: number, file: string): string | undefined =>
-  orNothing(() => readFileSync(`/proc/${pid}/${file}`, "utf8"));
+  orAbsent(() => readFileSync(`/proc/${pid}/${file}`, "utf8"));
 
 let startTimes = new Map<number, number>();
 
 /** The living processes that began at this time or later, oldest first. Undefined when they cannot be listed. */
-export const processesSince = (time: number): Process[] | undefined => orNothing(() => listProcesses(time));
+export const processesSince = (time: number): Process[] | undefined => orAbsent(() => listProcesses(time));
 
 function listProcesses(time: number): Process[] {
   const bootedAt = Date.now() - 1000 * Number.parseFloat(readFileSync("/proc/uptime", "utf8"));
@@ -64,6 +56,15 @@ export interface CommandLine {
 
 /** A host wraps a command in quoting of its own. */
 const unquoted = (text: string): string => text.replace(/['"\\\s\0]/g, "");
+
+/** A shell that was given no script reads what a person types. */
+const INTERACTIVE_SHELL = /^-?(?:[^\0]*\/)?(?:ba|z|fi|da|k)?sh\0(?:(?:-[il]+|--login)\0)*$/;
+
+/** Someone who has declined a command may well run the same one by hand. */
+function wasTyped({ parent }: Process, recent: Process[]): boolean {
+  const above = recent.find(({ pid }) => pid === parent);
+  return INTERACTIVE_SHELL.test(textOf(parent, "cmdline") ?? "") || (above !== undefined && wasTyped(above, recent));
+}
 
 /** From `from` until `to`, the command had written this many bytes. Only samples of one `series` can be compared. */
 interface Sample {
@@ -108,7 +109,7 @@ export class CommandProcesses {
     for (const each of processes) {
       if (each.startedAt < this.#since - START_SLACK_MS) continue;
       const isKin = earlier.has(each.pid) || this.#members.has(each.parent);
-      if (isKin || this.#recognises(each.pid)) this.#members.set(each.pid, each);
+      if (isKin || this.#recognises(each, processes)) this.#members.set(each.pid, each);
     }
     const [first] = this.#members.values();
     if (first) this.startedAt ??= first.startedAt - START_SLACK_MS;
@@ -137,9 +138,10 @@ export class CommandProcesses {
     if (this.#samples.length > MAX_SAMPLES) this.#samples.splice(0, MAX_SAMPLES / 2);
   }
 
-  #recognises(pid: number): boolean {
+  #recognises(candidate: Process, recent: Process[]): boolean {
+    const { pid } = candidate;
     const { text, programs, folders } = this.#command;
-    const cwd = orNothing(() => readlinkSync(`/proc/${pid}/cwd`));
+    const cwd = orAbsent(() => readlinkSync(`/proc/${pid}/cwd`));
     if (cwd === undefined || !folders.some((folder) => isWithin(cwd, folder))) return false;
     const line = textOf(pid, "cmdline") ?? "";
     const holdsWhole = unquoted(line).includes(unquoted(text.slice(0, MAX_COMPARED)));
@@ -149,7 +151,8 @@ export class CommandProcesses {
       nameOf(words[index] ?? "") === nameOf(program) &&
       unquoted(words.slice(index + 1).join("")).startsWith(unquoted(args.join("")));
     const isShell = holdsWhole && /\0-\w*c\0/.test(line);
-    const isOwn = isShell || programs.some((argv) => startsAt(0, argv) || startsAt(1, argv));
+    const isAlike = isShell || programs.some((argv) => startsAt(0, argv) || startsAt(1, argv));
+    const isOwn = isAlike && !wasTyped(candidate, recent);
     this.sawWhole ||= isOwn && holdsWhole && this.startedAt === undefined;
     return isOwn;
   }

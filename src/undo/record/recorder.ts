@@ -114,15 +114,13 @@ export class Recorder {
     const allGaps = [...gaps, ...problems.filter((problem) => problem !== undefined)];
     if (watches.length + roots.length + allGaps.length === 0) return { settle() {} };
     const step = this.history.add({
-      ...{
-        kind: "action",
-        at,
-        root,
-        agent,
-        session,
-        text: titleOf(command ? gated.text : gated.text.replaceAll(` ${root}/`, " ")),
-        turn: this.#turnOf(gated)?.id,
-      },
+      kind: "action",
+      at,
+      root,
+      agent,
+      session,
+      text: titleOf(command ? gated.text : gated.text.replaceAll(` ${root}/`, " ")),
+      turn: this.#turnOf(gated)?.id,
       gaps: allGaps.length > 0 ? allGaps : undefined,
       mayHaveMoved:
         (missing && gated.effects.some((effect) => effect.kind === "delete" && effect.how === "move")) || undefined,
@@ -132,6 +130,8 @@ export class Recorder {
     const action = this.#follow(new OpenAction({ tree, step, record, named, processes }));
     const { baseline } = named;
     const unwritten = baseline.length > 0 ? await this.history.append(step, baseline).catch(messageOf) : undefined;
+    if (unwritten)
+      this.history.amend(step, { gaps: [...allGaps, `its copies could not be written down: ${unwritten}`] });
     return {
       missing: missing ?? unwritten ?? undefined,
       partial: coverage.partial,

@@ -1,7 +1,7 @@
 // One pass over the parts of a work tree that its checkpoint covers.
 import type { Stats } from "node:fs";
 import { childOf } from "../../core/scope/paths.ts";
-import { VantaError } from "../../platform/errors.ts";
+import { orAbsent, VantaError } from "../../platform/errors.ts";
 import type { WorkTree } from "../context.ts";
 import type { FolderEvents } from "../disk/folder-events.ts";
 import { namesIn } from "../disk/names.ts";
@@ -59,7 +59,8 @@ export class Walk {
   async #visit(path: string, limit?: number): Promise<boolean> {
     const { tree, gitFolder, earlier } = this.#options;
     await yieldToOthers();
-    const stats = this.#statsOf(path);
+    // What the user may not see, a command run as that user cannot change either.
+    const stats = orAbsent(() => this.pass.stats(path));
     if (!stats || isVantas(tree, path) || databaseOf(path)) return true;
     const isGits = isInGitFolder(path, gitFolder);
     if (isGits && isGitStorage(path)) return true;
@@ -96,14 +97,5 @@ export class Walk {
     }
     for (const name of names) if (!(await this.#visit(childOf(folder.path, name), limit))) return false;
     return true;
-  }
-
-  /** What the user may not see, a command run as that user cannot change either. */
-  #statsOf(path: string): Stats | undefined {
-    try {
-      return this.pass.stats(path);
-    } catch {
-      return undefined;
-    }
   }
 }

@@ -125,7 +125,7 @@ function StepRow({ step, toggle, onChoose }: { step: UndoStep; toggle?: VNode } 
     </Button>
   );
   return (
-    <div class={`step-row ${kind}`}>
+    <div class={`step-row of-${kind}`}>
       {turn === undefined && (toggle ?? <span class="disclosure" />)}
       {turn === undefined && <Badge tone="plain">{isRedo ? "Redo" : capitalised(kind)}</Badge>}
       <span class={`grow ${undone ? "muted" : ""}`}>
