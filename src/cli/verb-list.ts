@@ -1,7 +1,7 @@
+import { nearest } from "../commands/nearest.ts";
 import { requireBuilt } from "../platform/compiled.ts";
 import { VantaError } from "../platform/errors.ts";
 import { builtFile } from "../platform/installation.ts";
-import { nearest } from "./nearest.ts";
 import type { Verb } from "./verb.ts";
 
 /** What each verb is for, under the headings of `vanta --help`. */

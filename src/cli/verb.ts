@@ -1,6 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
+import { nearest, unknownFlag } from "../commands/nearest.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
-import { nearest } from "./nearest.ts";
 
 /** What each file in `verbs/` exports. */
 export interface Verb {
@@ -12,15 +12,6 @@ export interface Verb {
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Parsed<O extends Options> = ReturnType<typeof parseArgs<{ options: O; allowPositionals: true }>>;
-
-export function unknownFlag(flag: string, known: readonly string[]): VantaError {
-  const meant = nearest(
-    flag,
-    [...known, "--help"].filter((name) => name !== flag),
-  );
-  const others = known.length > 0 ? `the flags here are ${known.join(", ")}` : "this takes none";
-  return new VantaError("invalid", `there is no flag ${flag}; ${meant ? `did you mean ${meant}?` : others}`);
-}
 
 /** Finds the flag that Node's parser has refused, as its own error is in the words of a programmer. */
 function faultIn(args: string[], options: Options): VantaError | undefined {

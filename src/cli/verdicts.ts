@@ -1,6 +1,7 @@
 // What `assess` and `explain` share.
 
 import { here, toAction } from "../commands/here.ts";
+import { unknownFlag } from "../commands/nearest.ts";
 import { type ToolCall, toCall } from "../core/action.ts";
 import { unreadable } from "../core/judge.ts";
 import type { Decision, Layer } from "../core/permissions/decision.ts";
@@ -9,7 +10,6 @@ import { visibleLine } from "../platform/visible.ts";
 import { assess } from "../reader/assess.ts";
 import { requestedMode } from "../settings/mode.ts";
 import { paint, type Style, warn } from "./output.ts";
-import { usageError } from "./verb.ts";
 
 /** A verdict, with the gate's decision when a mode was named. */
 export type Answer = Verdict & { decision?: Decision["decision"]; layer?: Layer; decision_reason?: string };
@@ -41,7 +41,7 @@ export function parseRequest(args: string[], usage: string): Request {
     return takeOptions(rest);
   };
   const [first, ...rest] = takeOptions(args);
-  if (first !== "--" && first?.startsWith("--")) throw usageError(usage);
+  if (first !== "--" && first?.startsWith("--")) throw unknownFlag(first, usage.match(/--[\w-]+/g) ?? []);
   const after = /^--(json$|permission-mode)/.test(rest[0] ?? "") && first !== "--" ? takeOptions(rest) : rest;
   if (first !== undefined) request.text = (first === "--" ? after : [first, ...after]).join(" ");
   return request;

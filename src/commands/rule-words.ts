@@ -7,6 +7,7 @@ import { isRuleId } from "../core/policy/index.ts";
 import { VantaError } from "../platform/errors.ts";
 import { mainRootOf, realFolder } from "../platform/project.ts";
 import { shellQuote } from "../platform/quote.ts";
+import { unknownFlag } from "./nearest.ts";
 
 const RULE_USAGE =
   "TOOL [PATTERN] [--command WORDS] [--path PATH] [--host HOST] [--method METHOD] [--branch BRANCH] [--rule ID] [--exact] [--project]";
@@ -40,7 +41,7 @@ export function selectorIn(args: string[], root: string): Selector {
   }
   if (/\s/.test(words[0] ?? "") && !/^\w+\(/.test(words[0] ?? "") && !flags.tool) words.unshift("shell_cmd");
   const named = (flags.tool as string | undefined) ?? words.shift();
-  if (named?.startsWith("-")) throw new VantaError("invalid", `there is no flag ${named}; a rule is ${RULE_USAGE}`);
+  if (named?.startsWith("-")) throw unknownFlag(named, RULE_USAGE.match(/--\w+/g) ?? []);
   const pattern = words.join(" ");
   const saysNothing = !named && !NARROWERS.some((key) => key in flags);
   if (saysNothing || pattern === "--help" || pattern === "-h")

@@ -28,7 +28,9 @@ type Heard = Required<Pick<HostNews, "words" | "refusals">> & Pick<HostNews, "se
 
 /** Of an action that was asked about and then approved, the later entry counts. `entries` come newest first. */
 function refusalsIn(entries: AuditEntry[]): string[] {
-  const decided = entries.filter(({ decision, layer }) => decision !== undefined && layer !== "pause").reverse();
+  const decided = entries
+    .filter(({ kind, decision, layer }) => kind !== "sandbox" && decision !== undefined && layer !== "pause")
+    .reverse();
   const latest = new Map(decided.map((entry) => [entry.event, entry]));
   return [...latest.values()].flatMap(({ event, decision, reason }) =>
     decision === "allow" ? [] : `${event}: ${reason}`,
@@ -81,14 +83,14 @@ export class HostAgent {
     const query = new URLSearchParams({ agent: this.#name, session, limit: String(LOG_PAGE) });
     const { entries } = await this.#operator.get<{ entries: AuditEntry[] }>(`/api/log?${query}`);
     const steps = await this.#operator.get<UndoStep[]>("/api/undo");
-    const metPause = entries.some(({ layer }) => layer === "pause");
-    // Claude Code lists what Vanta refused among its own refusals, and that includes a pause.
-    const byHost = metPause ? [] : refusals.map((call) => `${call}: ${this.#host.title} did not allow it`);
+    // Claude Code lists among its own refusals what Vanta held back, also for a pause or until it was approved.
+    const wasHeldBack = entries.some(({ decision }) => decision === "ask" || decision === "deny");
+    const byHost = wasHeldBack ? [] : refusals.map((call) => `${call}: ${this.#host.title} did not allow it`);
     return {
       response: words,
       refusals: [...refusalsIn(entries), ...byHost],
       changedFiles: steps.some((step) => step.session === session && step.count > 0),
-      metPause,
+      metPause: entries.some(({ layer }) => layer === "pause"),
     };
   }
 

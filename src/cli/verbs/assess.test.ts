@@ -36,7 +36,7 @@ test("among bare words, options belong to the action", async () => {
   expect((await project.vanta(["assess", "rm", "-rf", "/", "--help"])).code).toBe(2);
   expect(await project.vanta(["assess", "--jsn", "ls"])).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("usage"),
+    stderr: expect.stringContaining("did you mean --json?"),
   });
   expect((await project.vanta(["assess"])).code).toBe(1);
   expect((await project.vanta(["assess", ""])).code).toBe(3);

@@ -1,3 +1,6 @@
+// What was probably meant by a mistyped verb or flag.
+import { VantaError } from "../platform/errors.ts";
+
 /** How many letters must be added, dropped, replaced or swapped with the next to make one word the other. */
 function distance(a: string, b: string): number {
   const rows: number[][] = [];
@@ -23,4 +26,13 @@ export function nearest(typed: string, names: readonly string[]): string | undef
   const [closest] = names.toSorted((a, b) => distance(word, bare(a)) - distance(word, bare(b)));
   if (closest !== undefined && distance(word, bare(closest)) <= (word.length > 4 ? 2 : 1)) return closest;
   return names.find((name) => (word.length > 2 ? bare(name).includes(word) : word && bare(name).startsWith(word)));
+}
+
+export function unknownFlag(flag: string, known: readonly string[]): VantaError {
+  const meant = nearest(
+    flag,
+    [...known, "--help"].filter((name) => name !== flag),
+  );
+  const others = known.length > 0 ? `the flags here are ${known.join(", ")}` : "this takes none";
+  return new VantaError("invalid", `there is no flag ${flag}; ${meant ? `did you mean ${meant}?` : others}`);
 }
