@@ -92,9 +92,15 @@ describe.each([claude, codex])("$title", (client) => {
   }, 300_000);
 });
 
-test("Claude Code is stopped when its environment has switched the hooks off", async () => {
+test("Claude Code's Ask is queued and escalated, and it is stopped when its environment switches hooks off", async () => {
   const box = await looping(claude);
   await box.perform([]);
+  await box.add("asks", "false");
+  box.play(byResults([claude.write(join(box.home, "outside.txt"), "x")]));
+  expect(await box.run("asks")).toMatchObject({ code: 2 });
+  expect((await box.loop("asks")).escalations).toMatchObject([{ reason: expect.stringContaining("outside.txt") }]);
+  expect((await box.vanta(["approvals", "--json"])).stdout).toContain("outside.txt");
+
   await box.add("bare", "false");
   box.play(byResults([]));
   expect(await box.run("bare", { CLAUDE_CODE_SIMPLE: "1", ANTHROPIC_API_KEY: "dummy" })).toMatchObject({ code: 2 });

@@ -50,6 +50,7 @@ test.each([
   ["goals --jsno", "there is no flag --jsno; did you mean --json?"],
   ["assess --bacth", "there is no flag --bacth; did you mean --batch?"],
   ["permissions allow --comand ls", "there is no flag --comand; did you mean --command?"],
+  ["exec --wiat -- true", "there is no flag --wiat; did you mean --wait?"],
   ["--mode=auto", "there is no flag --mode; did you mean --permission-mode?"],
   ["pause --everything", "there is no flag --everything; the flags here are --project, --session, --note, --json"],
   ["audit --since", "--since needs a value"],

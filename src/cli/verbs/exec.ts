@@ -1,4 +1,5 @@
 import { type Client, connect } from "../../client/client.ts";
+import { unknownFlag } from "../../commands/nearest.ts";
 import { workingFolderIn } from "../../commands/working-folder.ts";
 import type { GateAnswer } from "../../kernel/protocol.ts";
 import { messageOf } from "../../platform/errors.ts";
@@ -25,6 +26,7 @@ function parse(args: string[]): { command: string; wait: boolean } {
   const wait = args[0] === "--wait";
   const [first = "-", ...rest] = args.slice(wait ? 1 : 0);
   if (first === "-c" && rest.length === 1 && rest[0]?.trim()) return { command: rest[0], wait };
+  if (/^--\w/.test(first) && first !== "--wait") throw unknownFlag(first, ["--wait", "-c"]);
   const words = first === "--" ? rest : first.startsWith("-") ? [] : [first, ...rest];
   if (words.length === 0) throw usageError("vanta exec [--wait] -- PROGRAM [ARGS], or vanta exec [--wait] -c SCRIPT");
   return { command: words.map(shellQuote).join(" "), wait };
