@@ -7,7 +7,7 @@ import { messageOf } from "../platform/errors.ts";
 import type { Homes } from "../platform/home.ts";
 import { redact } from "../secrets/redact.ts";
 import { type HistoryFile, piecesOf } from "./files.ts";
-import { Judge } from "./judge.ts";
+import { isHarmless, Judge } from "./judge.ts";
 import { Seen } from "./seen.ts";
 import { type Site, Sites } from "./sites.ts";
 import { Stops } from "./stops.ts";
@@ -48,10 +48,16 @@ export class History {
   /** The sessions whose transcript was read. The log holds their calls a second time. */
   readonly #transcribed = new Seen(REMEMBERED_SESSIONS);
   #lastTranscribed?: string;
+  /** The calls that nothing stops and that teach their session nothing. A second pass need not judge them. */
+  readonly #harmless: Seen;
+  readonly #isSecondPass: boolean;
 
-  constructor(setting: HistorySetting) {
+  /** `earlier` has read the same files. This one then has all the stops, but its tally is of no use. */
+  constructor(setting: HistorySetting, earlier?: History) {
+    this.#harmless = earlier ? earlier.#harmless : new Seen(REMEMBERED_CALLS);
     const { homes, room, contains = (host) => isContained(homes.vantaHome, host) } = setting;
     this.#setting = setting;
+    this.#isSecondPass = earlier !== undefined;
     this.stops = new Stops(room);
     this.sites = new Sites(homes);
     this.#judge = new Judge({ home: homes.home, sites: this.sites, contains });
@@ -102,11 +108,14 @@ export class History {
       this.#lastTranscribed = session;
     }
     const isLogged = source === "log" && session !== undefined && this.#transcribed.has(session);
-    if (isLogged || !this.#seen.add(past.id, call.tool, describeCall(call))) {
+    const key = [past.id, call.tool, describeCall(call)].join("\0");
+    if (isLogged || !this.#seen.add(key)) {
       this.leftOut.repeats++;
       return;
     }
+    if (this.#isSecondPass && this.#harmless.has(key)) return;
     const judgement = this.#judge.follow(past);
+    if (isHarmless(judgement)) this.#harmless.add(key);
     this.tally.add(past, this.sites.of(past), judgement);
     this.stops.add(past, file, judgement, "times");
   }

@@ -1,18 +1,19 @@
 // Judges each past call as the gate would today, as the next one of its session.
 import { recordedVerdict } from "../core/judge.ts";
 import { emptyMemory, expect, isWarning, type Lesson, learn, type Memory, teachesAnything } from "../core/memory.ts";
+import { withReadable } from "../core/permissions/decide.ts";
 import type { Subject } from "../core/permissions/subject.ts";
 import { describeCall } from "../core/phrase.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Host } from "../hosts/host.ts";
 import { hostNamed } from "../hosts/index.ts";
-import { ownFoldersIn } from "../hosts/own-folders.ts";
+import { ownFoldersIn, readableFoldersIn } from "../hosts/own-folders.ts";
 import { grantsOf, opensNothing } from "../kernel/containment/grants.ts";
 import { needsOutside, runsUnreadHere, stepsOf } from "../kernel/containment/steps.ts";
 import { RecentMap } from "../platform/recent.ts";
 import type { World } from "../platform/world.ts";
 import { assessIn } from "../reader/assess.ts";
-import { byScenario, type Ruling, rulingOn, type Scenario } from "./scenarios.ts";
+import { byScenario, isStopped, type Ruling, rulingOn, type Scenario } from "./scenarios.ts";
 import type { Sites } from "./sites.ts";
 import type { PastCall } from "./transcripts/reader.ts";
 
@@ -49,11 +50,14 @@ function fitsSandbox(verdict: Verdict, world: World): boolean {
   return steps.some(runsUnreadHere) && !steps.some(needsOutside) && opensNothing(grantsOf(verdict, world), world);
 }
 
+/** No scenario stops it, whatever its session has been granted, and the session learns nothing from it. */
+export const isHarmless = ({ subject, rulings, lesson }: Judgement): boolean =>
+  subject.verdict.risk === "allow" && !isStopped(rulings) && lesson !== undefined && !teachesAnything(lesson);
+
 const always = (): boolean => true;
 
 export class Judge {
   readonly #setting: JudgeSetting;
-  /** Calls that every scenario allows and that teach nothing. */
   readonly #harmless = new RecentMap<string, Judgement>(REUSED.count);
   readonly #sessions = new RecentMap<string, FollowedSession>(OPEN_SESSIONS);
 
@@ -108,9 +112,7 @@ export class Judge {
     }
     const key = [folder, past.addedFolders, call.cwd, agent, call.tool, text].join("\0");
     const judgement = this.#harmless.get(key) ?? this.#judgeAfresh(past, text, session?.memory);
-    const isHarmless =
-      judgement.subject.verdict.risk === "allow" && judgement.lesson && !teachesAnything(judgement.lesson);
-    if (isHarmless) this.#harmless.set(key, judgement);
+    if (isHarmless(judgement)) this.#harmless.set(key, judgement);
     return judgement;
   }
 
@@ -125,7 +127,8 @@ export class Judge {
     const mayBeContained = call.tool === "shell_cmd" && verdict.findings.some(({ cover }) => cover === "containable");
     const isContained = mayBeContained && host && contains(host) && fitsSandbox(verdict, world) ? always : undefined;
     const subject = { tool: call.tool, text, verdict, inSession: memory !== undefined, isContained };
-    const rulings = byScenario((scenario) => rulingOn(site.policies[scenario], subject));
+    const readable = host && verdict.risk === "ask" ? readableFoldersIn(host, call, home) : [];
+    const rulings = byScenario((scenario) => rulingOn(withReadable(site.policies[scenario], readable), subject));
     return { subject, rulings, lesson };
   }
 }

@@ -1,6 +1,7 @@
 // The few rules that would have spared the most prompts.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { GAP } from "../audit/logged-call.ts";
 import { describeRule } from "../core/permissions/describe.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
 import { beyondOneFile, isNeverProposed, suggest } from "../core/permissions/suggest.ts";
@@ -10,7 +11,6 @@ import { redact } from "../secrets/redact.ts";
 import type { History } from "./history.ts";
 import type { ScenarioChoice } from "./scenarios.ts";
 import type { Stop } from "./stops.ts";
-import { GAP } from "./transcripts/log.ts";
 import { type Outcome, timesOf, tryRules } from "./trial.ts";
 
 /** A rule that is worth having shows among the most frequent prompts. It is then tried on all of them. */

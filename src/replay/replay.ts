@@ -156,10 +156,12 @@ export async function replay(options: ReplayOptions): Promise<Replay> {
     proposals: rules.map((rule): Proposal => ({ rule, command: commandFor(rule), ...nothing })),
     spared: 0,
   };
+  const riskiest = riskiestOf(history, limits.riskiest);
   let counted = history;
   if (!history.stops.isWhole && rules.length > 0) {
     // Rare prompts were dropped to make room. Now that the rules are known, they are counted a batch at a time.
-    counted = new History({ homes, root, room, since, includes });
+    history.stops.clear();
+    counted = new History({ homes, root, room, since, includes }, history);
     counted.stops.drain = () => addUp(total, counted, scenarioIn);
     await readAll(counted, files, options);
   }
@@ -175,7 +177,7 @@ export async function replay(options: ReplayOptions): Promise<Replay> {
     modes: countsOf(tally),
     chosen,
     causes: causesOf(tally, chosen),
-    riskiest: riskiestOf(history, limits.riskiest),
+    riskiest,
     ...total,
     leftOut,
     problems: [...new Set([...problems, ...tally.policyProblems])],

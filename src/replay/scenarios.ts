@@ -42,6 +42,9 @@ export type Cause = RuleId | Layer;
 
 export type Ruling = Pick<Decision, "decision" | "grants"> & { cause?: Cause };
 
+export const isStopped = (rulings: Record<Scenario, Ruling>): boolean =>
+  SCENARIOS.some((scenario) => rulings[scenario].decision !== "allow");
+
 export function rulingOn(policy: Policy, subject: Subject): Ruling {
   const { decision, layer, grants } = decideOn(policy, subject);
   if (decision === "allow") return { decision };

@@ -2,6 +2,8 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isWithin } from "../core/scope/paths.ts";
+import { gitFacts } from "../platform/git/facts.ts";
+import { type AskGit, askGitNow, type Fact, keyOf } from "../platform/git/run.ts";
 import type { Homes } from "../platform/home.ts";
 import { findRoot, gitFoldersOf, mainRootOf } from "../platform/project.ts";
 import { RecentMap } from "../platform/recent.ts";
@@ -13,6 +15,7 @@ import type { PastCall } from "./transcripts/reader.ts";
 
 const OPEN_SITES = 200;
 const KNOWN_FOLDERS = 5000;
+const GIT_ANSWERS = { short: 2000, long: 8, longFrom: 8192 };
 
 /** A work tree in which agents have worked. */
 export interface Site {
@@ -30,11 +33,24 @@ function isFolder(path: string): boolean {
   }
 }
 
+/** The disk is taken as it is now, so each past commit would start git for the same answer. */
+function rememberingGit(): AskGit {
+  const short = new RecentMap<string, Fact<string>>(GIT_ANSWERS.short);
+  const long = new RecentMap<string, Fact<string>>(GIT_ANSWERS.long);
+  return (query) => {
+    const key = keyOf(query);
+    const answer = short.get(key) ?? long.get(key) ?? askGitNow(query);
+    ((answer.value?.length ?? 0) + key.length > GIT_ANSWERS.longFrom ? long : short).set(key, answer);
+    return answer;
+  };
+}
+
 export class Sites {
   readonly #homes: Homes;
   readonly #files: PolicyFiles;
   readonly #roots = new RecentMap<string, string>(KNOWN_FOLDERS);
   readonly #sites = new RecentMap<string, Site>(OPEN_SITES);
+  readonly #askGit = rememberingGit();
 
   constructor(homes: Homes) {
     this.#homes = homes;
@@ -81,6 +97,6 @@ export class Sites {
   #worldOf(root: string, extraRoots: string[]): World {
     const world = localWorld({ root, ...this.#homes, extraRoots });
     const otherRoots = world.otherRoots();
-    return { ...world, otherRoots: () => otherRoots };
+    return { ...world, otherRoots: () => otherRoots, git: gitFacts(world, this.#askGit) };
   }
 }

@@ -4,10 +4,10 @@ import type { Span } from "../core/effect.ts";
 import { RULES, type RuleId } from "../core/policy/index.ts";
 import type { Verdict } from "../core/verdict.ts";
 import type { Judgement } from "./judge.ts";
-import { SCENARIOS } from "./scenarios.ts";
+import { isStopped } from "./scenarios.ts";
 import { type PastCall, withoutContent } from "./transcripts/reader.ts";
 
-const MAX_KEPT_CHARACTERS = 16 << 20;
+const MAX_KEPT_CHARACTERS = 8 << 20;
 /** About what a stop takes beside its texts. */
 const OVERHEAD = 600;
 
@@ -57,7 +57,7 @@ export class Stops {
 
   /** Keeps the call if any scenario stops it. */
   add(past: PastCall, file: string, { subject, rulings }: Judgement, as: "times" | "refusals"): void {
-    if (SCENARIOS.every((scenario) => rulings[scenario].decision === "allow")) return;
+    if (!isStopped(rulings)) return;
     const { text, verdict } = subject;
     // The session's memory can give one text another verdict, or another cover.
     const grounds = verdict.findings.map(({ rule, cover }) => `${rule} ${cover}`);
@@ -96,12 +96,16 @@ export class Stops {
     if (this.#size > this.#room) this.#makeRoom();
   }
 
+  clear(): void {
+    this.#kept = new Map();
+    this.#size = 0;
+  }
+
   #makeRoom(): void {
     this.drain?.();
     const ranked = this.drain ? [] : [...this.#kept].reverse().sort(([, a], [, b]) => byWorth(a, b));
     this.isWhole = false;
-    this.#kept = new Map();
-    this.#size = 0;
+    this.clear();
     for (const [key, stop] of ranked) {
       if (this.#size + stop.size > this.#room / 2) continue;
       this.#kept.set(key, stop);

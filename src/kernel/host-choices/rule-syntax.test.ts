@@ -30,6 +30,7 @@ test.each([
     "Bash(python3:*)",
     "Bash(/bin/bash -c *)",
     "Bash(uv run:*)",
+    "Bash(ksh:*)",
   ].map((written) => [written, "any command"]),
   ["Edit", "any file"],
   ["Write(//**)", "any file"],

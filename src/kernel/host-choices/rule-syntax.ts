@@ -1,5 +1,6 @@
 // The hosts' own permission rules, and the rules of Vanta's that say the same.
 import { basename, join } from "node:path";
+import { SHELLS } from "../../catalog/index.ts";
 import type { Rule, Selector } from "../../core/permissions/shapes.ts";
 import { holdsSecret } from "../../core/permissions/suggest.ts";
 import { messageOf } from "../../platform/errors.ts";
@@ -19,7 +20,7 @@ export interface HostRule {
 
 /** With only options after it, such a program runs whatever it is given. */
 const RUNS_ANYTHING =
-  /^(?:(?:ba|z|da|fi)?sh|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|lua|eval|exec|env|xargs|sudo|doas|ssh|timeout|npx|bunx|uvx|(?:uv|poetry|npm|pnpm|yarn|bun) (?:run|exec|dlx))(?: -\S*)*$/;
+  /^(?:fish|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|lua|eval|exec|env|xargs|sudo|doas|ssh|timeout|npx|bunx|uvx|(?:uv|poetry|npm|pnpm|yarn|bun) (?:run|exec|dlx))$/;
 const EDITING_TOOLS = ["edit_file", "write_file", "apply_patch"];
 
 /** A host asks before each command, so a wide rule there spares many prompts. Here it would only lift the grave ones. */
@@ -28,8 +29,8 @@ function whyTooWide({ tool = "", command, exact, path }: Rule): string | undefin
     return /^~?[/*]*$/.test(path ?? "") ? "it would allow changing any file" : undefined;
   if (tool !== "shell_cmd" || exact) return undefined;
   const [program = "*", ...words] = (command ?? "*").replace(/[ :]?\*$/, "").split(/\s+/);
-  const isAnything =
-    program === "" || program.includes("*") || RUNS_ANYTHING.test([basename(program), ...words].join(" "));
+  const named = [basename(program), ...words.filter((word) => !word.startsWith("-"))].join(" ");
+  const isAnything = program === "" || program.includes("*") || SHELLS.has(named) || RUNS_ANYTHING.test(named);
   return isAnything ? "it would allow any command" : undefined;
 }
 

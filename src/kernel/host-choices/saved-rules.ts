@@ -1,6 +1,7 @@
 // "Yes, and don't ask again" at a host's own prompt. No host reports that answer: it only adds a rule to a file.
-// The rule is the person's if it appeared while the prompt was open, before the call began to run, and is about that call.
+// The rule is the person's if it appeared between the prompt and the call's first moments, and is about that call.
 import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolCall } from "../../core/action.ts";
 import { unquoted } from "../../core/permissions/command.ts";
 import { isSameRule } from "../../core/permissions/describe.ts";
@@ -9,6 +10,7 @@ import { describeCall, fieldsOf } from "../../core/phrase.ts";
 import { hostFolder } from "../../hosts/setup/records.ts";
 import type { HostName } from "../../hosts/status.ts";
 import { messageOf } from "../../platform/errors.ts";
+import { withGitInBackground } from "../../platform/git/facts.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import { digestOf, type HookCall, toolCallsOf } from "../hosts/call.ts";
 import { unwrapped } from "../hosts/containing.ts";
@@ -19,6 +21,8 @@ import type { HostRule } from "./rule-syntax.ts";
 
 const SAVE_AT_PROMPT: HostName[] = ["claude", "codex"];
 const MAX_OPEN_PROMPTS = 16;
+/** Claude Code starts the call and writes the rule side by side, so a quick call may be over first. */
+const WRITE_MS = { usual: 200, longest: 750 };
 /** A call that names these may itself write a rule. */
 const NAMES_RULE_FILES = /\.claude\b|settings(?:\.local)?\.json|\.codex\b|\.rules\b/;
 
@@ -53,22 +57,28 @@ function isAbout({ tool, command, host, path }: Rule, action: ToolCall): boolean
   return tool === "web_fetch" ? URL.canParse(url) && new URL(url).hostname === host : true;
 }
 
-function rulesSavedFor(call: HookCall, actions: ToolCall[], before: Set<string>): HostRule[] {
+async function rulesSavedFor(call: HookCall, actions: ToolCall[], before: Set<string>): Promise<HostRule[]> {
   const { kernel, checkout, report } = call;
   const startedAt = Date.now() - (report.durationMs ?? 0);
-  return filesOf(call).flatMap(({ file, isLocal }) => {
+  if (report.durationMs !== undefined && report.durationMs < WRITE_MS.usual)
+    await sleep(WRITE_MS.usual - report.durationMs);
+  const all: HostRule[] = [];
+  for (const { file, isLocal } of filesOf(call)) {
     const saved = file
       .read()
       .filter((rule) => rule.action === "allow" && !before.has(nameOf(file, rule)))
       .filter(({ rules }) => rules.some((rule) => actions.some((action) => isAbout(rule, action))));
     // No program can set this time back.
-    if (saved.length === 0 || statSync(file.path).ctimeMs > startedAt) return [];
-    return isLocal && mayComeWithRepository(file.path, kernel.assessor.worldOf(checkout)) ? [] : saved;
-  });
+    if (saved.length === 0 || statSync(file.path).ctimeMs > startedAt + WRITE_MS.longest) continue;
+    const world = kernel.assessor.worldOf(checkout);
+    if (isLocal && (await withGitInBackground(world, (patient) => mayComeWithRepository(file.path, patient)))) continue;
+    all.push(...saved);
+  }
+  return all;
 }
 
 /** The call has run. Saves the rules that the person chose at its prompt, and gives what to tell the person. */
-export function heedSavedRules(call: HookCall): string | undefined {
+export async function heedSavedRules(call: HookCall): Promise<string | undefined> {
   const { kernel, checkout, host, session } = call;
   const prompts = openPrompts.get(session);
   if (!prompts?.size) return undefined;
@@ -81,7 +91,7 @@ export function heedSavedRules(call: HookCall): string | undefined {
   try {
     const isKnown = (rule: Rule): boolean =>
       permissions.files.rules.read().value.some((row) => isSameRule(row.rule, rule));
-    const saved = rulesSavedFor(call, actions, before).filter(({ rules }) => !rules.every(isKnown));
+    const saved = (await rulesSavedFor(call, actions, before)).filter(({ rules }) => !rules.every(isKnown));
     if (saved.length === 0) return undefined;
     permissions.change(
       checkout,

@@ -1,24 +1,13 @@
 // Vanta's own log. It holds each action as a text, from which the call is made again.
 import { isTime } from "../../audit/chain.ts";
 import type { AuditEntry } from "../../audit/event.ts";
-import type { ToolCall } from "../../core/action.ts";
-import { fieldsOf, phraseCall, TOLD_BY_TEXT } from "../../core/phrase.ts";
+import { GAP, loggedCall } from "../../audit/logged-call.ts";
+import { fieldsOf, TOLD_BY_TEXT } from "../../core/phrase.ts";
 import { isRuleId } from "../../core/policy/index.ts";
-import { type JsonObject, known, textOf, unquoted } from "../../hosts/tools.ts";
+import { type JsonObject, textOf, unquoted } from "../../hosts/tools.ts";
 import { Awaited, type Format, folderOf, type PastCall } from "./reader.ts";
 
 const CLUE = /"kind\\?": ?\\?"(?:gate|assess|approval)/;
-/** The log masks secrets, and leaves out file bodies and the middle of a long text. */
-export const GAP = /\*{4}|\[\d+ characters left out\]/;
-
-function callOf(tool: string, text: string): ToolCall {
-  if (tool === "shell_cmd") return known(tool, { command: text });
-  if (tool === "plain_words") return known(tool, { text });
-  if (tool === "web_fetch") return known(tool, { urls: text.split(" ").slice(2) });
-  if (tool !== "apply_patch") return { tool, input: phraseCall(text)?.input };
-  const paths = text.replace("apply patch to ", "").split(", ");
-  return known(tool, { patch: paths.map((path) => `*** Update File: ${path}`).join("\n") });
-}
 
 function recordedIn({ risk, rule, reason }: JsonObject): PastCall["recorded"] {
   if (risk === "allow") return { risk, rule: "allowed", reason: "" };
@@ -34,7 +23,7 @@ export const logFormat: Format = (first, { folder, listener }) => {
   function pastOf(entry: Partial<Record<keyof AuditEntry, unknown>>, text: string): PastCall {
     const tool = textOf(entry.tool) ?? "plain_words";
     return {
-      call: { ...callOf(tool, text), cwd: folderOf(entry.cwd) ?? folder },
+      call: { ...loggedCall(tool, text), cwd: folderOf(entry.cwd) ?? folder },
       source: "log",
       agent: textOf(entry.agent),
       session: textOf(entry.session),
