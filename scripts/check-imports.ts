@@ -7,7 +7,7 @@ import { RULE_IDS } from "../src/core/policy/index.ts";
 const FLOORS: string[][] = [
   ["bin", "index.ts"],
   ["cli", "cockpit"],
-  ["agent", "setup"],
+  ["agent", "setup", "gateway"],
   ["commands", "install", "replay"],
   ["sandbox", "client", "export"],
   ["kernel"],
@@ -43,7 +43,8 @@ function fault(from: string, to: { resolved: string; coreModule: boolean; circul
   if (floorOf(target) < floorOf(room)) return "imports point down only";
   if (room === "core" && target === "platform" && !typeOnly && !PURE.test(to.resolved)) return "the core does no I/O";
   if (to.circular) return "a circle";
-  if (room === "agent" && target === "kernel" && !typeOnly) return "the agent reaches the kernel through client/";
+  if (["agent", "gateway"].includes(room) && target === "kernel" && !typeOnly)
+    return `the ${room} reaches the kernel through client/`;
   return false;
 }
 

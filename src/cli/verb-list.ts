@@ -15,6 +15,7 @@ export const VERBS: Record<string, Record<string, string>> = {
     resume: "let them go on",
     undo: "take back an action or a whole turn",
     replay: "judge past transcripts, and propose rules",
+    mcp: "put an MCP server behind the gate, for a host that has no hooks",
     exec: "gate a command, then run it in the sandbox",
   },
   "Leave them running": {
@@ -26,6 +27,7 @@ export const VERBS: Record<string, Record<string, string>> = {
   "Ask the policy": {
     assess: "allow, ask or block?",
     explain: "why: the effects and each stage's result",
+    policy: "check a team's examples of what is allowed, asked and blocked",
     scope: "is this path inside the project?",
   },
   "Set the policy": {
@@ -33,7 +35,7 @@ export const VERBS: Record<string, Record<string, string>> = {
     "auto-mode": "what auto mode allows and refuses",
     preferences: "the operator profile, declared and inferred",
     hooks: "list and test shell hooks",
-    trust: "let this project's hooks and plugins run",
+    trust: "let this project's hooks, plugins, tables and allow rules hold",
     sandbox: "what the sandbox lets through, and its switch",
     project: "say whether this is a project that was moved",
   },

@@ -48,7 +48,9 @@ const hooksOf = ({ hooks }: PolicyView, owner: Hook["source"]): string[] =>
   hooks.filter(({ source }) => source === owner).flatMap(describeHook);
 
 export const needsTrust = ({ trust }: PolicyView): boolean =>
-  [trust.hooks, trust.plugins, trust.programs].some((part) => part?.state === "untrusted" || part?.state === "changed");
+  [trust.hooks, trust.plugins, trust.programs, trust.rules].some(
+    (part) => part?.state === "untrusted" || part?.state === "changed",
+  );
 
 export function listHooks(view: PolicyView): Report {
   const { state } = view.trust.hooks;
@@ -68,7 +70,7 @@ const describeFile = ({ path, sha256, changed }: TrustedFile): string =>
 
 /** All that trusting the project would let run. */
 export function showTrust(view: PolicyView): Report {
-  const { hooks, plugins, programs } = view.trust;
+  const { hooks, plugins, programs, rules } = view.trust;
   return report({ ...view.trust, commands: view.hooks.filter(({ source }) => source === "project") }, [
     `Hooks: ${STATES[hooks.state]}`,
     ...hooksOf(view, "project"),
@@ -79,6 +81,12 @@ export function showTrust(view: PolicyView): Report {
       ? [
           `Program tables: ${STATES[programs.state].replace("do not run", "are not used")}`,
           ...programs.files.map(describeFile),
+        ]
+      : []),
+    ...(rules && rules.state !== "none"
+      ? [
+          `Allow rules: ${STATES[rules.state].replace("do not run", "do not hold")}`,
+          ...rules.files.flatMap((file) => [describeFile(file), ...file.rules.map((rule) => `    ${rule}`)]),
         ]
       : []),
   ]);

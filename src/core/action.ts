@@ -8,6 +8,9 @@ export interface HostShell {
   startupFiles?: string[];
 }
 
+/** What an MCP server's annotations say of a tool. Only a server that the operator trusts is heard on `only-reads`. */
+export type ToolClaim = "only-reads" | "changes";
+
 /** What an agent is about to do. Paths are relative to `cwd`, which defaults to the project's root. */
 export type Action = { cwd?: string; shell?: HostShell; unmaskedOutput?: boolean | "on-failure" } & (
   | { command: string }
@@ -15,7 +18,7 @@ export type Action = { cwd?: string; shell?: HostShell; unmaskedOutput?: boolean
   | { tool: "read" | "delete"; path: string }
   | { tool: "write"; path: string; content?: string }
   | { tool: "fetch"; url: string }
-  | { tool: string; input?: unknown }
+  | { tool: string; input?: unknown; claim?: ToolClaim }
 );
 
 /**
@@ -46,6 +49,7 @@ export interface ToolCall {
   input: unknown;
   cwd?: string;
   shell?: HostShell;
+  claim?: ToolClaim;
   /** Set by a host that cannot mask secrets in a tool's result. */
   unmaskedOutput?: boolean | "on-failure";
 }
@@ -68,18 +72,20 @@ export function toCall(action: Action): ToolCall {
   if ("command" in action) return callOf("shell_cmd", { command: action.command });
   if ("text" in action) return callOf("plain_words", { text: action.text });
   const { tool, cwd, shell, unmaskedOutput, ...fields } = action;
-  return callOf(SHORT_FORMS.get(tool) ?? tool, "input" in fields ? fields.input : fields);
+  const call = callOf(SHORT_FORMS.get(tool) ?? tool, "input" in fields ? fields.input : fields);
+  return "claim" in fields && fields.claim ? { ...call, claim: fields.claim } : call;
 }
 
 const cwd = v.optional(v.string());
 const shell = v.optional(v.object({ name: v.optional(v.string()) }));
+const claim = v.optional(v.picklist(["only-reads", "changes"]));
 const actionSchema = v.union([
   v.object({ cwd, shell, command: v.string() }),
   v.object({ cwd, text: v.string() }),
   v.object({ cwd, tool: v.picklist(["read", "delete"]), path: v.string() }),
   v.object({ cwd, tool: v.literal("write"), path: v.string(), content: v.optional(v.string()) }),
   v.object({ cwd, tool: v.literal("fetch"), url: v.string() }),
-  v.object({ cwd, shell, tool: v.string(), input: v.optional(v.unknown()) }),
+  v.object({ cwd, shell, tool: v.string(), input: v.optional(v.unknown()), claim }),
 ]);
 
 export function parseAction(value: unknown): { action: Action } | { problem: string } {

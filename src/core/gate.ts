@@ -17,6 +17,8 @@ export interface GateTerms {
   queue?: boolean;
   /** The caller has no sandbox to run it in, so code that the kernel cannot read is an Ask. */
   unsandboxed?: boolean;
+  /** The caller's own reason to ask a person. No rule and no mode answers it. */
+  doubt?: string;
 }
 
 /** A request in the approval queue. */
@@ -51,6 +53,8 @@ export interface Attempt<Approval extends Queued, Answer> {
   takeDenial(): Approval | undefined;
   enqueue(question: Decision): Approval;
   waitFor(approval: Approval, milliseconds: number): Promise<Approval>;
+  /** Why it may not run, where the sandbox is required and would not hold it. */
+  sandboxRefusal(): string | undefined;
   /** What only a person can open in the sandbox for it. */
   sandboxQuestion(): string | undefined;
   /** Runs the PreToolUse hooks, and gives the reason when one refuses. */
@@ -118,15 +122,19 @@ async function decideAndLog<Approval extends Queued, Answer>(
 }
 
 /** What the operator's policy and the sandbox say, before any person. */
-function permission(attempt: Attempt<Queued, unknown>, { mode, unsandboxed }: GateTerms): Decision {
+function permission(attempt: Attempt<Queued, unknown>, { mode, unsandboxed, doubt }: GateTerms): Decision {
   const { policy, subject } = attempt;
   const permitted = decideOn(policy, subject, mode);
   if (permitted.decision === "deny") return permitted;
+  const refusal = attempt.sandboxRefusal();
+  if (refusal !== undefined) return { decision: "deny", layer: "sandbox", reason: refusal };
+  const asking = (layer: Decision["layer"], why: string): Decision => {
+    const reason = permitted.decision === "ask" ? `${permitted.reason}; ${why}` : why;
+    return { ...permitted, decision: "ask", layer, reason };
+  };
   const opening = attempt.sandboxQuestion();
-  if (opening !== undefined) {
-    const reason = permitted.decision === "ask" ? `${permitted.reason}; ${opening}` : opening;
-    return { ...permitted, decision: "ask", layer: "sandbox", reason };
-  }
+  if (opening !== undefined) return asking("sandbox", opening);
+  if (doubt !== undefined) return asking("kernel", doubt);
   const [unread = -1] = unsandboxed && permitted.decision === "allow" ? unvouchedCode(policy, subject) : [];
   const code = subject.verdict.effects[unread];
   if (!code) return permitted;

@@ -21,6 +21,8 @@ const grantSchema = v.object({
   plugins: hashes,
   /** The project's program tables. */
   programs: v.optional(hashes),
+  /** The project's settings files that have allow rules. */
+  rules: v.optional(hashes),
   /** Whether a PreToolUse hook is among them. */
   guards: v.boolean(),
   /** The operator's `PATH` at the time. */

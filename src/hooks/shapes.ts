@@ -76,11 +76,19 @@ export interface TrustedFile {
   changed: boolean;
 }
 
+/** A project's settings file that has allow rules. */
+export interface RuleFile extends TrustedFile {
+  isTrusted: boolean;
+  /** Those rules, in words. */
+  rules: string[];
+}
+
 export interface TrustView {
   hooks: { state: TrustState; files: TrustedFile[] };
   plugins: { state: TrustState; files: TrustedFile[] };
   /** The project's program tables. */
   programs?: { state: TrustState; files: TrustedFile[] };
+  rules?: { state: TrustState; files: RuleFile[] };
   /** Stands for all that is shown here. Trust is given only while it still does. */
   digest: string;
 }

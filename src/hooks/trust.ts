@@ -9,7 +9,7 @@ import { localWorld } from "../platform/world.ts";
 import { projectTables } from "../reader/programs/added/load.ts";
 import { type Grant, HOOKS_FILE, type HookFiles } from "./in-force.ts";
 import { scriptsOf } from "./scripts.ts";
-import type { TrustedFile, TrustView } from "./shapes.ts";
+import type { RuleFile, TrustedFile, TrustState, TrustView } from "./shapes.ts";
 
 const PLUGINS_FOLDER = ".vanta/plugins";
 const MAX_PLUGIN_FILES = 20_000;
@@ -38,18 +38,23 @@ const listed = (now: Hashes, before: Hashes | undefined): TrustedFile[] =>
     changed: before !== undefined && before[path] !== hash,
   }));
 
-/** The hooks, plugins and program tables of a work tree as they are now, and the grant that would trust just those. */
+function stateOf(ruleFiles: RuleFile[]): TrustState {
+  if (ruleFiles.length === 0) return "none";
+  if (ruleFiles.every(({ isTrusted }) => isTrusted)) return "trusted";
+  return ruleFiles.some(({ changed }) => changed) ? "changed" : "untrusted";
+}
+
+/** The hooks, plugins, program tables and allow rules of a work tree as they are now, and the grant that would trust just those. */
 export function reviewTrust(
   files: HookFiles,
   homes: Homes,
   root: string,
   project: string,
+  ruleFiles: RuleFile[] = [],
 ): { view: TrustView; grant: Grant } {
   const { folder, all, state, grant: earlier, hash } = files.inForce(root, project);
   const own = all.filter(({ source }) => source === "project");
-  const local = localWorld({ home: homes.home, vantaHome: homes.vantaHome, root: folder });
-  // Which scripts a hook runs does not depend on a repository's state, and asking git would hold up the kernel.
-  const world = { ...local, git: { ...local.git, repositoryOf: () => undefined } };
+  const world = localWorld({ home: homes.home, vantaHome: homes.vantaHome, root: folder });
   const scripts = new Set(own.flatMap(({ command }) => scriptsOf(command, world)).sort());
   const hooks: Hashes = Object.fromEntries([
     ...(hash ? [[HOOKS_FILE, hash]] : []),
@@ -60,6 +65,7 @@ export function reviewTrust(
 
   const tables = projectTables(localWorld({ home: homes.home, vantaHome: homes.vantaHome, root }));
   const programs = tables.hashes;
+  const rules: Hashes = Object.fromEntries(ruleFiles.map((file) => [file.path, file.sha256]));
 
   const given = Object.values(files.grants.read().value).filter((each) => each.project === project);
   const trusting = given.find((each) => JSON.stringify(each.plugins) === JSON.stringify(plugins));
@@ -73,8 +79,9 @@ export function reviewTrust(
         state: tables.state,
         files: listed(programs, tables.state === "changed" ? tables.trusted : undefined),
       },
-      digest: sha256(JSON.stringify([hooks, plugins, programs])),
+      rules: { state: stateOf(ruleFiles), files: ruleFiles },
+      digest: sha256(JSON.stringify([hooks, plugins, programs, rules])),
     },
-    grant: { project, hooks, plugins, programs, guards: own.some(({ event }) => event === "PreToolUse") },
+    grant: { project, hooks, plugins, programs, rules, guards: own.some(({ event }) => event === "PreToolUse") },
   };
 }

@@ -23,3 +23,9 @@ export interface HostStatus {
   /** Unix milliseconds; null when it has never called. */
   lastHeard: number | null;
 }
+
+/** What keeps an installed hook from being called. */
+export interface Obstacle {
+  cause: string;
+  remedy: string;
+}

@@ -49,12 +49,22 @@ function commandLineOf({ pid }: HostView): string | undefined {
   return lines?.filter((line) => !line.includes(SCRIPT)).join(" ");
 }
 
+/** Whether Claude Code or Codex will run the command in its own sandbox, inside which ours cannot start. */
+export function hasOwnSandbox({ name }: Host, view: HostView, command: string): boolean {
+  if (name === "codex") {
+    const turn = readTurn(view.report);
+    return turn !== undefined && turn.sandbox !== "danger-full-access" && !turn.escalates;
+  }
+  if (name !== "claude") return false;
+  const { enabled, excluded } = claudeSandbox(view);
+  const isExcluded = excluded.some((pattern) => command.trimStart().startsWith(pattern.replace(/ ?:?\*.*/s, "")));
+  return enabled && !view.report.escalates && !isExcluded;
+}
+
 const WRAPPINGS: Partial<Record<HostName, (view: CommandView) => Wrapping>> = {
   claude(view) {
     const { report, command, hasOtherPrefix } = view;
-    const { enabled, excluded } = claudeSandbox(view);
-    const isExcluded = excluded.some((pattern) => command.trimStart().startsWith(pattern.replace(/ ?:?\*.*/s, "")));
-    if (report.tool === "Agent" || (enabled && !report.escalates && !isExcluded)) return undefined;
+    if (report.tool === "Agent" || hasOwnSandbox(HOSTS.claude, view, command)) return undefined;
     return hasOtherPrefix ? "overridden" : "setting";
   },
   opencode({ root, report: { cwd = root } }) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS, hostNamed } from "../hosts/index.ts";
 import { LAYOUTS } from "../hosts/setup/layouts.ts";
+import { isManaged, isWrappedByManaged, managedFileOf } from "../hosts/setup/managed.ts";
 import { claimHome } from "../hosts/setup/migrate.ts";
 import {
   applyEdit,
@@ -57,6 +58,7 @@ export interface Installation {
 function whyNotWrapped(host: Host, file: string, env: Env): string | undefined {
   const setting = LAYOUTS[host.name].wrapper?.key.at(-1);
   if (setting === undefined) return host.answers.rewrite ? undefined : "it has no known way to wrap a command";
+  if (isManaged(host)) return isWrappedByManaged(host) ? undefined : `${managedFileOf(host)} has another ${setting}`;
   const inEnvironment =
     host.name === "claude" && env[setting] && env[setting] !== wrapperPath(findHomes(env).vantaHome);
   return inEnvironment || wrapperIn(host, file) === "user" ? `you have set ${setting} yourself` : undefined;
@@ -67,6 +69,8 @@ export function planInstallation(host: Host, env: Env, noSandbox: string | undef
   const { vantaHome } = findHomes(env);
   const file = fileOf(host, env);
   const uncontained = noSandbox ?? whyNotWrapped(host, file, env);
+  // With the user's own hook beside the managed one, each call would be judged and asked about twice.
+  if (isManaged(host)) return { host, file, edits: editsToUninstall(host, env), uncontained };
   const edits = planWrapper(planInstall({ vantaHome, host, file }), uncontained ? undefined : wrapperPath(vantaHome));
   return { host, file, edits, uncontained };
 }
@@ -87,7 +91,7 @@ export function install(installations: Installation[], env: Env): void {
   if (installations.some(({ uncontained }) => !uncontained)) writeWrapper(vantaHome);
   for (const { host, file, edits, uncontained } of installations) {
     const real = edits.filter(changesAnything);
-    real.forEach(applyEdit);
+    for (const edit of real) applyEdit(edit);
     noteContained(vantaHome, host, !uncontained);
     if (real.length > 0 || installedFile(vantaHome, host) !== file) noteInstalled(vantaHome, host, file);
   }

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { formatTime, hostStatuses } from "../hosts/setup/health.ts";
 import type { HostStatus } from "../hosts/status.ts";
 import type { Check } from "../kernel/protocol.ts";
 import { findHomes } from "../platform/home.ts";
+import { MANAGED_HOME } from "../platform/managed.ts";
 import { fileOf, isOnMachine } from "./changes.ts";
 
 function maskingIn({ answers, keepsFailures }: Host): string {
@@ -22,7 +24,9 @@ function checkOf({ name, state, lastHeard, remedy, ...status }: HostStatus): Che
       ? status.detail
       : `${status.detail}; ${heard}${isWhole ? `${sandbox}; ${maskingIn(HOSTS[name])}` : ""}`;
   if (remedy === undefined) return { name, state: "ok", detail };
-  return { name, state: state === "broken" ? "problem" : "note", detail, remedy };
+  // A managed policy binds only the agents that call the hook.
+  const isProblem = state === "broken" || (state === "unguarded" && existsSync(MANAGED_HOME));
+  return { name, state: isProblem ? "problem" : "note", detail, remedy };
 }
 
 /** One line of `vanta doctor` for each host. It needs no kernel. */

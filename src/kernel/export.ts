@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { Worker } from "node:worker_threads";
 import * as v from "valibot";
 import { backlogOf, rejectedBy, retryRejected } from "../audit/exported.ts";
@@ -41,9 +42,12 @@ export interface ExportParts {
   vantaHome: string;
   projects: { all(): Project[] };
   servedFrom?: Checkout;
+  permissions: { files: { managed: { path: string; read(): { value: { export?: Variables } } } } };
 }
 
 export const variablesSchema = v.record(v.string(), v.string());
+
+const MANAGED_CHECK_MS = 1000;
 
 const switches = new WeakMap<ExportParts, ExportSwitch>();
 
@@ -69,12 +73,35 @@ class ExportSwitch {
     this.#file = join(kernel.vantaHome, "export.json");
   }
 
-  /** Starts with the saved settings, or else with those of this environment. */
+  /** Starts the export that is set, and follows the managed file from then on. */
   resume(env: Variables): Promise<void> {
+    let managed = this.#managed();
+    setInterval(() => {
+      if (isDeepStrictEqual(managed, this.#managed())) return;
+      managed = this.#managed();
+      void this.#restart(env);
+    }, MANAGED_CHECK_MS).unref();
+    return this.#restart(env);
+  }
+
+  #managed(): Variables | undefined {
+    return this.#kernel.permissions.files.managed.read().value.export;
+  }
+
+  #refuseIfManaged(): void {
+    const { path } = this.#kernel.permissions.files.managed;
+    if (this.#managed()) throw new VantaError("forbidden", `the export is set by ${path}`);
+  }
+
+  /** With the managed settings, or else the saved ones, or else those of this environment. */
+  #restart(env: Variables): Promise<void> {
     return this.#inTurn(async () => {
-      const saved = readEditedText(this.#file);
-      this.#saved = saved !== undefined;
-      if (saved !== undefined) await this.#start(this.#parse(saved), () => {});
+      await this.#stop();
+      const managed = this.#managed();
+      const saved = managed ? undefined : readEditedText(this.#file);
+      this.#saved = (managed ?? saved) !== undefined;
+      if (managed) await this.#start({ ...managed }, () => {});
+      else if (saved !== undefined) await this.#start(this.#parse(saved), () => {});
       else if (env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_LOGS_ENDPOINT) {
         const project = this.#kernel.servedFrom?.project;
         await this.#start({ ...env }, (to) => project?.log({ kind: "policy", event: turnedOn(to), by: "vanta serve" }));
@@ -86,6 +113,7 @@ class ExportSwitch {
   }
 
   async turnOn(given: Variables, loggedIn: Project, by: string): Promise<void> {
+    this.#refuseIfManaged();
     const save = (address: string, variables?: Variables): void => {
       loggedIn.log({ kind: "policy", event: turnedOn(address), by });
       writeAtomic(this.#file, `${JSON.stringify(variables, null, 2)}\n`);
@@ -98,6 +126,7 @@ class ExportSwitch {
 
   turnOff(loggedIn: Project, by: string): Promise<void> {
     return this.#inTurn(() => {
+      this.#refuseIfManaged();
       loggedIn.log({ kind: "policy", event: "export of audit events turned off", by });
       rmSync(this.#file, { force: true });
       this.#saved = false;

@@ -23,7 +23,7 @@ import type { Undo } from "./undo.ts";
 
 export interface GateParts {
   assessor: Assessor;
-  containment: Pick<Containment, "question" | "admit" | "holdsTightly">;
+  containment: Pick<Containment, "question" | "admit" | "holdsTightly" | "refusal">;
   pauses: Pick<Pauses, "holding" | "standing">;
   permissions: Permissions;
   queue: Queue;
@@ -34,6 +34,8 @@ export interface GateParts {
 export interface GateRequest extends GateOptions, GateTerms {
   action: Action;
   hostPrompts?: boolean;
+  /** Whether the host will run the command in a sandbox of its own. */
+  inHostSandbox?: () => boolean;
   /** False where the host would not show its prompt after all. The Ask then waits in the queue. */
   promptHolds?: (verdict: Verdict) => boolean;
   /** The session of a host agent, whose hook has already found it. */
@@ -128,6 +130,7 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
       request.onWait?.(approval);
       return queue.wait(project, approval.id, milliseconds, request.gone?.(), session);
     },
+    sandboxRefusal: () => policy.settings.sandbox && containment.refusal(judged, request),
     sandboxQuestion: () => containment.question(judged, request),
     runHooks: () => runHooks(permissions, policy, judged, request),
     prepareUndo: () => undo.prepare(judged, { agent, session, callId, viaHost: request.hostSession !== undefined }),

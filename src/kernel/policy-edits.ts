@@ -173,7 +173,8 @@ export function changeTrust(
 ): PolicyEdit {
   const others = Object.entries(grants.read().value).filter(([, grant]) => given || grant.project !== project);
   const all = Object.fromEntries(given ? [...others, given] : others);
-  const files = Object.entries({ ...given?.[1].hooks, ...given?.[1].plugins, ...given?.[1].programs });
+  const { hooks, plugins, programs, rules } = given?.[1] ?? {};
+  const files = Object.entries({ ...hooks, ...plugins, ...programs, ...rules });
   const named = files.slice(0, 20).map(([path, hash]) => `${path} (${hash?.slice(0, 12) ?? "missing"})`);
   return {
     event: given

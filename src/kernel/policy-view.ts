@@ -14,9 +14,9 @@ import type { Check } from "./protocol.ts";
 const MAX_RULES_CHECKED = 20;
 
 /** A script or plugin that cannot be read must not hide the rest of the policy. */
-function trustOf(files: PolicyFiles, { scope, hooks }: Policy): { trust: TrustView; problems: string[] } {
+function trustOf(files: PolicyFiles, { scope, hooks, ruleFiles }: Policy): { trust: TrustView; problems: string[] } {
   try {
-    return { trust: reviewTrust(files.hooks, files.homes, scope.root, scope.project).view, problems: [] };
+    return { trust: reviewTrust(files.hooks, files.homes, scope.root, scope.project, ruleFiles).view, problems: [] };
   } catch (error) {
     return {
       trust: { hooks: { state: hooks.state, files: [] }, plugins: { state: "untrusted", files: [] }, digest: "" },
@@ -67,12 +67,19 @@ export function checkPolicy(files: PolicyFiles, view: PolicyView): Check[] {
   const managed = files.managed.read();
   const { forbiddenBy } = settings.autoMode;
   const summary = `${mode} mode${forbiddenBy ? `; ${forbiddenBy} forbids auto mode` : ""}`;
-  const remedyFor = (problem: string): string =>
-    problem.includes("vanta trust") ? "vanta trust" : "mend it in an editor";
+  const remedyFor = (problem: string, otherwise = "mend it in an editor"): string =>
+    problem.includes("vanta trust") ? "vanta trust" : otherwise;
   return [
     ...(problems.length === 0 ? [{ name: "policy", state: "ok", detail: summary } as const] : []),
     ...problems.map((detail): Check => ({ name: "policy", state: "problem", detail, remedy: remedyFor(detail) })),
-    ...notes.map((detail): Check => ({ name: "policy", state: "note", detail, remedy: "mend it, or take it out" })),
+    ...notes.map(
+      (detail): Check => ({
+        name: "policy",
+        state: "note",
+        detail,
+        remedy: remedyFor(detail, "mend it, or take it out"),
+      }),
+    ),
     ...(managed.text === undefined ? [] : checkManaged(managed.path)),
     ...checkRules(view),
     ...(["hooks", "plugins"] as const).flatMap((name): Check[] => {

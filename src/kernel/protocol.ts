@@ -33,6 +33,8 @@ export interface GateOptions {
   queue?: boolean;
   /** The caller has no sandbox to run it in, so code that the kernel cannot read is an Ask. */
   unsandboxed?: boolean;
+  /** The caller's own reason to ask a person. No rule and no mode answers it. */
+  doubt?: string;
   /** Which commands the caller runs in the sandbox: all of them, or those that run unread code. */
   contain?: "always" | "unread";
   agent?: string;

@@ -11,4 +11,6 @@ export interface Settings {
   /** Absolute paths that count as inside every project. */
   roots: string[];
   autoMode: AutoMode;
+  /** `requiredBy` is the managed file, which alone then says what commands may run `outside`. */
+  sandbox?: { requiredBy: string; outside: string[] };
 }

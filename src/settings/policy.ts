@@ -10,8 +10,11 @@ import { RuleSet } from "../core/permissions/rule-set.ts";
 import type { AutoRule, Rule, Source, Sourced } from "../core/permissions/shapes.ts";
 import { HookFiles, type HooksInForce } from "../hooks/in-force.ts";
 import { Latest } from "../hooks/latest.ts";
+import { projectRules } from "../hooks/project-rules.ts";
+import type { RuleFile } from "../hooks/shapes.ts";
 import { ConfigFile, isUnknown, type Reading } from "../platform/config.ts";
 import type { Homes } from "../platform/home.ts";
+import { MANAGED_HOME } from "../platform/managed.ts";
 import { mainRootOf } from "../platform/project.ts";
 import { RecentMap } from "../platform/recent.ts";
 import { localWorld, realPath, type World } from "../platform/world.ts";
@@ -23,8 +26,7 @@ import { parseRules, type Row } from "./rules-file.ts";
 import { type Merged, mergeSettings, parseSettings, type SettingsFile } from "./settings.ts";
 import { Signals } from "./signals.ts";
 
-/** No variable, flag or setting moves this. */
-const MANAGED_SETTINGS = "/etc/vanta/settings.json";
+const MANAGED_SETTINGS = join(MANAGED_HOME, "settings.json");
 
 export interface Policy extends OperatorPolicy {
   settings: Settings;
@@ -32,6 +34,8 @@ export interface Policy extends OperatorPolicy {
   profile: Profile;
   signals: Signals;
   hooks: HooksInForce;
+  /** The project's files that have allow rules, trusted or not. */
+  ruleFiles: RuleFile[];
   /** The files that all this was read from. */
   readings: Reading<unknown>[];
   problems: string[];
@@ -146,7 +150,8 @@ export class PolicyFiles {
     return tree.policy.of([merged, rows, profile, hooks, tables, signals.problem], () => {
       const scope = { ...anchorsIn(world, tables), project };
       const readings = [...merged.layers, rows, profile, ...hooks.readings];
-      const rules = [...merged.rules, ...savedRules(rows)];
+      const shared = projectRules(merged.projectAllowRules, merged.layers, this.hooks.grants.read().value, scope);
+      const rules = [...merged.rules, ...savedRules(rows), ...shared.trusted];
       const faults = faultsOf([...rules, ...merged.autoRules].filter((rule) => holdsIn(rule, scope)));
       const problems = [
         ...readings.map(({ problem }) => problem),
@@ -165,9 +170,16 @@ export class PolicyFiles {
         profile: profile.value,
         signals,
         hooks,
+        ruleFiles: shared.files,
         readings,
         problems: problems.filter((problem) => problem !== undefined),
-        notes: [...merged.notes, ...faults.allowing, ...hooks.notes, ...(tables.notice ? [tables.notice] : [])],
+        notes: [
+          ...merged.notes,
+          ...shared.notes,
+          ...faults.allowing,
+          ...hooks.notes,
+          ...(tables.notice ? [tables.notice] : []),
+        ],
         halted:
           readings.find(isUnknown)?.problem ??
           faults.restricting[0] ??

@@ -1,4 +1,5 @@
-// `settings.json`, and how the managed, the user's and the project's merge. Only the user's can loosen anything.
+// `settings.json`, and how the managed, the user's and the project's merge. Only the user's can loosen anything,
+// and a project's allow rules once the user has trusted them.
 import * as v from "valibot";
 import { describeNarrowing, describeRule } from "../core/permissions/describe.ts";
 import { absolutePath } from "../core/permissions/place.ts";
@@ -17,7 +18,7 @@ export const rootSchema = v.pipe(v.string(), v.regex(/^~?\/+[^/]/, "expected a f
 
 export const settingsSchema = v.looseObject({
   $schema: v.optional(v.string()),
-  rules: about(v.array(ruleSchema), "Permission rules. Only the user's own settings can allow."),
+  rules: about(v.array(ruleSchema), "Permission rules. A project's allow only once trusted, a managed file's never."),
   roots: about(v.array(rootSchema), "Folders that count as inside every project."),
   autoMode: v.optional(
     v.strictObject({
@@ -58,6 +59,16 @@ export const settingsSchema = v.looseObject({
       trustProjectPlugins: about(v.boolean(), "With false, no project's own plugins load, trusted or not."),
     }),
   ),
+  sandbox: v.optional(
+    v.strictObject({
+      required: about(v.boolean(), "Managed file only: code that Vanta cannot read runs in a sandbox, or not at all."),
+      outside: about(v.array(v.pipe(v.string(), v.nonEmpty())), "The commands exempt from that, by their first words."),
+    }),
+  ),
+  export: about(
+    v.record(v.pipe(v.string(), v.startsWith("OTEL_", "expected the name of an OTEL_ variable")), v.string()),
+    "Managed file only: the OTEL_ variables with which every user's audit events are exported.",
+  ),
 });
 
 export type SettingsFile = v.InferOutput<typeof settingsSchema>;
@@ -70,6 +81,8 @@ export interface Merged {
   settings: Settings;
   rules: Sourced<Rule>[];
   autoRules: Sourced<AutoRule>[];
+  /** The project's allow rules, which are not among `rules`: they hold only while their file is trusted. */
+  projectAllowRules: Sourced<Rule>[];
   notes: string[];
 }
 
@@ -106,6 +119,7 @@ function tighten(settings: Settings, { value: file, path, source }: SettingsLaye
   if (file.autoMode?.softDeny) autoMode.softDeny = true;
   if (file.plugins?.trustProjectPlugins === false) plugins.trustProjectPlugins = false;
   if (isManaged && file.hosts?.ask === "queue") hosts.ask = "queue";
+  if (isManaged && file.sandbox?.required) settings.sandbox = { requiredBy: path, outside: file.sandbox.outside ?? [] };
   return Object.entries({
     "autoMode.enabled": file.autoMode?.enabled && !autoMode.enabled,
     "autoMode.preset": file.autoMode?.preset && file.autoMode.preset !== autoMode.preset,
@@ -138,7 +152,7 @@ export const allowsAnyCommand = (rule: AutoRule): boolean =>
 
 export function mergeSettings(layers: SettingsLayer[], home: string): Merged {
   const settings = ownSettings(layers.find(({ source }) => source === "user")?.value ?? {}, home);
-  const merged: Merged = { settings, rules: [], autoRules: [], notes: [] };
+  const merged: Merged = { settings, rules: [], autoRules: [], projectAllowRules: [], notes: [] };
   for (const layer of layers) {
     const { value: file, path: origin, source } = layer;
     const isOwn = source === "user";
@@ -148,10 +162,13 @@ export function mergeSettings(layers: SettingsLayer[], home: string): Merged {
     if (!isOwn) for (const key of tighten(settings, layer)) ignore(key);
     if (source === "managed") {
       for (const what of limit(settings, file, home)) ignore(what, "this file does not permit it");
+    } else {
+      for (const key of ["sandbox", "export"]) if (file[key]) ignore(key, "only the managed file can set it");
     }
     for (const rule of file.rules ?? []) {
-      if (rule.action === "allow" && !isOwn) ignore(describeRule(rule));
-      else merged.rules.push({ ...rule, source, origin });
+      if (rule.action !== "allow" || isOwn) merged.rules.push({ ...rule, source, origin });
+      else if (source === "project") merged.projectAllowRules.push({ ...rule, source, origin });
+      else ignore(describeRule(rule));
     }
     for (const [index, rule] of (file.autoMode?.rules ?? []).entries()) {
       if (rule.action === "allow" && !isOwn) ignore(describeRule(rule));

@@ -7,6 +7,7 @@ import { converse } from "../../setup/conversation.ts";
 import { type Choices, type Survey, survey } from "../../setup/survey.ts";
 import { describeOffer, leftOutLines, rulesLines } from "../../setup/wording.ts";
 import { CHANGE_FLAGS, canAsk, confirmed, showEdits } from "../host-changes.ts";
+import { installForAll } from "../managed.ts";
 import { personAtTerminal, say } from "../setup-terminal.ts";
 import { parseFlags } from "../verb.ts";
 
@@ -24,7 +25,8 @@ At a terminal it replays your recent sessions, and offers what these flags choos
   --preset own-branch  auto mode, which also allows pushing other branches than the default one, and work on pull requests
   --auto               auto mode, and Vanta answers a host's own prompt for what it allows
   --host-rules         take over the allow, ask and deny rules of your own Claude Code, Codex and Gemini CLI settings
-  --no-sandbox         do not run the hosts' commands in Vanta's sandbox`;
+  --no-sandbox         do not run the hosts' commands in Vanta's sandbox
+  --managed            as root, for every user: write the hosts' managed settings, which no user or project switches off`;
 
 function showChanges({ installations, startsInAutoMode, homes }: Survey, choices: Choices): void {
   showEdits(installations.flatMap(({ edits }) => edits));
@@ -50,7 +52,9 @@ export async function run(args: string[]): Promise<undefined> {
     preset: { type: "string" },
     "host-rules": { type: "boolean" },
     "no-sandbox": { type: "boolean" },
+    managed: { type: "boolean" },
   });
+  if (values.managed) return installForAll(positionals, values);
   const { env } = process;
   const { preset, auto } = values;
   if (preset !== undefined && preset !== "own-branch")

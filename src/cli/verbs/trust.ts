@@ -7,7 +7,7 @@ import type { PolicyView } from "../../settings/view.ts";
 import { print, printJson, warn } from "../output.ts";
 import { parseFlags, usageError } from "../verb.ts";
 
-export const help = `vanta trust [--yes]    show this project's hooks, their scripts, its plugins and its program tables, and trust them
+export const help = `vanta trust [--yes]    show this project's hooks, their scripts, plugins, program tables and allow rules, and trust them
 vanta trust --show     only show them
 vanta trust --revoke   stop them running
 
@@ -46,8 +46,8 @@ export function run(args: string[]): Promise<undefined> {
     if (!values.revoke && !values.show) {
       if (values.json && !values.yes) process.stderr.write(`${showTrust(view).text}\n`);
       view = await give(operator, view, values.yes);
-      const { hooks, plugins, programs } = view.trust;
-      const isEmpty = [hooks, plugins, programs].every((part) => (part?.state ?? "none") === "none");
+      const { hooks, plugins, programs, rules } = view.trust;
+      const isEmpty = [hooks, plugins, programs, rules].every((part) => (part?.state ?? "none") === "none");
       if (!values.json) print(isEmpty ? "Nothing to trust." : "Trusted.");
       for (const problem of view.problems) warn(problem);
     }

@@ -138,7 +138,7 @@ function liftedBy(
   subject: Subject,
 ): (rule: Sourced<AutoRule>, effect: number) => boolean {
   return ({ source, rule: id }, effect) => {
-    if (source === "user") return ruleSets.allow.covering(subject, effect, id) !== undefined;
+    if (source === "user") return ruleSets.allow.covering(subject, effect, id)?.source === "user";
     const lifters = [ruleSets.allow, ruleSets.ownAsk, autoSets.allow, autoSets.ownAsk];
     return source === "built-in" && lifters.some((rules) => rules.covering(subject, effect, id));
   };

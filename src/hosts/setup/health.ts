@@ -1,5 +1,5 @@
 // Whether each host has Vanta's hook, and whether it really calls it. `vanta doctor` and the cockpit both show this.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fieldsOf } from "../../core/phrase.ts";
 import { messageOf } from "../../platform/errors.ts";
@@ -7,17 +7,13 @@ import type { Homes } from "../../platform/home.ts";
 import type { Host } from "../host.ts";
 import { HOSTS } from "../index.ts";
 import { isPlainJson, settingsIn } from "../settings-files.ts";
-import type { HostName, HostStatus } from "../status.ts";
+import type { HostName, HostStatus, Obstacle } from "../status.ts";
 import { folderHolding, LAYOUTS } from "./layouts.ts";
+import { isManaged, managedFileOf, managedObstacle } from "./managed.ts";
 import { changesAnything, holdsHook, planInstall } from "./plan.ts";
-import { installedFile, isContained, timesOf } from "./records.ts";
+import { hostFolder, installedFile, isContained, timesOf } from "./records.ts";
 import { isScriptAltered, otherBuild } from "./script.ts";
 import { wrapperIn, wrapperOverriddenIn } from "./wrapper-setting.ts";
-
-export interface Obstacle {
-  cause: string;
-  remedy: string;
-}
 
 /** What only the user's own environment tells. The kernel keeps none, and goes by the usual folders. */
 export interface Surroundings {
@@ -74,6 +70,7 @@ const SWITCHES: Partial<Record<HostName, Switch>> = {
 
 /** What keeps the hook in `file` from being called, in the host's own settings or those of a project in `roots`. */
 export function obstacleTo(host: Host, file: string, roots: string[]): Obstacle | undefined {
+  if (isManaged(host)) return managedObstacle(host, roots, folderHolding(host.name, file));
   if (LAYOUTS[host.name].needsPlainJson && !isPlainJson(file)) {
     const cause = `${host.title} ignores all of ${file}, as it is not plain JSON`;
     return { cause, remedy: "take its comments and trailing commas out" };
@@ -108,11 +105,12 @@ export const formatTime = (ms: number): string => new Date(ms).toLocaleString("s
 function statusOf({ home, vantaHome }: Homes, host: Host, roots: string[], around?: Surroundings): HostStatus {
   const { name, title } = host;
   const recorded = installedFile(vantaHome, host);
-  const file = recorded !== undefined && holdsHook(recorded) ? recorded : null;
+  const managed = isManaged(host) ? managedFileOf(host) : undefined;
+  const file = managed ?? (recorded !== undefined && holdsHook(recorded) ? recorded : null);
   const { installed = 0, restored = 0, heard } = timesOf(vantaHome, host);
   const lastHeard = heard === undefined ? null : Math.round(heard);
   const isSetUp = file !== null && isContained(vantaHome, host);
-  const override = isSetUp ? wrapperOverriddenIn(host, roots) : undefined;
+  const override = isSetUp && !managed ? wrapperOverriddenIn(host, roots) : undefined;
   const contained = isSetUp && !override;
   const status = (state: HostStatus["state"], detail: string, remedy?: string): HostStatus => {
     return { name, title, installedIn: file, live: state === "live", lastHeard, state, contained, detail, remedy };
@@ -122,6 +120,13 @@ function statusOf({ home, vantaHome }: Homes, host: Host, roots: string[], aroun
     return (around?.isOnMachine(host) ?? existsSync(LAYOUTS[name].folder(home, {})))
       ? status("unguarded", `not installed, so ${title} is unguarded`, `vanta install ${name}`)
       : status("absent", `not installed: ${title} was not found`);
+  }
+  if (managed) {
+    const obstacle = managedObstacle(host, roots, hostFolder({ home, vantaHome }, host));
+    if (obstacle) return status("broken", `managed, but ${obstacle.cause}`, obstacle.remedy);
+    return (heard ?? -1) < statSync(managed).mtimeMs
+      ? status("waiting", `managed in ${managed}, not live yet`, "start a new session")
+      : status("live", `managed in ${managed}, and live`);
   }
   const obstacle = damageTo(vantaHome, host, file, around?.fileOf(host) ?? file) ?? obstacleTo(host, file, roots);
   if (obstacle) return status("broken", `installed, but ${obstacle.cause}`, obstacle.remedy);

@@ -84,7 +84,7 @@ export function planWrapper(hook: HostEdit, wrapper: string | undefined): HostEd
 const isLeftEmpty = (file: string, text: string, header: object): boolean =>
   text.replace(/\s/g, "") === JSON.stringify(header) && !lstatSync(file).isSymbolicLink();
 
-function planned(host: Host, file: string, edit: (before?: string) => string | undefined): HostEdit {
+export function planned(host: Host, file: string, edit: (before?: string) => string | undefined): HostEdit {
   try {
     // Bytes that are not UTF-8 would not survive the edit.
     const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -95,7 +95,8 @@ function planned(host: Host, file: string, edit: (before?: string) => string | u
   }
 }
 
-export function applyEdit({ host, file, before, after }: HostEdit): void {
+/** `mode` is that of a file that is new. */
+export function applyEdit({ host, file, before, after }: HostEdit, mode = 0o600): void {
   const now = planned(host, file, () => undefined).before;
   if (now !== before) throw new VantaError("conflict", `${file} has changed meanwhile; run the command again`);
   if (after === undefined) {
@@ -103,7 +104,7 @@ export function applyEdit({ host, file, before, after }: HostEdit): void {
   } else if (before === undefined) {
     mkdirSync(dirname(file), { recursive: true });
     // It may be a link whose target is yet to be made, which a rename would replace.
-    writeFileSync(file, after, { mode: 0o600 });
+    writeFileSync(file, after, { mode });
   } else {
     // Settings are often a link into a repository of dot files.
     writeAtomic(realpathSync(file), after, statSync(file).mode & 0o777);

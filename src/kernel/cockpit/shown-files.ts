@@ -26,16 +26,19 @@ export function showFile(path: string): ShownFile {
 const copiesPathOf = ({ project }: Checkout): string => join(project.stateDir, "trusted-texts.json");
 
 function reviewOf(files: PolicyFiles, { root, project }: Checkout): ReturnType<typeof reviewTrust>["view"] {
-  return reviewTrust(files.hooks, files.homes, root, project.root).view;
+  return reviewTrust(files.hooks, files.homes, root, project.root, files.policyOf(root, project.root).ruleFiles).view;
 }
 
 /** Those that have changed come first. */
 function readAll(files: PolicyFiles, checkout: Checkout): (ShownFile & { path: string })[] {
-  const { hooks, plugins, programs } = reviewOf(files, checkout);
+  const { hooks, plugins, programs, rules } = reviewOf(files, checkout);
   const { folder } = files.hooks.inForce(checkout.root, checkout.project.root);
   const placed = [
     ...hooks.files.map((file) => ({ ...file, folder })),
-    ...[...plugins.files, ...(programs?.files ?? [])].map((file) => ({ ...file, folder: checkout.root })),
+    ...[...plugins.files, ...(programs?.files ?? []), ...(rules?.files ?? [])].map((file) => ({
+      ...file,
+      folder: checkout.root,
+    })),
   ];
   let room = MOST_TEXT;
   return placed

@@ -4,12 +4,14 @@ import { fieldsOf } from "../../core/phrase.ts";
 import { Scope } from "../../core/scope/scope.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { realPath } from "../../platform/world.ts";
+import type { Settings } from "../../settings/in-force.ts";
 import type { Checkout, Project } from "../project.ts";
 import { type Candidate, candidateOf } from "./candidate.ts";
 import { mayRunHooks } from "./git-hooks.ts";
 import { grantsOf, type Judgement, opensNothing } from "./grants.ts";
 import { asWanted, distinctOpenings, isOutside, type Opening } from "./openings.ts";
 import { type Actor, type Asker, type Heard, Questions, type Wishes } from "./questions.ts";
+import { sandboxRefusal } from "./required.ts";
 import { type RunParts, Runs } from "./runs.ts";
 import { stepsApart, stepsOf } from "./steps.ts";
 import { Supervision } from "./supervision.ts";
@@ -19,6 +21,7 @@ import { isBy, type Ticket, Tickets } from "./tickets.ts";
 import { refreshWrapper, supervisorSocket } from "./wrapper.ts";
 
 export interface ContainmentParts extends RunParts {
+  permissions: { settings(checkout: Checkout): Pick<Settings, "sandbox"> };
   queue: { request(project: Project, id: number): { status: string } | undefined };
   pauses: { onChange(listener: () => void): void; holding(checkout: Checkout, session?: string): object | undefined };
 }
@@ -31,6 +34,7 @@ interface GatedAction extends Checkout {
 interface Terms extends Actor {
   contain?: "always" | "unread";
   hostPrompts?: boolean;
+  inHostSandbox?: () => boolean;
 }
 
 export interface Admission {
@@ -72,6 +76,12 @@ export class Containment {
     } catch (error) {
       console.error(`the sandbox cannot be served: ${messageOf(error)}`);
     }
+  }
+
+  /** Why the action may not run, where the managed file requires the sandbox. */
+  refusal(action: GatedAction, terms: Terms): string | undefined {
+    const { sandbox } = this.#kernel.permissions.settings(action);
+    return sandbox && sandboxRefusal(sandbox, action.verdict, this.#candidate(action, terms), terms.inHostSandbox);
   }
 
   /** What only a person can open for this command, as the reason of an Ask. */
@@ -147,7 +157,11 @@ export class Containment {
     const command = contain && commandOf(action.call);
     if (!contain || command === undefined) return undefined;
     const world = this.#kernel.assessor.worldOf(action);
-    const switches = (): ProjectSwitches => switchesFor(this.switches, action.project.root);
+    const switches = (): ProjectSwitches => {
+      const own = switchesFor(this.switches, action.project.root);
+      const { sandbox } = this.#kernel.permissions.settings(action);
+      return sandbox ? { ...own, contain: true, outside: sandbox.outside } : own;
+    };
     const candidate = candidateOf({ command, verdict: action.verdict, contain }, world, switches);
     return (
       candidate && { ...candidate, wishes: this.#questions.open({ root: action.root, agent, session }, candidate.name) }

@@ -3,7 +3,7 @@ import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import { isContained } from "../../hosts/setup/records.ts";
 import { textOf } from "../../hosts/tools.ts";
-import { type Wrapping, wrappingOf } from "../../hosts/wrapping.ts";
+import { hasOwnSandbox, type Wrapping, wrappingOf } from "../../hosts/wrapping.ts";
 import { unwrappedCommand } from "../containment/wrapper.ts";
 import { actorOf, type HookCall, viewOf } from "./call.ts";
 
@@ -26,6 +26,11 @@ export function wrappingFor(call: HookCall, action: ToolCall): Wrapping {
     answersPrompts,
     hasOtherPrefix: origin.hasOtherPrefix,
   });
+}
+
+export function runsInHostSandbox(call: HookCall, action: ToolCall): boolean {
+  const command = commandOf(action);
+  return command !== undefined && hasOwnSandbox(call.host, viewOf(call), command);
 }
 
 /** A host reports the result of a rewritten command under its new text. */

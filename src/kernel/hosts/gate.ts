@@ -18,7 +18,7 @@ import { describePause } from "../pauses.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { askOf, logOutcome } from "./asks.ts";
 import { type HookAnswer, type HookCall, keyOf, shown, toolCallsOf } from "./call.ts";
-import { commandOf, wrappingFor } from "./containing.ts";
+import { commandOf, runsInHostSandbox, wrappingFor } from "./containing.ts";
 import { notifyDesktop } from "./notify.ts";
 import { clearanceOf, skipsPrompt } from "./prompts.ts";
 import { noteApproved, takeApproved } from "./retry.ts";
@@ -79,6 +79,7 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
     isUnattended: route.isPromptless || isUnattended(call),
     wait: deadline - Date.now(),
     contain: wrapping === "setting" || wrapping === "rewrite" ? ("unread" as const) : undefined,
+    inHostSandbox: () => runsInHostSandbox(call, action),
     unsandboxed: wrapping === "overridden" || undefined,
     onWait({ id, text }: Approval): void {
       const { notify } = kernel.permissions.settings(checkout).hosts;

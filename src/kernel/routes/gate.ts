@@ -17,6 +17,7 @@ const optionsSchema = v.object({
   wait: v.optional(v.union([v.boolean(), v.pipe(v.number(), v.minValue(0))])),
   queue: v.optional(v.boolean()),
   unsandboxed: v.optional(v.boolean()),
+  doubt: v.optional(v.pipe(v.string(), v.maxLength(1000))),
   agent: name,
   session: name,
   callId: name,

@@ -102,8 +102,11 @@ function remove(files: PolicyFiles, call: PolicyRequest): PolicyEdit {
   return removeRule(files, checked(ruleSchema, fields));
 }
 
-const review = ({ kernel, checkout }: PolicyRequest): ReturnType<typeof reviewTrust> =>
-  reviewTrust(kernel.permissions.files.hooks, kernel.permissions.files.homes, checkout.root, checkout.project.root);
+function review({ kernel, checkout }: PolicyRequest): ReturnType<typeof reviewTrust> {
+  const { files } = kernel.permissions;
+  const { scope, ruleFiles } = files.policyOf(checkout.root, checkout.project.root);
+  return reviewTrust(files.hooks, files.homes, scope.root, scope.project, ruleFiles);
+}
 
 function trust(files: PolicyFiles, call: PolicyRequest): PolicyEdit {
   const { digest, path } = call.json(bodies.trust);

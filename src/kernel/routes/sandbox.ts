@@ -2,13 +2,14 @@ import * as v from "valibot";
 import { editJsonc } from "../../platform/config.ts";
 import { VantaError } from "../../platform/errors.ts";
 import type { SandboxPlan } from "../containment/confinement.ts";
-import type { Containment } from "../containment/containment.ts";
+import type { Containment, ContainmentParts } from "../containment/containment.ts";
 import { asWanted, distinctOpenings } from "../containment/openings.ts";
 import { openingSchema, type ProjectSwitches, switchesFor } from "../containment/switches.ts";
 import { type ApiRequest, numericId, type Route } from "../route.ts";
 
 interface Parts {
   containment: Containment;
+  permissions: ContainmentParts["permissions"];
   queue: {
     request(project: ApiRequest["project"], id: number): { root: string } | undefined;
     answer(project: ApiRequest["project"], id: number, status: "approved", by: string, note?: string): unknown;
@@ -46,14 +47,20 @@ async function finish(request: ApiRequest<Parts>): Promise<{ told?: string }> {
   return { told: [own, others].filter(Boolean).join("\n") || undefined };
 }
 
-function show({ kernel, project }: ApiRequest<Parts>): ProjectSwitches & { problem?: string } {
+function show({ kernel, project, checkout }: ApiRequest<Parts>): ProjectSwitches & { problem?: string } {
   const { switches } = kernel.containment;
-  return { ...switchesFor(switches, project.root), problem: switches.read().problem };
+  const { sandbox } = kernel.permissions.settings(checkout);
+  const required = sandbox && { contain: true, outside: sandbox.outside };
+  return { ...switchesFor(switches, project.root), ...required, problem: switches.read().problem };
 }
 
 function save(request: ApiRequest<Parts>, event: string, change: Partial<ProjectSwitches>): ProjectSwitches {
   const { kernel, project, by } = request;
   const { switches } = kernel.containment;
+  const { sandbox } = kernel.permissions.settings(request.checkout);
+  if (sandbox && (change.contain === false || change.outside?.some((command) => !sandbox.outside.includes(command)))) {
+    throw new VantaError("forbidden", `${sandbox.requiredBy} requires the sandbox`);
+  }
   const next = { ...switchesFor(switches, project.root), ...change };
   const write = switches.prepare((text) => editJsonc(text, ["projects", project.root], next));
   project.log({ kind: "policy", event, by });

@@ -26,12 +26,12 @@ function weighed(analysis: Analysis, text: string): string {
   return text;
 }
 
-function readTool(context: Context, { tool, input, shell }: ToolCall, offset: number | undefined): void {
+function readTool(context: Context, { tool, input, shell, claim }: ToolCall, offset: number | undefined): void {
   for (const field of Object.values(fieldsOf(input))) if (typeof field === "string") weighed(context.analysis, field);
   if (tool === "shell_cmd") readCommand(context, textOf(input, "command"), offset, shell);
   else if (tool === "plain_words") readSentence(context, textOf(input, "text"));
   else if (Object.hasOwn(TOOLS, tool)) TOOLS[tool as keyof typeof TOOLS](context, fieldsOf(input));
-  else readUnfamiliar(context, tool, input);
+  else readUnfamiliar(context, tool, input, claim);
 }
 
 export function readCall(analysis: Analysis, call: ToolCall): void {

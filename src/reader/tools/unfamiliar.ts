@@ -1,6 +1,8 @@
 // An MCP or other tool that Vanta does not itself provide. Without a table, it is judged by
 // the verbs in its name and by what its arguments hold.
 import { verbsOf } from "../../catalog/verbs.ts";
+import type { ToolClaim } from "../../core/action.ts";
+import { isChange } from "../../core/effect.ts";
 import type { Context } from "../context.ts";
 import { readSql } from "../inline/sql.ts";
 import { actOfVerb, guess } from "../programs/guess.ts";
@@ -50,7 +52,7 @@ function readPath(context: Context, { key, text }: Argument, words: string[], on
   if (onlyReads && context.entry(path) === "folder" && /search|grep/.test(words.join())) context.read(path, true);
 }
 
-export function readUnfamiliar(context: Context, tool: string, input: unknown): void {
+export function readUnfamiliar(context: Context, tool: string, input: unknown, claim?: ToolClaim): void {
   const words = tool
     .slice(0, 200)
     .replace(/^mcp__.+?__/, "")
@@ -66,9 +68,10 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
   // After a reading verb, "run" and "commit" are nouns: get_workflow_run, list_commits.
   const verbs = words.filter((word, at) => readAt < 0 || at < readAt || JOINS.test(word) || DELETES.has(word));
   const act = verbs.map(actOfVerb).find(Boolean);
-  const onlyReads =
-    !act &&
-    (hasSql || (readAt >= 0 && !verbs.some((word) => CHANGES.has(word) || JOINS.test(word) || DELETES.has(word))));
+  const isNamedAsReading =
+    readAt >= 0 && !verbs.some((word) => CHANGES.has(word) || JOINS.test(word) || DELETES.has(word));
+  const isVouchedFor = claim === "only-reads" && !verbs.some((word) => WRITES.has(word) || DELETES.has(word));
+  const onlyReads = !act && (hasSql || isNamedAsReading || isVouchedFor);
 
   // What a table lists is not guessed at.
   const unlisted = applyToolTables(context, tool, strings);
@@ -88,6 +91,9 @@ export function readUnfamiliar(context: Context, tool: string, input: unknown): 
     else if (/^(?:~|\.\.)?\/\S*$|^\.env/.test(text))
       guess(context, literal(toolPath(context, text).text), onlyReads ? "read" : "write");
   }
+  // Where a change has been found, that is what the server means, and it is judged as such.
+  if (claim === "changes" && (unlisted || onlyReads) && !context.analysis.effects.some(isChange))
+    context.act("use unfamiliar-tool", `calls ${name}, which its server says makes changes`, { where: tool });
   if (unlisted) return;
   if (!onlyReads) context.act("use unfamiliar-tool", `calls ${name}, which is not known to only read`, { where: tool });
   if (act) context.act(act, `calls ${name}, which may not be possible to take back`);

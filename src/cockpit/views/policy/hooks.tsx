@@ -44,8 +44,8 @@ function HookRow({ hook, state }: { hook: Hook; state?: TrustState }): VNode {
 export function Hooks({ policy, root, change }: { policy: PolicyView; root: string; change: PostPolicy }): VNode {
   // What is trusted is what the dialog opened with, even if the files change while it is read.
   const [reviewed, setReviewed] = useState<PolicyView>();
-  const { hooks, plugins, programs } = policy.trust;
-  const states = [hooks.state, plugins.state, programs?.state];
+  const { hooks, plugins, programs, rules } = policy.trust;
+  const states = [hooks.state, plugins.state, programs?.state, rules?.state];
   const trust = async (): Promise<void> => {
     await change("trust", { digest: reviewed?.trust.digest });
     setReviewed(undefined);
@@ -75,7 +75,7 @@ export function Hooks({ policy, root, change }: { policy: PolicyView; root: stri
         {policy.hooks.map((hook, index) => (
           <HookRow key={index} hook={hook} state={hooks.state} />
         ))}
-        {Object.entries({ plugins, "program tables": programs }).map(
+        {Object.entries({ plugins, "program tables": programs, "allow rules": rules }).map(
           ([name, part]) =>
             part &&
             part.state !== "none" && (
