@@ -44,10 +44,13 @@ export async function island(files?: Record<string, string>) {
     ended.then(() => Promise.reject(new Error("these tests need Linux user namespaces, unshare, nsenter and ip"))),
   ]);
 
+  const entry = [
+    ...[`--target=${holder.pid}`, "--user", "--net", "--mount", "--preserve-credentials"],
+    `--pid=/proc/${holder.pid}/ns/pid_for_children`,
+  ];
   /** A command line that runs in there as an ordinary user: Claude Code refuses its bypass mode to root. */
   const inside = (command: string[], cwd = box.root) => [
-    ...["nsenter", `--target=${holder.pid}`, "--user", "--net", "--mount", "--preserve-credentials"],
-    ...[`--pid=/proc/${holder.pid}/ns/pid_for_children`, "unshare", "--map-user=1000", "--map-group=1000"],
+    ...["nsenter", ...entry, "unshare", "--map-user=1000", "--map-group=1000"],
     ...[`--wd=${cwd}`, ...command],
   ];
   function exec(command: string[], more: Record<string, string> = {}, cwd = box.root) {
@@ -62,6 +65,8 @@ export async function island(files?: Record<string, string>) {
     modelUrl: `http://127.0.0.1:${MODEL_PORT}`,
     inside,
     exec,
+    /** As the root of its namespaces, whose mounts are seen in there only. */
+    asRoot: (command: string[]) => run("nsenter", [...entry, ...command], { env }),
     vanta: (args: string[]) => exec([process.execPath, cli, ...args]),
     play(next: Chooser) {
       model.requests.length = 0;
