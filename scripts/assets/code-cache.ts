@@ -1,6 +1,8 @@
-// V8 compiles a function when it is first called, so the cache is taken after a few ordinary verdicts.
-import { writeFileSync } from "node:fs";
+// V8 compiles a function when it is first called, so each cache is taken after a few ordinary verdicts.
+import fs from "node:fs";
 import { resolve } from "node:path";
+import { mock } from "node:test";
+import type * as Resident from "../../src/bin/resident.ts";
 import type { Verb } from "../../src/cli/verb.ts";
 import { codeCacheOf, runCompiled } from "../../src/platform/compiled.ts";
 
@@ -10,10 +12,20 @@ const ORDINARY = [
   "npm test || ls -la ~ && gadget run --all",
 ];
 
-const file = resolve("dist/verbs/assess.cjs");
-const { exports: verb, script } = runCompiled<Verb>(file);
-const { write } = process.stdout;
-process.stdout.write = () => true;
-for (const command of ORDINARY) await verb.run([command]);
-process.stdout.write = write;
-writeFileSync(codeCacheOf(file), script.createCachedData());
+async function cache<Exports>(name: string, judge: (exports: Exports, command: string) => unknown): Promise<void> {
+  const file = resolve("dist", name);
+  const { exports, script } = runCompiled<Exports>(file);
+  for (const command of ORDINARY) await judge(exports, command);
+  fs.writeFileSync(codeCacheOf(file), script.createCachedData());
+}
+
+await cache<Verb>("verbs/assess.cjs", async (verb, command) => {
+  const silenced = mock.method(fs, "writeSync", (_: number, bytes: Buffer) => bytes.length);
+  await verb.run(["--json", command]);
+  silenced.mock.restore();
+});
+
+const nowhere = resolve("dist/nowhere");
+await cache<typeof Resident>("resident.cjs", ({ assess, localWorld }, command) =>
+  assess({ command }, localWorld({ root: resolve("."), home: nowhere, vantaHome: nowhere })),
+);

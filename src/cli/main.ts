@@ -1,6 +1,6 @@
-import { codeOf, messageOf } from "../platform/errors.ts";
+import { messageOf } from "../platform/errors.ts";
 import { version } from "../platform/installation.ts";
-import { print, warn } from "./output.ts";
+import { endWhenOutputCloses, print, warn } from "./output.ts";
 import { loadVerb, VERBS } from "./verb-list.ts";
 
 const overview = (): string =>
@@ -31,10 +31,8 @@ async function dispatch(words: string[]): Promise<number | undefined> {
 }
 
 export async function main(words: string[]): Promise<void> {
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-    process.exit();
-  });
+  // One verdict is printed without the stream, which this would load.
+  if (words[0] !== "assess" || words.includes("--batch") || words.some(isHelpFlag)) endWhenOutputCloses();
   try {
     process.exitCode = await dispatch(words);
   } catch (error) {

@@ -1,3 +1,5 @@
+import { fstatSync, writeSync } from "node:fs";
+import { codeOf } from "../platform/errors.ts";
 import { HIDDEN, visible } from "../platform/visible.ts";
 
 const STYLES = {
@@ -26,6 +28,27 @@ export const paintDiffLine = (line: string): string => paint(DIFF_STYLES[line.ch
 /** Prints a line. Text that came from an agent or a file goes through `visible` first. */
 export function print(line = ""): void {
   process.stdout.write(`${line}\n`);
+}
+
+/** A reader that has seen enough, as `head` does, ends the process quietly. */
+export function endWhenOutputCloses(): void {
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+    process.exit();
+  });
+}
+
+/** As `printResult`, for a verb's only output. Node's stream for a pipe takes longer to load than a verdict takes. */
+export function printOnlyResult<T>(value: T, wantsJson: boolean, forPerson: (value: T) => string): void {
+  const isForPerson = !wantsJson && fstatSync(1).isCharacterDevice() && process.stdout.isTTY;
+  let rest = Buffer.from(`${isForPerson ? forPerson(value) : jsonLine(value)}\n`);
+  try {
+    while (rest.length > 0) rest = rest.subarray(writeSync(1, rest));
+  } catch {
+    // The pipe is full or closed, and the stream knows what to do about either.
+    endWhenOutputCloses();
+    process.stdout.write(rest);
+  }
 }
 
 const jsonEscape = (character: string): string =>

@@ -1,4 +1,4 @@
-// Compiling the classifier takes longer than all else that `vanta assess` does, so the build keeps V8's work.
+// Compiling the classifier takes longer than all else that `vanta assess` or a starting kernel does, so the build keeps V8's work.
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { MAX_TEXT } from "../../reader/limits.ts";
-import { jsonLine, printResult } from "../output.ts";
+import { jsonLine, printOnlyResult } from "../output.ts";
 import { usageError } from "../verb.ts";
 import { type Answer, exitCodeOf, type Judge, judgeFor, parseRequest, summary } from "../verdicts.ts";
 
@@ -54,6 +54,6 @@ export async function run(args: string[]): Promise<number> {
   const judge = await judgeFor(request);
   if (request.batch) return batch(judge);
   const answer = judge(request.text);
-  printResult(answer, request.json, summary);
+  printOnlyResult(answer, request.json, summary);
   return exitCodeOf(answer);
 }
