@@ -1,12 +1,15 @@
 // The project's scripts that a hook runs. Trust is bound to them, and not to the data that a hook reads or writes.
+
 import { basename, relative, resolve } from "node:path";
+import { SHELLS } from "../catalog/index.ts";
 import type { Effect, RunEffect } from "../core/effect.ts";
 import { isBelow } from "../core/scope/paths.ts";
+import { NO_GIT } from "../platform/git/facts.ts";
 import { shellQuote } from "../platform/quote.ts";
 import type { World } from "../platform/world.ts";
 import { assess } from "../reader/assess.ts";
 
-const INTERPRETER = /^(?:(?:ba|da|z|k|fi)?sh|source|\.|python[\d.]*|node|tsx|ts-node|deno|bun|ruby|perl|php|lua)$/;
+const INTERPRETER = /^(?:source|\.|python[\d.]*|node|tsx|ts-node|deno|bun|ruby|perl|php|lua)$/;
 const SCRIPT_NAME = /^[^\s*]+\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl|php|lua|go|awk|jq|mk|jar)$/;
 /** Programs that take their commands from a file which they find for themselves. */
 const RECIPES: ReadonlyMap<string, string[]> = new Map([
@@ -20,7 +23,8 @@ const RECIPES: ReadonlyMap<string, string[]> = new Map([
 function codeIn({ argv }: RunEffect): string[] {
   const [program = "", ...args] = argv.map((word) => word ?? "");
   const first = args.findIndex((word) => !word.startsWith("-"));
-  const takesScript = INTERPRETER.test(basename(program)) && !/^-\w*[ce]$/.test(args[first - 1] ?? "");
+  const name = basename(program);
+  const takesScript = (SHELLS.has(name) || INTERPRETER.test(name)) && !/^-\w*[ce]$/.test(args[first - 1] ?? "");
   return [
     ...(program.includes("/") ? [program] : []),
     ...(takesScript && first >= 0 ? args.slice(first, first + 1) : []),
@@ -34,7 +38,11 @@ const pathsOf = (effects: Effect[], kind: "read" | "write"): string[] =>
 /** Paths relative to the root. A script that is missing counts, so that it cannot arrive unseen. */
 export function scriptsOf(command: string, world: World): string[] {
   const { root } = world;
-  const { effects } = assess({ command: `export VANTA_ROOT=${shellQuote(root)}\n${command}` }, world);
+  // Which scripts a hook runs does not depend on a repository's state, and asking git would hold up the kernel.
+  const { effects } = assess(
+    { command: `export VANTA_ROOT=${shellQuote(root)}\n${command}` },
+    { ...world, git: NO_GIT },
+  );
   const [read, written] = [pathsOf(effects, "read"), pathsOf(effects, "write")];
   // What the kernel saw being read also finds a script that is run after a `cd`.
   const locate = (word: string): string[] => [

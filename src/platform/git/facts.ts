@@ -20,9 +20,13 @@ export interface GitFacts {
   repositoryOf(path: string): Repository | undefined;
   /** The settings that count outside of any repository. */
   userSettings(): Fact<GitSettings>;
-  /** Whether git tracks this path, or anything below it that matches the glob. True when git cannot tell. */
-  tracks(path: string, glob?: string): boolean;
 }
+
+/** For reading a command apart from any repository and any settings. Git is never started. */
+export const NO_GIT: GitFacts = {
+  repositoryOf: () => undefined,
+  userSettings: () => ({ value: { values: new Map(), files: [] } }),
+};
 
 function foldersAt(folder: string): GitFolders | undefined {
   try {
@@ -44,7 +48,6 @@ export function gitFacts(machine: Machine, ask: AskGit = askGitNow): GitFacts {
   return {
     repositoryOf,
     userSettings: () => settingsIn(ask, machine.home, "/"),
-    tracks: (path, glob) => repositoryOf(path)?.tracks({ path, glob }).value ?? repositoryOf(path) !== undefined,
   };
 }
 

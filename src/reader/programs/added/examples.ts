@@ -1,11 +1,14 @@
 // Reading a table's example, in a project that exists only in memory, so that it comes out the same on every machine.
+
 import type { Example } from "../../../catalog/table.ts";
 import type { ToolCall } from "../../../core/action.ts";
 import { emptyMemory } from "../../../core/memory.ts";
-import { childOf, isBelow, isWithin } from "../../../core/scope/paths.ts";
+import { childOf, isBelow, isWithin, withHome } from "../../../core/scope/paths.ts";
+import { NO_GIT } from "../../../platform/git/facts.ts";
 import type { World } from "../../../platform/world.ts";
 import { Analysis } from "../../analysis.ts";
 import { NEEDS_WATCHING, withDeadline } from "../../limits.ts";
+import { absolute } from "../../target.ts";
 import { readCall, readers } from "../../tools/call.ts";
 import type { Library } from "../library.ts";
 import { notationsOf } from "../notation.ts";
@@ -14,12 +17,7 @@ const HOME = "/home/example";
 const ROOT = `${HOME}/project`;
 
 function worldHolding(files: Record<string, string>, real: World): World {
-  const texts = new Map(
-    Object.entries(files).map(([name, text]) => [
-      name.startsWith("~/") ? HOME + name.slice(1) : childOf(ROOT, name),
-      text,
-    ]),
-  );
+  const texts = new Map(Object.entries(files).map(([name, text]) => [absolute(withHome(name, HOME), ROOT), text]));
   const paths = [...texts.keys()];
   const isFolder = (path: string): boolean => isWithin(ROOT, path) || paths.some((file) => isBelow(file, path));
   const nameIn = (folder: string, path: string): string => path.slice(childOf(folder, "").length).replace(/\/.*/s, "");
@@ -36,7 +34,7 @@ function worldHolding(files: Record<string, string>, real: World): World {
       [...new Set(paths.filter((path) => isBelow(path, folder)).map((path) => nameIn(folder, path)))].sort(),
     text: (path) => texts.get(path),
     changedAt: () => undefined,
-    git: { ...real.git, repositoryOf: () => undefined },
+    git: NO_GIT,
   };
 }
 

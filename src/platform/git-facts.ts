@@ -1,1 +1,0 @@
-export { SYSTEM_PATH } from "./git/run.ts";
