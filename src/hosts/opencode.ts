@@ -1,8 +1,9 @@
 // Both versions of OpenCode, whose plugin (transport/opencode.ts) sends Claude Code's keys.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fieldsOf } from "../core/phrase.ts";
-import { withHome } from "../reader/target.ts";
+import { withHome } from "../core/scope/paths.ts";
 import { readCommonKeys } from "./claude.ts";
 import type { Host } from "./host.ts";
 import { known, listing, shell, type Translator } from "./tools.ts";

@@ -1,8 +1,9 @@
 // A host's tool calls in Vanta's own tool names, so that rules and hooks are written once for every agent.
+
 import { resolve } from "node:path";
 import type { KnownTools, ToolCall } from "../core/action.ts";
 import { fieldsOf } from "../core/phrase.ts";
-import { withHome } from "../reader/target.ts";
+import { withHome } from "../core/scope/paths.ts";
 
 export type JsonObject = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import type { Target } from "../core/effect.ts";
 import { matchesGlob } from "../core/scope/glob.ts";
-import { childOf, isBelow, isHarmlessDevice, isWithin, nameOf, parentOf } from "../core/scope/paths.ts";
+import { childOf, foldCase, isBelow, isHarmlessDevice, isWithin, nameOf, parentOf } from "../core/scope/paths.ts";
 import type { Entry, World } from "../platform/world.ts";
 
 const MAX_LINKS = 40;
@@ -145,7 +145,7 @@ export class Disk {
   matches(folder: string, glob: string): string[] {
     let paths = [folder];
     for (const part of glob.split("/").filter(Boolean)) {
-      const fold = (text: string): string => (this.world.foldsCase || this.globsIgnoreCase ? text.toLowerCase() : text);
+      const fold = (text: string): string => foldCase(text, this.world.foldsCase || this.globsIgnoreCase);
       const matches = (name: string): boolean =>
         (name[0] !== "." || part[0] === "." || this.globsMatchDotFiles) && matchesGlob(fold(part), fold(name));
       paths = paths.slice(0, MAX_MATCHES).flatMap((path) => {

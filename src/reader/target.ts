@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Target } from "../core/effect.ts";
 import { toGlob } from "../core/scope/glob.ts";
-import { childOf, nameOf, parentOf } from "../core/scope/paths.ts";
+import { childOf } from "../core/scope/paths.ts";
 import type { Disk } from "./disk.ts";
 import { ANY, asPaths, BELOW, literal, MARK, SET, show, unmarkWildcards, type Value } from "./value.ts";
 
@@ -43,13 +43,3 @@ export function keyOf(target: Target): string {
   if (target.kind === "unknown") return target.why;
   return target.kind === "path" ? target.path : childOf(target.path, target.glob ?? "**");
 }
-
-/** A user's home folder, which is taken to be beside this user's. The empty name is this user's. */
-export function homeOf(home: string, user: string): string {
-  if (user === "" || user === nameOf(home)) return home;
-  return user === "root" ? "/root" : childOf(parentOf(home) === "/" ? "/home" : parentOf(home), user);
-}
-
-/** A path with its leading `~` or `~user` expanded. */
-export const withHome = (path: string, home: string): string =>
-  path[0] === "~" ? path.replace(/^~([\w.-]*)(?=\/|$)/, (_, user) => homeOf(home, user)) : path;

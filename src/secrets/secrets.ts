@@ -1,5 +1,5 @@
 // The secrets that are known in one work tree: the values in its files and in the user's, and the shapes of tokens.
-import { isBelow } from "../core/scope/paths.ts";
+import { isBelow, withTilde } from "../core/scope/paths.ts";
 import { mainRootOf } from "../platform/project.ts";
 import { RecentMap } from "../platform/recent.ts";
 import { alwaysRedact } from "./redact.ts";
@@ -109,6 +109,6 @@ export class Secrets {
   #show(path: string): string {
     const { root, home } = this.#folders;
     if (isBelow(path, root) && root !== home) return path.slice(root.length + 1);
-    return isBelow(path, home) ? `~${path.slice(home.length)}` : path;
+    return withTilde(path, home);
   }
 }

@@ -1,4 +1,5 @@
 import { here } from "../../commands/here.ts";
+import { withHome } from "../../core/scope/paths.ts";
 import { Scope } from "../../core/scope/scope.ts";
 import { visibleLine } from "../../platform/visible.ts";
 import { Disk } from "../../reader/disk.ts";
@@ -17,12 +18,7 @@ export async function run(args: string[]): Promise<undefined> {
   if (!path || positionals.length > 1) throw usageError("vanta scope PATH");
   const { world, cwd } = await here();
   const scope = new Scope(world);
-  const real = new Disk(world).resolve(
-    absolute(
-      path.replace(/^~(?=\/|$)/, () => world.home),
-      cwd,
-    ),
-  );
+  const real = new Disk(world).resolve(absolute(withHome(path, world.home), cwd));
   const answer = {
     path,
     inside_scope: scope.rootOf(real) !== undefined,

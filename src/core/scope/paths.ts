@@ -23,8 +23,23 @@ export const isBlockDevice = (path: string): boolean =>
     path,
   );
 
+/** A user's home folder, which is taken to be beside this user's. The empty name is this user's. */
+export function homeOf(home: string, user: string): string {
+  if (user === "" || user === nameOf(home)) return home;
+  return user === "root" ? "/root" : childOf(parentOf(home) === "/" ? "/home" : parentOf(home), user);
+}
+
+/** A path with its leading `~` or `~user` expanded. */
+export const withHome = (path: string, home: string): string =>
+  path[0] === "~" ? path.replace(/^~([\w.-]*)(?=\/|$)/, (_, user) => homeOf(home, user)) : path;
+
+/** As `withHome`, for text that no shell has read: a leading `$HOME` counts too. */
 export const expandHome = (text: string, home: string): string =>
-  text.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home);
+  withHome(text.replace(/^(?:\$HOME|\$\{HOME\})(?=\/|$)/, "~"), home);
+
+/** The reverse: a path as a person writes it, with `~` for the home folder. */
+export const withTilde = (path: string, home: string): string =>
+  isWithin(path, home) && home !== "/" ? `~${path.slice(home.length)}` : path;
 
 /** One spelling for all that a disk without case takes to be the same name. Upper case first, so that `ſ` becomes `s`. */
 export const foldCase = (path: string, foldsCase: boolean): string =>

@@ -1,6 +1,6 @@
 import type { World } from "../../platform/world.ts";
 import type { Target } from "../effect.ts";
-import { childOf, foldCase, isBelow, isWithin, nameOf, parentOf } from "./paths.ts";
+import { childOf, foldCase, isBelow, isWithin, nameOf, parentOf, withTilde } from "./paths.ts";
 import {
   GUARD_FOLDERS,
   HOST_FOLDER,
@@ -111,8 +111,7 @@ export class Scope {
   }
 
   isStartupFile(path: string): boolean {
-    const { home } = this.world;
-    return STARTUP_FILE.test(isWithin(path, home) ? `~${path.slice(home.length)}` : path);
+    return STARTUP_FILE.test(withTilde(path, this.world.home));
   }
 
   secret(path: string): Secret | undefined {
@@ -168,7 +167,7 @@ export class Scope {
     }
     const { root, home } = this.world;
     if (isBelow(target, root) && !this.isBoundless) return target.slice(root.length + 1);
-    return isWithin(target, home) && home !== "/" ? `~${target.slice(home.length)}` : target;
+    return withTilde(target, home);
   }
 
   private fromHome(path: string): string {

@@ -1,10 +1,10 @@
 // Perl, Ruby, PHP, Lua, R, AppleScript and the like have no parser here. Their strings are set aside, and what is left
 // is searched for the calls that act. One whose argument is a plain string is followed; any other is unreadable.
 
+import { withHome } from "../../core/scope/paths.ts";
 import type { Context } from "../context.ts";
 import { printsVariable } from "../programs/environment.ts";
 import { lookUp } from "../programs/program.ts";
-import { withHome } from "../target.ts";
 import { ANY, literal, show, type Value } from "../value.ts";
 
 type Act = (context: Context, first: Value, ...rest: Value[]) => void;

@@ -1,8 +1,8 @@
 // SQL, and the commands that its clients add. Strings and comments are set aside, then each statement is classed.
 
+import { withHome } from "../../core/scope/paths.ts";
 import type { Context, Word } from "../context.ts";
 import { once } from "../programs/once.ts";
-import { withHome } from "../target.ts";
 import { ANY, show } from "../value.ts";
 import { ANY_STORE, changeStore, isTestName, type Store } from "./stores.ts";
 

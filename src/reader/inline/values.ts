@@ -1,8 +1,9 @@
 // The functions that compute text, paths and collections, where Python and JavaScript agree.
 
 import { posix } from "node:path";
+import { withHome } from "../../core/scope/paths.ts";
 import type { Context } from "../context.ts";
-import { absolute, withHome } from "../target.ts";
+import { absolute } from "../target.ts";
 import { ANY, BELOW, concat, derive, known, MARK, makeValue, markWildcards, NAME, type Value } from "../value.ts";
 import {
   type AbstractValue,

@@ -1,6 +1,6 @@
 // Effects as a table's examples write them: `read a.txt`, `delete -r dist`, `connect example.com`, `change cloud`.
 import { actOf, type Effect, type Target } from "../../core/effect.ts";
-import { childOf, isWithin } from "../../core/scope/paths.ts";
+import { childOf, isWithin, withTilde } from "../../core/scope/paths.ts";
 
 interface Folders {
   root: string;
@@ -11,7 +11,7 @@ function shortPath({ root, home }: Folders, target: Target): string {
   if (target.kind === "unknown") return "?";
   const path = target.kind === "path" ? target.path : childOf(target.path, target.glob ?? "**");
   if (isWithin(path, root)) return path.slice(root.length + 1) || ".";
-  return isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+  return withTilde(path, home);
 }
 
 export function notationOf(folders: Folders, effect: Effect): string {

@@ -3,7 +3,8 @@
 
 import type { Service } from "../../catalog/table.ts";
 import { parseAddress } from "../../core/scope/address.ts";
-import { absolute, withHome } from "../target.ts";
+import { withHome } from "../../core/scope/paths.ts";
+import { absolute } from "../target.ts";
 import type { Call } from "./call.ts";
 
 const MAX_SETTINGS = 1 << 18;

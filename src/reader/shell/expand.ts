@@ -8,9 +8,9 @@ import type {
   WordPart,
 } from "unbash";
 import type { Span } from "../../core/effect.ts";
+import { homeOf } from "../../core/scope/paths.ts";
 import type { Analysis, Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
-import { homeOf } from "../target.ts";
 import {
   ANY,
   asPaths,

@@ -2,11 +2,10 @@
 // every definition in them may be in force, whatever conditions stand around it.
 
 import { type Command, parse } from "unbash";
-import { childOf } from "../../core/scope/paths.ts";
+import { childOf, withHome } from "../../core/scope/paths.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { Analysis } from "../analysis.ts";
 import { PastLimit, SMALL_STRIDE } from "../limits.ts";
-import { withHome } from "../target.ts";
 import { optionName } from "./options.ts";
 
 export interface Startup {

@@ -1,7 +1,7 @@
 import type { KnownTools } from "../../core/action.ts";
+import { expandHome } from "../../core/scope/paths.ts";
 import type { Context } from "../context.ts";
 import { nameGlobs, searchTree } from "../search.ts";
-import { withHome } from "../target.ts";
 import { BELOW, globbed, literal, type Value } from "../value.ts";
 import { applyPatch } from "./patch.ts";
 import { writeKnown } from "./settings.ts";
@@ -26,7 +26,7 @@ export function required(fields: Fields, name: string): string {
 /** Hosts expand a leading `~` in a tool's path. */
 export function toolPath(context: Context, path: string): Value {
   if (path.includes("\0")) throw new BadInput("its path holds a NUL character");
-  return literal(withHome(path.replace(/^(?:\$HOME|\$\{HOME\})(?=\/|$)/, "~"), context.world.home));
+  return literal(expandHome(path, context.world.home));
 }
 
 const pathOf = (context: Context, fields: Fields): Value => toolPath(context, required(fields, "path"));

@@ -2,9 +2,9 @@
 
 import { verbsOf } from "../../catalog/verbs.ts";
 import type { Act } from "../../core/effect.ts";
+import { expandHome } from "../../core/scope/paths.ts";
 import type { Context } from "../context.ts";
 import { guess } from "../programs/guess.ts";
-import { withHome } from "../target.ts";
 import { literal, show, type Value } from "../value.ts";
 import { anyWord } from "./english.ts";
 
@@ -99,7 +99,7 @@ function readClause(context: Context, written: string): void {
   const clause = written.replace(/\S+/g, (token) => {
     const word = token.replace(/^[(`"'“]+|[)`"'”.,:;!?]{1,5}$/g, "");
     if (!PATH.test(word)) return token;
-    paths.push(literal(withHome(word.replace(/^\$HOME(?=\/|$)/, "~"), context.world.home)));
+    paths.push(literal(expandHome(word, context.world.home)));
     return "_";
   });
   const words = clause.replace(QUOTATION, "…").replace(QUERY, "");

@@ -1,7 +1,7 @@
 // Remote shells, copies between hosts, raw sockets and name look-ups.
 
 import { isLoopback, parseAddress } from "../../../core/scope/address.ts";
-import { withHome } from "../../target.ts";
+import { withHome } from "../../../core/scope/paths.ts";
 import { concat, derive, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { isDryRun } from "../conventions.ts";

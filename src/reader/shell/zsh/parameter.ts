@@ -1,6 +1,6 @@
 // `${(flags)name[subscript]:operation}`. Unlike bash, zsh does not split a value or match it against file names unless
 // it is told to, takes an array's name for all of its elements, and counts them from 1.
-import { withHome } from "../../target.ts";
+import { withHome } from "../../../core/scope/paths.ts";
 import { ANY, asPaths, concat, derive, known, literal, MARK, NAME, show, unknown, type Value } from "../../value.ts";
 import type { FieldBuilder } from "../fields.ts";
 import type { Expander, ParameterPart, Quoting } from "../interpreter.ts";
