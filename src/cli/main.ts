@@ -1,4 +1,4 @@
-import { messageOf } from "../platform/errors.ts";
+import { codeOf, messageOf } from "../platform/errors.ts";
 import { version } from "../platform/installation.ts";
 import { endWhenOutputCloses, print, warn } from "./output.ts";
 import { loadVerb, VERBS } from "./verb-list.ts";
