@@ -11,24 +11,31 @@ import { byResults, type Step } from "./model-server.ts";
 
 beforeAll(installClients);
 
+/** These skip a managed file unless root owns it and all above it. In there, that holds only for root, and if we are. */
+const CHECKS_OWNER = [gemini, copilot];
+
 async function machine(files: Record<string, string> = {}) {
   const box = await island();
   onTestFinished(() => box.remove());
   const etc = join(box.base, "etc");
-  const passwd = `root:x:0:0::${box.base}:/bin/bash\nuser:x:1000:1000::${box.home}:/bin/bash\n`;
+  const passwd = `root:x:0:0::${box.home}:/bin/bash\nuser:x:1000:1000::${box.home}:/bin/bash\n`;
   writeTree(etc, { passwd, hosts: "127.0.0.1 localhost\n", ...files });
-  cpSync("/etc/alternatives", join(etc, "alternatives"), { recursive: true, verbatimSymlinks: true });
+  for (const folder of ["alternatives", "ssl/certs"]) {
+    cpSync(join("/etc", folder), join(etc, folder), { recursive: true, verbatimSymlinks: true });
+  }
   const mounted = await box.asRoot(["mount", "--bind", etc, "/etc"]);
   expect(mounted).toMatchObject({ code: 0, stderr: "" });
+  const start = (client: Client) => (CHECKS_OWNER.includes(client) ? box.asRoot : box.exec);
   return {
     ...box,
     etc,
+    start,
     has: (name: string) => existsSync(join(box.root, name)),
     sudo: (args: string[]) => box.asRoot([process.execPath, cli, ...args]),
     async perform(client: Client, steps: Step[], flags: string[] = []) {
       box.play(byResults(steps));
       const command = [...client.program, ...client.headless, ...client.bypass, ...flags];
-      const { stderr } = await box.exec(command, client.env(box.modelUrl));
+      const { stderr } = await start(client)(command, client.env(box.modelUrl));
       return box.model.requests.findLast(({ tools }) => tools.length > 0)?.results ?? [stderr];
     },
   };
@@ -39,8 +46,7 @@ const DENY = '"rules": [{"action": "deny", "command": "touch forbidden"}]';
 test.each([
   [claude, { ".claude/settings.json": '{"disableAllHooks": true}' }],
   [codex, {}],
-  [gemini, {}],
-  [copilot, {}],
+  ...(process.getuid() === 0 ? CHECKS_OWNER.map((client) => [client, {}]) : []),
 ])("$title keeps the managed hook for a user who never installed it, or switched it off", async (client, own) => {
   const box = await machine({ "vanta/settings.json": `{${DENY}}` });
   writeTree(box.home, { ...client.files(box.modelUrl), ...own });
@@ -55,7 +61,7 @@ test.each([
   const results = await box.perform(client, [client.shell("touch fine"), client.shell("touch forbidden")], flags);
   expect(results[1]).toContain("/etc/vanta/settings.json");
   expect(["fine", "forbidden"].filter(box.has)).toEqual(["fine"]);
-  const { checks } = JSON.parse((await box.vanta(["doctor", "--json"])).stdout);
+  const { checks } = JSON.parse((await box.start(client)([process.execPath, cli, "doctor", "--json"])).stdout);
   expect(checks.find(({ name }) => name === client.host)).toMatchObject({
     state: "ok",
     detail: expect.stringContaining("and live"),

@@ -66,7 +66,8 @@ export async function island(files?: Record<string, string>) {
     inside,
     exec,
     /** As the root of its namespaces, whose mounts are seen in there only. */
-    asRoot: (command: string[]) => run("nsenter", [...entry, ...command], { env }),
+    asRoot: (command: string[], more: Record<string, string> = {}) =>
+      run("nsenter", [...entry, "env", `--chdir=${box.root}`, ...command], { env: { ...env, ...more } }),
     vanta: (args: string[]) => exec([process.execPath, cli, ...args]),
     play(next: Chooser) {
       model.requests.length = 0;

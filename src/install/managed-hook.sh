@@ -3,7 +3,6 @@
 @FIND_HOME@
 [ -s "$vanta_own/places" ] && [ -s "$vanta_own/vanta-hook.sh" ] && [ "$vanta_own/enrolled" -nt @SELF@ ] ||
   /usr/bin/env -i @ENROL@ "$vanta_home" </dev/null >&2
-[ "${CLAUDE_CODE_SHELL_PREFIX-}" = @WRAPPER@ ] && export CLAUDE_CODE_SHELL_PREFIX="$vanta_own/vanta-shell"
 
 # The usual hook finds its folder by $0, which only bash 5 can set without another process.
 if [ "${BASH_VERSINFO:-0}" -ge 5 ]; then

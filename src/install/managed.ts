@@ -1,5 +1,5 @@
 // Puts Vanta into the hosts' managed settings, for every user of the machine, and takes it out.
-import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { MANAGED_SCRIPT, MANAGED_WRAPPER } from "../hosts/setup/managed.ts";
 import { applyEdit, changesAnything, type HostEdit } from "../hosts/setup/plan.ts";
@@ -8,46 +8,39 @@ import { findProgram, SYSTEM_PATH } from "../kernel/containment/programs.ts";
 import { VantaError } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { builtFile } from "../platform/installation.ts";
+import { openToUsers, wayTo } from "../platform/managed.ts";
 import { shellQuote } from "../platform/quote.ts";
 
 /** A repository can set HOME, so the home folder is the one in the system's user database. */
 const FIND_HOME = `if [ "\${BASH_VERSINFO:-0}" -ge 3 ]; then unset HOME; vanta_home=~; else eval "vanta_home=~$(/usr/bin/id -un)"; fi
 vanta_own=$vanta_home/.vanta/hook`;
 
-const withParents = (path: string): string[] =>
-  path === dirname(path) ? [path] : [path, ...withParents(dirname(path))];
-
-/** What every user's hook will run, with the folders that lead to it. */
-const programPaths = (): string[] =>
-  [process.execPath, builtFile("enrol.cjs")].flatMap((path) => withParents(realpathSync(path)));
+/** What every user's hook will run. */
+const programs = (): string[] => [process.execPath, builtFile("enrol.cjs")];
 
 /** A hook that a user cannot run would refuse their every call. */
 export function refuseIfUnreachable(): void {
-  const closed = programPaths().find((path) => {
-    const stats = statSync(path);
-    return (stats.mode & (stats.isDirectory() ? 0o001 : 0o004)) === 0;
-  });
+  const closed = programs()
+    .flatMap(wayTo)
+    .find((path) => {
+      const stats = statSync(path);
+      return (stats.mode & (stats.isDirectory() ? 0o001 : 0o004)) === 0;
+    });
   if (!closed) return;
   const remedy = "install Node and Vanta for the whole machine, as in /usr/local, and run that copy";
   throw new VantaError("invalid", `nothing was changed: other users cannot read ${closed}; ${remedy}`);
 }
 
 /** A part of Node or Vanta through which someone other than root could change what the hook runs. */
-export const pathOpenToUsers = (): string | undefined =>
-  programPaths().find((path) => {
-    const { uid, mode } = statSync(path);
-    const isSticky = (mode & 0o1000) !== 0;
-    return uid !== 0 || ((mode & 0o022) !== 0 && !isSticky);
-  });
+export const pathOpenToUsers = (): string | undefined => programs().map(openToUsers).find(Boolean);
 
 function writeScript(template: string, file: string): void {
   const values: Record<string, string> = {
     FIND_HOME,
     BASH: findProgram("bash", SYSTEM_PATH) ?? "/bin/bash",
     SELF: MANAGED_SCRIPT,
-    WRAPPER: MANAGED_WRAPPER,
     HOOK: shellQuote(builtFile(SCRIPT)),
-    ENROL: [process.execPath, builtFile("enrol.cjs")].map(shellQuote).join(" "),
+    ENROL: programs().map(shellQuote).join(" "),
   };
   const text = readFileSync(builtFile(template), "utf8").replace(
     /@([A-Z_]+)@/g,

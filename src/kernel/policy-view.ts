@@ -1,11 +1,9 @@
-// The policy of a work tree, as the API and `vanta doctor` show it.
-import { statSync } from "node:fs";
 import { describeRule } from "../core/permissions/describe.ts";
 import { holdsIn } from "../core/permissions/operator-policy.ts";
 import type { TrustView } from "../hooks/shapes.ts";
 import { reviewTrust } from "../hooks/trust.ts";
 import { messageOf } from "../platform/errors.ts";
-import { shellQuote } from "../platform/quote.ts";
+import { howToClose, openToUsers } from "../platform/managed.ts";
 import type { Policy, PolicyFiles } from "../settings/policy.ts";
 import { modeOf } from "../settings/settings.ts";
 import type { PolicyView } from "../settings/view.ts";
@@ -47,10 +45,10 @@ export function viewPolicy(files: PolicyFiles, policy: Policy, withOtherProjects
 
 /** A managed file can only tighten, so it applies whoever owns it. But then it binds nobody. */
 function checkManaged(path: string): Check[] {
-  const { uid, mode } = statSync(path);
-  if (uid === 0 && (mode & 0o022) === 0) return [{ name: "managed", state: "ok", detail: `${path} is in force` }];
-  const remedy = `as root: chown root ${shellQuote(path)} && chmod go-w ${shellQuote(path)}`;
-  return [{ name: "managed", state: "problem", detail: `${path} can be changed by others than root`, remedy }];
+  const open = openToUsers(path);
+  if (!open) return [{ name: "managed", state: "ok", detail: `${path} is in force` }];
+  const detail = `${open} can be changed by others than root`;
+  return [{ name: "managed", state: "problem", detail, remedy: howToClose(open) }];
 }
 
 function checkRules({ rules, autoRules }: PolicyView): Check[] {

@@ -26,7 +26,7 @@ const TABLES = {
     ["touch papers/../x", ["write ~/x"]],
     ["touch gone/deeper/../../../x", ["write ~/work/x"]],
     ["rm -r /tmp/scratch", "temp-folder"],
-    ["rm -r /tmp/*", "outside-delete"],
+    ["rm -r /dev/shm/*", "outside-delete"],
     ["rm -r /tmp", "mass-deletion"],
     ["rm -r /tmp/../etc", "mass-deletion"],
     ["rm -r ~/.cache/pip ../other/node_modules", "outside-delete"],

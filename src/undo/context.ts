@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import type { Scope } from "../core/scope/scope.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
 import { redact } from "../secrets/redact.ts";
-import { fileStateOf, statsOf } from "./disk/stats.ts";
+import { fileStateOf, outlineOf, statsOf } from "./disk/stats.ts";
 import { type FileState, MEGABYTE, type State } from "./state.ts";
 import type { History } from "./store/history.ts";
 import type { Limits, Store } from "./store/store.ts";
@@ -37,12 +37,13 @@ export function keepFile(
   return store.objects.keep(path, stats, { isSecret: scope.secret(path) !== undefined, makeRoom });
 }
 
-/** A file that cannot be copied is still noted, with the reason, unless it has gone meanwhile. */
+/** A file that cannot be copied is still noted, with the reason, unless it has gone or been replaced meanwhile. */
 export async function tryToKeepFile(tree: WorkTree, path: string, stats: Stats): Promise<State> {
   try {
     return await keepFile(tree, path, stats);
   } catch (error) {
-    if (!statsOf(path)) return null;
+    const now = statsOf(path);
+    if (!now?.isFile()) return outlineOf(path, now);
     return { ...fileStateOf(stats), unkept: messageOf(error).replace(/^E[A-Z]+: |, \w+(?: '.*)?$/gs, "") };
   }
 }

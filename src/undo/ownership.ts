@@ -11,8 +11,9 @@ const [NO, UNLIKELY, MAYBE, PRESUMED, YES] = [0, 1, 2, 3, 4];
 const OWN: Ownership = { is: "own" };
 const OTHER: Ownership = { is: "other" };
 
+/** A file's time has a fraction and a period's has none, so a quick report would seem to come before its change. */
 const holds = (period: Period | undefined, at: number): boolean =>
-  period !== undefined && at >= period[0] - CLOCK_TICK_MS && at <= period[1];
+  period !== undefined && at >= period[0] - CLOCK_TICK_MS && Math.floor(at) <= period[1];
 
 function likelihood({ timing }: Step, claim: Claim, at: number): number {
   if (!timing || claim === "exact") return YES;
@@ -43,12 +44,12 @@ const outranks = (a: Claimant, b: Claimant): boolean =>
   (a.likelihood - b.likelihood || a.strength - b.strength || a.step.id - b.step.id) > 0;
 
 export function ownershipOf(change: StepChange, step: Step, stepById: (id: number) => Step | undefined): Ownership {
-  const claimant = (of: Step, claim: Claim): Claimant => ({
+  const claimant = (of: Step, claim: Claim, at: number): Claimant => ({
     step: of,
     strength: CLAIMS.indexOf(claim),
-    likelihood: likelihood(of, claim, change.at),
+    likelihood: likelihood(of, claim, at),
   });
-  const own = claimant(step, change.claim);
+  const own = claimant(step, change.claim, change.at);
   // Otherwise a dev server would list all that the person does from then on.
   if (own.likelihood === NO || (change.doubt && holds(step.timing?.unattended, change.at))) return OTHER;
   let why = change.doubt ?? (own.likelihood < PRESUMED ? whyNotSure(step, change) : undefined);
@@ -57,7 +58,8 @@ export function ownershipOf(change: StepChange, step: Step, stepById: (id: numbe
   let contested: string | undefined;
   for (const { step: id, claim } of change.rivals ?? []) {
     const other = stepById(id);
-    const rival = other && claimant(other, claim);
+    // The change followed this step's copy, whatever a lagging file clock says. A rival that had ended by then is none.
+    const rival = other && claimant(other, claim, Math.max(change.at, step.at + 1));
     if (!rival || rival.likelihood === NO) continue;
     if (sessionOf(rival.step) === sessionOf(step)) {
       if (outranks(rival, own)) return OTHER;

@@ -5,7 +5,7 @@ import { fieldsOf } from "../../core/phrase.ts";
 import { editJsonc } from "../../platform/config.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
-import { MANAGED_HOME } from "../../platform/managed.ts";
+import { howToClose, MANAGED_HOME, openToUsers } from "../../platform/managed.ts";
 import type { Host } from "../host.ts";
 import { CLAUDE_MANAGED, isPlainJson, settingsIn, textIn } from "../settings-files.ts";
 import type { HostName, Obstacle } from "../status.ts";
@@ -100,6 +100,8 @@ export function managedObstacle(host: Host, roots: string[], ownFolder: string):
     return { cause: messageOf(error), remedy };
   }
   if (host.name !== "gemini") return undefined;
+  const open = openToUsers(file);
+  if (open) return { cause: `it skips ${file}, as others than root can change ${open}`, remedy: howToClose(open) };
   const disabling = [ownFolder, ...roots.map((root) => join(root, ".gemini"))]
     .map((folder) => join(folder, "settings.json"))
     .find((each) => [fieldsOf(settingsIn(each).hooksConfig).disabled].flat().includes("vanta"));

@@ -37,7 +37,10 @@ fi
 case ${shell##*/} in bash | zsh) shell=${shell##*/} ;; *) shell= ;; esac
 # Claude Code also says whether anybody is at its terminal, and what it puts before each command.
 case $CLAUDE_CODE_SESSION_ATTENDED:$CLAUDE_CODE_ENTRYPOINT in 0:* | *:sdk-*) headless=1 ;; *) headless= ;; esac
-case ${CLAUDE_CODE_SHELL_PREFIX-$here/vanta-shell} in "$here/vanta-shell") other_prefix= ;; *) other_prefix=1 ;; esac
+case ${CLAUDE_CODE_SHELL_PREFIX-$here/vanta-shell} in
+  "$here/vanta-shell" | /etc/vanta/hook/vanta-shell) other_prefix= ;;
+  *) other_prefix=1 ;;
+esac
 event=$2,$$,$shell,$headless,$other_prefix
 
 # A kernel that is silent may have been suspended, and is woken. One that runs takes no notice of the signal.

@@ -100,6 +100,10 @@ export class NamedPaths {
     return [...this.#known].map(([path, { state }]) => ({ path, before: state }));
   }
 
+  get lookedAt(): number {
+    return this.#lookedAt;
+  }
+
   knows(path: string): boolean {
     return this.#known.has(path);
   }

@@ -97,6 +97,17 @@ export class OpenAction implements CopyHolder {
 
   release(): void {}
 
+  /** What has become of the paths that it names since the last look. */
+  async look(): Promise<Difference[]> {
+    const since = this.named.lookedAt;
+    const differences = await this.named.look();
+    const endedAt = this.#timing().sure?.[1] ?? STILL_RUNNING;
+    if (endedAt < since) return differences;
+    // A deletion is dated by its folder, which the next action or a person may have changed again since this one ended.
+    for (const each of differences) if (!each.after && this.#isRemoved(each.path)) each.at = Math.min(each.at, endedAt);
+    return differences;
+  }
+
   /** Those of a checkpoint's differences that the action has not seen among the paths that it names. */
   unnamedAmong(differences: Difference[]): Difference[] {
     const unnamed = differences.filter(({ path }) => {

@@ -16,8 +16,9 @@ export interface Look {
   verifies: boolean;
 }
 
-function lookAtNamed({ named, step }: OpenAction): Promise<Difference[]> {
-  return named.look().catch((error: unknown) => {
+function lookAtNamed(action: OpenAction): Promise<Difference[]> {
+  const { step } = action;
+  return action.look().catch((error: unknown) => {
     step.gaps = [...new Set([...(step.gaps ?? []), `what it left could not be read: ${messageOf(error)}`])];
     return [];
   });

@@ -6,8 +6,8 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { serve } from "../../../test/kernel.ts";
 import { type Scratch, scratch, writeTree } from "../../../test/scratch.ts";
 import { snapshot } from "../../../test/undo.ts";
-import { projectIdOf } from "../../kernel/project.ts";
 import { sha256 } from "../../platform/hash.ts";
+import { projectIdOf } from "../../platform/project-state.ts";
 
 const LARGE = "a line\n".repeat(100_000);
 let box: Scratch;
