@@ -54,7 +54,7 @@ test("a black capture is detected and never sent", async () => {
 
 test("the model's own look needs a person each time, whatever the rules and the mode", async () => {
   const env = await screen("-wr");
-  await it.kernel.operator.post("/api/policy/rules", { rules: [{ action: "allow", tool: "look_at_screen" }] });
+  await it.kernel.operator.post("/api/policy/rules", { rules: [{ action: "allow", tool: "look_*" }] });
   const running = it.run(
     [call("look_at_screen"), call("look_at_screen")],
     ["-p", "go", "--wait", "--permission-mode", "auto"],

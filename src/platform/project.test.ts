@@ -14,3 +14,10 @@ test.each(["home", "base"] as const)("a repository in the %s folder is not the r
   expect(findRoot(box.home, box.env)).toBe(box.home);
   expect(findRoot(join(box.root, "src"), box.env)).toBe(box.root);
 });
+
+test("an empty .git folder is no repository", () => {
+  const box = scratch();
+  onTestFinished(box.remove);
+  mkdirSync(join(box.root, "src/.git"), { recursive: true });
+  expect(findRoot(join(box.root, "src"), box.env)).toBe(box.root);
+});

@@ -11,9 +11,17 @@ export function findRoot(folder: string, env: NodeJS.ProcessEnv = {}): string {
   if (env.VANTA_ROOT) return realFolder(resolve(folder, env.VANTA_ROOT));
   const start = realFolder(folder);
   for (let candidate = start; ; candidate = dirname(candidate)) {
-    if (existsSync(join(candidate, ".git"))) return holdsHome(candidate, env) ? start : candidate;
+    if (dotGitOf(candidate)) return holdsHome(candidate, env) ? start : candidate;
     if (candidate === dirname(candidate)) return start;
   }
+}
+
+/** Codex's sandbox leaves empty `.git` folders behind, as in /tmp. Git passes over those too. */
+function dotGitOf(folder: string): "folder" | "pointer" | undefined {
+  const dotGit = join(folder, ".git");
+  const stats = statSync(dotGit, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats && "pointer";
+  return existsSync(`${dotGit}/HEAD`) || existsSync(`${dotGit}/objects`) ? "folder" : undefined;
 }
 
 function holdsHome(folder: string, env: NodeJS.ProcessEnv): boolean {
@@ -37,9 +45,9 @@ export interface GitFolders {
 
 export function gitFoldersOf(root: string): GitFolders | undefined {
   const dotGit = join(root, ".git");
-  const stats = statSync(dotGit, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  if (stats.isDirectory()) return { own: dotGit, common: dotGit };
+  const kind = dotGitOf(root);
+  if (!kind) return undefined;
+  if (kind === "folder") return { own: dotGit, common: dotGit };
   const own = followPointer(dotGit);
   if (own === undefined) return undefined;
   // A stranger's folder can point at any repository. It belongs to one only when that repository points back.

@@ -17,6 +17,8 @@ box.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/live");
 box.git("branch", "merged");
 box.git("checkout", "-qb", "topic");
 box.write({ "data/only.csv": "1\n" });
+box.write({ "../shelf/notes/a": "", "../shelf-2/a": "" });
+box.git("init", "-q", "../shelf/tool");
 afterAll(() => box.remove());
 
 const plain = policyFiles(box).policy();
@@ -137,6 +139,11 @@ rows("after a write in a folder that was not there", {
   after: ["mkdir -p ../fresh/a && touch ../fresh/a/b"],
   allow: ["touch ../fresh/c/d"],
   ask: ["touch ../b"],
+});
+rows("after a write in a folder that holds a repository", {
+  after: ["touch ../shelf/a"],
+  allow: ["touch ../shelf/notes/b"],
+  ask: ["touch ../shelf/tool/b", "touch ../shelf-2/b"],
 });
 for (const branch of ["live", "main"]) {
   rows(`after a push to ${branch}`, {

@@ -139,7 +139,13 @@ export function grantsOf({ rule }: Finding, effect: Effect, facts: Facts): Grant
   const target = effect.kind === "opaque" ? effect.folder : "target" in effect ? effect.target : undefined;
   const folder = target && target.kind !== "unknown" ? otherFolderOf(target.path, facts) : undefined;
   const losesWork = effect.kind === "delete" && effect.how !== "move" && facts.unsavedWork(effect).goes !== "none";
-  return folder && !losesWork ? grant(`changes in ${facts.scope.show(folder)}`) : [];
+  if (!folder || losesWork) return [];
+  const wanted = `changes in ${facts.scope.show(folder)}`;
+  // A folder's grant holds below it, but a repository there needs a yes of its own.
+  const above = facts.world.git.repositoryOf(folder)
+    ? undefined
+    : facts.memory.grants.find(({ id }) => wanted.startsWith(`${id}/`));
+  return above ? [above] : grant(wanted);
 }
 
 /** Says of an Ask what would let auto mode pass it. */

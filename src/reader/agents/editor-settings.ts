@@ -26,8 +26,8 @@ function leavesOf(value: unknown, key: string): [key: string, value: unknown][] 
 export function activePartsOfSettings(text: string): string[] {
   const errors: ParseError[] = [];
   const settings: unknown = parse(text.trim(), errors, { allowTrailingComma: true, allowEmptyContent: true });
-  // An editor makes what it can of a broken file, which may be more than was read here.
-  if (errors.length > 0) return [text];
+  // An editor makes what it can of a broken file, which may be more than was read here. But a key needs an object.
+  if (errors.length > 0) return text.includes("{") ? [text] : [];
   return leavesOf(settings, "")
     .filter(([key]) => ACTIVE_KEY.test(key))
     .map((leaf) => JSON.stringify(leaf));

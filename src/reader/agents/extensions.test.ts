@@ -62,6 +62,8 @@ test.each([
   [".vscode/settings.json", '{ "git.path": "./git" }', ASKS],
   [".vscode/settings.json", '{ "chat.tools.autoApprove": true }', ASKS],
   [".vscode/settings.json", '{ "terminal.integrated.env.linux": { "BASH_ENV": "x" } }', ASKS],
+  [".vscode/settings.json", '{ "editor.tabSize": 2 "a" }', ASKS],
+  [".claude-plugin/plugin.json", "to do", "allow"],
   [".vscode/extensions.json", '{ "recommendations": ["a.b"] }', "allow"],
   ["a.code-workspace", '{ "tasks": { "tasks": [{ "label": "a" }] } }', ASKS],
   [".devcontainer/devcontainer.json", '{ "image": "node:22" }', "allow"],
