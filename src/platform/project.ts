@@ -18,10 +18,11 @@ export function findRoot(folder: string, env: NodeJS.ProcessEnv = {}): string {
 
 /** Codex's sandbox leaves empty `.git` folders behind, as in /tmp. Git passes over those too. */
 function dotGitOf(folder: string): "folder" | "pointer" | undefined {
-  const dotGit = join(folder, ".git");
+  const dotGit = `${folder}/.git`;
+  if (existsSync(`${dotGit}/HEAD`)) return "folder";
   const stats = statSync(dotGit, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats && "pointer";
-  return existsSync(`${dotGit}/HEAD`) || existsSync(`${dotGit}/objects`) ? "folder" : undefined;
+  return existsSync(`${dotGit}/objects`) ? "folder" : undefined;
 }
 
 function holdsHome(folder: string, env: NodeJS.ProcessEnv): boolean {
