@@ -66,3 +66,18 @@ test("Claude Code shows an approved read whole, and asks first where a failure w
   await box.answer("deny", "cat .mcp.json missing.json");
   expect((await performed)[0]).toContain(key);
 });
+
+test("Claude Code's model gets a marker from a failing test that logs its settings", async () => {
+  const box = await guarded(claude);
+  const key = madeUp("failing", 24);
+  box.write({
+    ".gitignore": ".env\n",
+    ".env": `API_KEY=${key}\n`,
+    "package.json": '{"scripts": {"test": "node test.js"}}',
+    "test.js": 'require("./settings.js"); process.exit(3)',
+    "settings.js": 'console.error("before", require("fs").readFileSync(".env", "utf8"), "after")',
+  });
+  const [result] = await box.perform([claude.shell("npm test")]);
+  expect(result).toMatch(/Exit code 3.*before API_KEY=‹secret: API_KEY in .env›\s+after/s);
+  expect(leaksIn(JSON.stringify(box.model.requests.map(({ body }) => body)), [key])).toEqual([]);
+});

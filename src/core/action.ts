@@ -6,6 +6,8 @@ export interface HostShell {
   name?: string;
   /** The files from which it has taken the user's aliases, functions and options. */
   startupFiles?: string[];
+  /** Those of its variables that choose a cluster, a database or git's settings. */
+  variables?: Readonly<Record<string, string>>;
 }
 
 /** What an MCP server's annotations say of a tool. Only a server that the operator trusts is heard on `only-reads`. */

@@ -10,7 +10,7 @@ import { fileOf, isOnMachine } from "./changes.ts";
 
 function maskingIn({ answers, keepsFailures }: Host): string {
   if (!answers.replace) return "it cannot mask secrets in results, so printing one asks";
-  return `it masks secrets in results${keepsFailures ? ", except those of a command that fails" : ""}`;
+  return `it masks secrets in results${keepsFailures ? ", except those of a command that fails outside the sandbox" : ""}`;
 }
 
 function checkOf({ name, state, lastHeard, remedy, ...status }: HostStatus): Check {

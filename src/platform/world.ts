@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { orAbsent } from "./errors.ts";
 import { readText } from "./files.ts";
 import { type GitFacts, gitFacts } from "./git/facts.ts";
 import { packageDir } from "./installation.ts";
@@ -50,14 +51,6 @@ const MAX_KEPT_TEXTS = 32;
 const MAX_KEPT_BYTES = 64 << 10;
 
 /** What the user may not see, a command run as that user cannot see either, so a refusal reads as absence. */
-function orAbsent<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
 const statsOf = (path: string): Stats | undefined => orAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
 
 /** The real path of something that need not exist yet. */

@@ -91,6 +91,8 @@ export class Analysis {
   /** The substitutions whose value was followed although they can fail, and the ones that this reading takes to. */
   readonly fallible = new Set<string>();
   failing: readonly string[] = [];
+  /** What is known of the variables that the host's shell starts with. They only say where a command will act. */
+  inherited: Readonly<Record<string, string>> | undefined;
   private readonly isWatched: boolean;
   private work = { steps: 0 };
   private conditions = 0;
@@ -123,6 +125,7 @@ export class Analysis {
     const fork = new Analysis(this.world, this.memory, this.readers, this.isWatched, this.added);
     fork.work = this.work;
     fork.failing = this.failing;
+    fork.inherited = this.inherited;
     return fork;
   }
 

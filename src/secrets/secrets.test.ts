@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { scratch, writeTree } from "../../test/scratch.ts";
 import { madeUp } from "../../test/secrets.ts";
 import { redact } from "./redact.ts";
@@ -105,4 +105,16 @@ test("a value is found wherever it stands, in every encoding", () => {
     ),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test("a secret file deep in a large tree is found, and so is one that comes later", async () => {
+  const large = scratch();
+  onTestFinished(large.remove);
+  large.write(Object.fromEntries(Array.from({ length: 900 }, (_, n) => [`p/${n}/a`, ""])));
+  large.write({ "p/899/a1/b/c/d/.env": `DEEP_KEY=${VALUE}\n` });
+  const secrets = new Secrets(large).search();
+  await expect.poll(() => secrets.mask(VALUE), { timeout: 60_000 }).toContain("DEEP_KEY");
+  const later = madeUp("later", 18);
+  large.write({ "p/898/.env": `LATER_KEY=${later}\n` });
+  await expect.poll(() => secrets.search().mask(later), { timeout: 60_000 }).toContain("LATER_KEY");
 });

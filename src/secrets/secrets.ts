@@ -33,6 +33,7 @@ export class Secrets {
   #index = new ValueIndex();
   #indexedVersion = 0;
   #searchedAt?: number;
+  #nextPart?: NodeJS.Timeout;
 
   constructor({ root, home }: Folders) {
     this.#folders = { root, home };
@@ -52,10 +53,12 @@ export class Secrets {
     return this.#reindex();
   }
 
-  /** Makes sure of every file now. */
+  /** Makes sure of every file now, but for those deep in a large tree, which follow a part at a time. */
   search(): this {
     for (const sources of this.#all) sources.search();
     this.#searchedAt = Date.now();
+    clearTimeout(this.#nextPart);
+    if (this.#all.some(({ isPartial }) => isPartial)) this.#nextPart = setTimeout(() => this.search(), 1).unref();
     return this.#reindex();
   }
 

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CREDENTIAL_STORES, secretAt } from "../core/scope/secrets.ts";
+import { orAbsent } from "../platform/errors.ts";
 import { type NamedValue, valuesIn } from "./extract.ts";
 
 /** Settings that are no secret files, but in which people put tokens. */
@@ -21,8 +22,10 @@ const NOT_SEARCHED =
 /** A history holds no value by name, and a state file far more ids than secrets. */
 const SETTINGS_LIKE = /_history$|\.tfstate|\.npmrc$|\.yarnrc\.yml$|gradle\.properties$|\/gcloud\/|\/\.azure\//;
 
-const MAX_FOLDERS = 300;
-const MAX_DEPTH = 4;
+const MAX_FOLDERS = 10_000;
+/** One search looks again at the folders nearest the top, and at as many of the others. It lists as many new ones. */
+const FOLDERS_AT_ONCE = 200;
+const MAX_DEPTH = 12;
 const MAX_FILES = 200;
 const MAX_BYTES = 2 ** 20;
 /** The disk's clock ticks coarsely, so what has just changed could change again under the same stamp. */
@@ -45,16 +48,8 @@ interface Listing {
 }
 
 /** What cannot be looked at holds no secret that a command of this user could print. */
-function orNothing<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
 function stampOf(path: string): { stamp: string; isFolder: boolean; isReadable: boolean; size: number } | undefined {
-  const stats = orNothing(() => statSync(path, { throwIfNoEntry: false }));
+  const stats = orAbsent(() => statSync(path, { throwIfNoEntry: false }));
   if (!stats) return undefined;
   const stamp = Date.now() - stats.ctimeMs > SETTLED_MS ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : "";
   return {
@@ -71,10 +66,13 @@ export class Sources {
   readonly files = new Map<string, SourceFile>();
   /** Goes up whenever the values change. */
   version = 0;
+  /** There are folders that no search has got to yet. */
+  isPartial = false;
   readonly #settings: string[];
   readonly #stores: string[];
   readonly #tree: string | undefined;
   #listings = new Map<string, Listing>();
+  #searches = 0;
 
   private constructor(settings: string[], stores: string[], tree?: string) {
     this.#settings = settings;
@@ -116,8 +114,14 @@ export class Sources {
       for (const path of files) wanted.set(path, !SETTINGS_LIKE.test(path));
     }
     const folders = this.#tree === undefined ? [] : [{ folder: this.#tree, level: 0 }];
-    for (const { folder, level } of folders) {
-      const listing = (level > depth && before.get(folder)) || this.#list(folder, before, false);
+    const turns = Math.ceil(before.size / FOLDERS_AT_ONCE);
+    const turn = depth > 0 ? this.#searches++ % turns : -1;
+    let unlisted = 0;
+    for (const [at, { folder, level }] of folders.entries()) {
+      const known = before.get(folder);
+      if (!known && ++unlisted > FOLDERS_AT_ONCE) continue;
+      const isDue = level <= depth && (at < FOLDERS_AT_ONCE || at % turns === turn);
+      const listing = known && !isDue ? known : this.#list(folder, before, false);
       if (!listing) continue;
       this.#listings.set(folder, listing);
       for (const path of listing.files) if (wanted.size < MAX_FILES) wanted.set(path, !SETTINGS_LIKE.test(path));
@@ -125,6 +129,7 @@ export class Sources {
         if (folders.length < MAX_FOLDERS) folders.push({ folder: below, level: level + 1 });
       }
     }
+    this.isPartial = unlisted > FOLDERS_AT_ONCE && this.#listings.size > before.size;
     for (const path of this.files.keys()) if (!wanted.has(path)) this.#forget(path);
     for (const [path, isAllSecret] of wanted) this.#read(path, isAllSecret);
   }
@@ -134,7 +139,7 @@ export class Sources {
     if (stamp === undefined) return undefined;
     let listing = before.get(folder);
     if (!stamp || listing?.stamp !== stamp) {
-      const entries = orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+      const entries = orAbsent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
       const isSecret = (name: string): boolean =>
         isStore ? !/\.pub$|^(?:known_hosts|authorized_keys)/.test(name) : secretAt(`/${name}`) !== undefined;
       const pathOf = ({ name }: { name: string }): string => join(folder, name);
@@ -155,7 +160,7 @@ export class Sources {
       !isAllSecret && known && found && found.size > LARGE_BYTES && Date.now() - known.readAt < LARGE_EVERY_MS;
     if (!found?.isReadable) this.#forget(path);
     else if (!canWait && (!found.stamp || known?.stamp !== found.stamp)) {
-      const text = orNothing(() => readFileSync(path, "utf8")) ?? "";
+      const text = orAbsent(() => readFileSync(path, "utf8")) ?? "";
       const values = text.includes("\0") ? [] : valuesIn(path, text, isAllSecret);
       if (values.join("\n") !== (known?.values ?? []).join("\n")) this.version++;
       this.files.set(path, { stamp: found.stamp, readAt: Date.now(), values });

@@ -30,6 +30,10 @@ export interface Supervised {
   step(from: Confinement, words: string[], cwd: string, env: Variables): Promise<Departure | undefined>;
   /** Returns what to tell of its refusals. */
   end(confinement: Confinement, hasFailed: boolean): Promise<string | undefined>;
+  /** Whether its host shows the model a failure's output as it is. */
+  screensFailure?(confinement: Confinement): boolean;
+  /** It has failed, and its host has yet to read its output from this file. */
+  screenOutput?(confinement: Confinement, file: string, inode: number): void;
   /** Its last process has gone. */
   close(confinement: Confinement): Promise<void>;
 }
@@ -143,6 +147,9 @@ export class Supervision {
         const step = await this.#supervised.step(confinement, words, first, toVariables(env));
         return step ? [step.program, step.ticket ?? "", ...toChanges(step.variables)] : [];
       }
+      case "failed":
+        this.#supervised.screenOutput?.(confinement, first, Number(second));
+        return [];
       case "ended": {
         const told = await this.#supervised.end(confinement, first !== "0");
         return [told ? `vanta: ${told}\n` : ""];
@@ -174,6 +181,7 @@ export class Supervision {
       closedPorts: network.closedPorts.map(String),
       mark: [mark],
       needsTidying: toTruth(confinement.needsTidying),
+      screensFailure: toTruth(this.#supervised.screensFailure?.(confinement) === true),
     };
   }
 }

@@ -7,6 +7,7 @@ import { asksInMode, mayDoubt } from "../../hosts/claude-prompt.ts";
 import { HOOK_SECONDS } from "../../hosts/host.ts";
 import { ownFoldersIn, readableFoldersIn } from "../../hosts/own-folders.ts";
 import { shellOf } from "../../hosts/shells.ts";
+import { targetVariablesOf } from "../../hosts/variables.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
 import { readsSecret } from "../../secrets/revealed.ts";
 import { wrappedCommand } from "../containment/wrapper.ts";
@@ -66,7 +67,10 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
   const command = commandOf(action);
   const wrapping = wrappingFor(call, action);
   const unmaskedOutput = host.answers.replace ? host.keepsFailures && ("on-failure" as const) : true;
-  const shell = command === undefined ? undefined : shellOf(host, kernel, origin.shell);
+  const shell =
+    command === undefined
+      ? undefined
+      : { ...shellOf(host, kernel, origin.shell), variables: targetVariablesOf(origin.pid) };
   const request = {
     action: { shell, unmaskedOutput, ...action },
     agent: host.name,

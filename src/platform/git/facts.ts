@@ -13,19 +13,23 @@ import {
   keyOf,
   TIMED_OUT,
 } from "./run.ts";
-import { type GitSettings, settingsIn } from "./settings.ts";
+import { type GitSettings, settingsIn, settingsOfFile } from "./settings.ts";
 
 export interface GitFacts {
   /** The innermost repository that holds a path, which may be a submodule, or one that merely lies in the project. */
   repositoryOf(path: string): Repository | undefined;
   /** The settings that count outside of any repository. */
   userSettings(): Fact<GitSettings>;
+  settingsOfFile(path: string): Fact<GitSettings>;
 }
+
+const noSettings = (): Fact<GitSettings> => ({ value: { values: new Map(), files: [] } });
 
 /** For reading a command apart from any repository and any settings. Git is never started. */
 export const NO_GIT: GitFacts = {
   repositoryOf: () => undefined,
-  userSettings: () => ({ value: { values: new Map(), files: [] } }),
+  userSettings: noSettings,
+  settingsOfFile: noSettings,
 };
 
 function foldersAt(folder: string): GitFolders | undefined {
@@ -48,6 +52,7 @@ export function gitFacts(machine: Machine, ask: AskGit = askGitNow): GitFacts {
   return {
     repositoryOf,
     userSettings: () => settingsIn(ask, machine.home, "/"),
+    settingsOfFile: (path) => settingsOfFile(ask, machine.home, path),
   };
 }
 

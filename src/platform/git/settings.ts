@@ -54,6 +54,22 @@ export function settingsIn(ask: AskGit, home: string, folder: string, folders?: 
       return files;
     },
   });
+  return parsed(listed, folder, home);
+}
+
+/** The settings of one file, and of those that it includes. */
+export function settingsOfFile(ask: AskGit, home: string, file: string): Fact<GitSettings> {
+  const listed = ask({
+    folder: "/",
+    home,
+    args: ["config", "--file", file, "--includes", "--list", "--show-origin", "-z"],
+    dependsOn: [file],
+    alsoDependsOn: (output) => filesOf(entriesOf(output, "/"), home),
+  });
+  return parsed(listed, "/", home);
+}
+
+function parsed(listed: Fact<string>, folder: string, home: string): Fact<GitSettings> {
   if (listed.failure !== undefined) return listed;
   if (lastRead?.output !== listed.value || lastRead.folder !== folder) {
     const entries = entriesOf(listed.value, folder);

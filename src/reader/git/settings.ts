@@ -1,5 +1,6 @@
 // Git's settings, stored or given with -c, through the environment or to `git config`, and the aliases among them.
-import type { Fact } from "../../platform/git/run.ts";
+import { type Fact, mapFact } from "../../platform/git/run.ts";
+import type { GitSettings } from "../../platform/git/settings.ts";
 import type { Call } from "../programs/call.ts";
 import { unknownProgram } from "../programs/guess.ts";
 import { each, type Program } from "../programs/program.ts";
@@ -35,12 +36,25 @@ export function givenSettings(call: Call): [name: string, value: Value][] {
   return settings;
 }
 
+/** Adds the user's settings from where the host's variables have moved them. */
+function withMovedSettings({ analysis, world }: Call, usual: Fact<GitSettings>): Fact<GitSettings> {
+  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = analysis.inherited ?? {};
+  const file = GIT_CONFIG_GLOBAL ?? (XDG_CONFIG_HOME && `${XDG_CONFIG_HOME}/git/config`);
+  if (!usual.value || !file || usual.value.files.includes(file) || !world.entry(file)) return usual;
+  return mapFact(world.git.settingsOfFile(file), (moved) => {
+    const values = new Map(moved.values);
+    for (const [name, later] of usual.value.values) values.set(name, [...(values.get(name) ?? []), ...later]);
+    return { values, files: [...moved.files, ...usual.value.files] };
+  });
+}
+
 /** The settings on disk that count where the command runs. */
 export function storedSettings(call: Call): Fact<ReadonlyMap<string, readonly string[]>> {
   if (call.frame.elsewhere) return { value: new Map() };
   const { stored } = trailOf(call);
   const repository = repositoryOf(call);
-  const read = stored.get(repository) ?? repository?.settings() ?? call.world.git.userSettings();
+  const read =
+    stored.get(repository) ?? withMovedSettings(call, repository?.settings() ?? call.world.git.userSettings());
   stored.set(repository, read);
   const { value, failure } = read;
   if (!value) return { failure };

@@ -18,6 +18,12 @@ const VARIABLE_IN_CODE = /^(?:env\(\s*["']|process\.env\.|\$\{?)(\w+)/;
 /** What earlier commands of an action have switched to, as `kubectl config use-context` does. */
 const selections = new WeakMap<Analysis, Map<string, Value>>();
 
+/** As the action sets it, or else as the user had when the agent started. */
+function exported(call: Call, name: string): Value | undefined {
+  const inherited = call.frame.elsewhere ? undefined : call.analysis.inherited?.[name];
+  return call.env(name) ?? (inherited === undefined ? undefined : literal(inherited));
+}
+
 const partsOf = (call: Call): Record<string, string[]> => call.chain.findLast(({ target }) => target)?.target ?? {};
 
 /** Tools that look in the same last place share the selection. */
@@ -37,9 +43,9 @@ const firstWord = (setting: string): string =>
 const fileText = (call: Call, file: string): string | undefined =>
   settingsText(call, file, call.frame.cwd) ?? settingsText(call, file, call.world.root);
 
-/** A variable as an application will see it: set by the action, or else by the `.env` file that is loaded. */
+/** A variable as an application will see it: exported, or else set by the `.env` file that is loaded. */
 function dotenvValue(call: Call, name: string): Value | undefined {
-  const set = known(call.env(name));
+  const set = known(exported(call, name));
   if (set !== undefined) return literal(set);
   const loaded = call.analysis.effects.flatMap((effect) =>
     effect.kind === "read" && effect.target.kind === "path" && ENV_FILE.test(nameOf(effect.target.path))
@@ -63,7 +69,7 @@ export function withDotenv(call: Call, value: Value): Value {
 }
 
 function kubeconfig(call: Call): string {
-  const given = call.value("--kubeconfig") ?? call.env("KUBECONFIG");
+  const given = call.value("--kubeconfig") ?? exported(call, "KUBECONFIG");
   const files = given ? (known(given)?.split(":") ?? []) : ["~/.kube/config"];
   return files.map((file) => settingsText(call, file, call.frame.cwd) ?? "").join("\n");
 }
@@ -85,7 +91,7 @@ export const FINDERS: Record<string, (call: Call) => Value | undefined> = {
     return firstSetting(entries.find(isChosen), "namespace");
   },
   "@gcloud-project"(call) {
-    const chosen = known(call.value("--configuration") ?? call.env("CLOUDSDK_ACTIVE_CONFIG_NAME"));
+    const chosen = known(call.value("--configuration") ?? exported(call, "CLOUDSDK_ACTIVE_CONFIG_NAME"));
     const name = chosen ?? fileText(call, "~/.config/gcloud/active_config")?.trim() ?? "default";
     return firstSetting(fileText(call, `~/.config/gcloud/configurations/config_${nameOf(name)}`), "project");
   },
@@ -114,7 +120,7 @@ function find(call: Call, part: string): Value | undefined {
     let found: Value | undefined;
     if (isStored) found = source[0] === "@" ? FINDERS[source]?.(call) : inFile(call, source);
     else if (source[0] === "-") found = call.value(source);
-    else found = source[0] === "$" ? call.env(source.slice(1)) : (selected ?? literal(source));
+    else found = source[0] === "$" ? exported(call, source.slice(1)) : (selected ?? literal(source));
     if (found) return part === "database" ? withDotenv(call, found) : found;
   }
   return undefined;

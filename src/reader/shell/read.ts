@@ -96,6 +96,7 @@ export function readCommand(context: Context, source: string, offset: number | u
   if (source.includes("\0") || MARK.test(source)) context.unreadable("holds a NUL or a Unicode noncharacter");
   const named = shell?.name === undefined ? readBashOrZsh : readerOf(shell.name);
   if (!named) context.unreadable(`is a command for ${show(shell?.name ?? "")}, whose language is not read`);
+  analysis.inherited = shell?.variables;
   const startup = shell?.startupFiles && readStartup(analysis, shell.startupFiles);
   const read = startup?.options.some((option) => LIKE_BASH.test(option)) ? readBashOrZsh : (named ?? readBash);
   const script = { source, args: [], offset, startup };
