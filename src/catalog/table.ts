@@ -117,8 +117,13 @@ export interface Table extends Behaviour {
   options?: Record<string, OptionRole>;
   /** Variables whose words count as options. */
   optionsFrom?: string[];
-  /** Commands that mean the same, for rules: `"ps": ["container ls"]`. `*` is any one word. */
+  /**
+   * Commands that mean the same, for rules: `"ps": ["container ls"]`, or options: `"-d -f": ["-D"]`. `*` is any one word,
+   * and by itself one that is no subcommand. `$` is the end.
+   */
   aliases?: Record<string, string[]>;
+  /** For rules, the program `docker-compose` is `docker compose`. */
+  subcommandOf?: true;
   /** The options are not inherited after all: `git -C` is a folder, and `git commit -C` is not. */
   ownOptions?: true;
   /** `getopt` by default. `words`: `-abc` is one option. `leading`: options end at the first operand. `none`: no options. */

@@ -39,6 +39,9 @@ export const toValue = (word: Word): Value => (typeof word === "string" ? litera
 
 const REROUTING_VARIABLE = /proxy$|^(?:CURL_HOME|WGETRC|HOME|XDG_CONFIG_HOME|NETRC|GIT_(?:CONFIG|ASKPASS)\w*)$/i;
 
+const PACKAGE =
+  /\/(?:Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|go\.mod|package\.json|pyproject\.toml|setup\.py|Gemfile|requirements[^/]*\.txt)$|\.(?:whl|tgz|tar\.gz|gem|crate|csproj)$/;
+
 /** What one program does to files and hosts, and what flows through it meanwhile. */
 export class Footprint {
   readonly analysis: Analysis;
@@ -51,6 +54,8 @@ export class Footprint {
   private serviceHosts: readonly string[] | undefined;
   private isOpaque = false;
   private filled: string[] | undefined;
+  /** A downloaded folder, manifest or archive that this program was given. */
+  private downloadedPackage: string | undefined;
 
   constructor(analysis: Analysis, frame: Frame) {
     if (frame.depth > MAX_DEPTH) throw new PastLimit(`commands are nested more than ${MAX_DEPTH} deep`);
@@ -144,6 +149,8 @@ export class Footprint {
     const earlier = this.analysis.contentOf(key);
     const taint = mergeTaint(earlier?.taint, taintOf(this.analysis, targets, recursive));
     this.absorb(taint);
+    if (taint?.fetched && (PACKAGE.test(key) || this.entry(word) !== "file"))
+      this.downloadedPackage ??= `${show(word)}, which holds ${taint.fetched}`;
     if (earlier) return { ...earlier, taint };
     const file = targets[0]?.kind === "path" ? key : undefined;
     return makeValue(word.text === "/dev/null" ? "" : ANY, `$(< ${show(word)})`, taint, file);
@@ -250,10 +257,11 @@ export class Footprint {
     return answer;
   }
 
-  private isPlainAddress({ text, taint }: Value): boolean {
+  private isPlainAddress({ text, taint, source }: Value): boolean {
     const isRerouted = [...this.frame.variables.keys()].some((name) => REROUTING_VARIABLE.test(name));
     const isWeb = /^(?:https?:\/\/|(?![\w+]+:\/\/))[^/@]*(?:\/|$)/i.test(text);
-    return isWeb && !taint && !isRerouted && !this.frame.elsewhere && !mayCarryData(text);
+    const isComputed = source !== undefined || text.includes(this.world.home);
+    return isWeb && !taint && !isComputed && !isRerouted && !this.frame.elsewhere && !mayCarryData(text);
   }
 
   /** All that flows into this program leaves the machine, for example through a signed-in tool. */
@@ -290,6 +298,9 @@ export class Footprint {
     const stranger = taint?.secret && recipients?.find(({ name, hasBody }) => hasBody || !taint.issuer?.includes(name));
     if (stranger) this.act("send secret", `sends ${taint.secret} to ${stranger.name}`);
     if (taint?.shell && recipients?.[0]) this.act("send shell", `connects ${taint.shell} to ${recipients[0].name}`);
+    // A program with a registry is a package manager or a build tool, and runs the scripts of what it is given.
+    if (this.downloadedPackage && this.isOpaque && this.serviceHosts?.length)
+      this.act("execute download", `builds or installs ${this.downloadedPackage}`);
     for (const key of this.filled ?? []) {
       if (this.isOpaque) analysis.built.add(key);
       const content = analysis.written.get(key) ?? unknown();

@@ -10,7 +10,7 @@ export interface Value {
   readonly text: string;
   /** The word as a glob, with its wildcards as marks, when the shell will match it against file names. */
   readonly pattern?: string;
-  /** How the unknown part was written, for the reason: `$BUILD_DIR`. */
+  /** How the unknown part was written, for the reason: `$BUILD_DIR`. Where all is known, the substitution that gave it. */
   readonly source?: string;
   /** Set when the value is the whole content of this file, which is read only if it turns out to be code. */
   readonly file?: string;
@@ -70,10 +70,12 @@ export function concat(values: readonly Value[], separator = ""): Value {
   let text: string | undefined;
   let taint: Taint | undefined;
   let source: string | undefined;
+  let hasUnknown = false;
   for (const value of values) {
     text = text === undefined ? value.text : text + separator + value.text;
     taint = mergeTaint(taint, value.taint);
-    source ??= value.source;
+    if (value.source !== undefined && (source === undefined || !hasUnknown)) source = value.source;
+    hasUnknown ||= value.source !== undefined && MARK.test(value.text);
   }
   return makeValue(text ?? "", source, taint);
 }

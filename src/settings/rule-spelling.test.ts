@@ -31,6 +31,16 @@ describe("a command is matched as its table parses it", () => {
     deny: ["git commit -n -m x", "git commit -anm x", "git commit --no-verif"],
     allow: ["git commit -m -n", "git commit -m x", "git log -n 1"],
   });
+  under(deny({ command: "npm test" }), { deny: ["npm t", "npm run test"], allow: ["npm run build"] });
+  under(deny({ command: "pnpm run build" }), { deny: ["pnpm build"], allow: ["pnpm test", "pnpm install"] });
+  under(deny({ command: "yarn build" }), { deny: ["yarn run build"], allow: ["yarn"] });
+  under(deny({ command: "yarn install" }), { deny: ["yarn"], allow: ["yarn build"] });
+  under(deny({ command: "docker compose down" }), { deny: ["docker-compose down"], allow: ["docker-compose ps"] });
+  under(deny({ command: "docker-compose" }), { deny: ["docker compose up"], allow: ["docker ps"] });
+  under(deny({ command: "git branch -D" }), { deny: ["git branch --delete --force a"], allow: ["git branch -d a"] });
+  under(deny({ command: "git branch --delete" }), { deny: ["git branch -D a"], allow: ["git branch a"] });
+  under(deny({ command: "git stash push" }), { deny: ["git stash", "git stash -u"], allow: ["git stash list"] });
+  under(deny({ command: "git stash" }), { deny: ["git stash list", "git stash"] });
   under(deny({ command: "git pull" }), { deny: ["git pull --rebase"], allow: ["git fetch"] });
   under(deny({ command: "timeout 5 rm -r" }), { deny: ["timeout 5 rm -R dist"], allow: ["rm -R dist"] });
   under(deny({ command: "rm a.txt" }), { deny: ["rm README.md a.txt"], allow: ["rm README.md"] });

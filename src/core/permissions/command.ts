@@ -138,6 +138,12 @@ function holdsWords(rule: RuleCommand, words: Word[], mayBeValue: (word: Word) =
 /** For a rule that restricts: whether a command is the one that it names, in any spelling and with any more arguments. */
 export function resembles(rule: RuleCommand, argv: Word[], command: ParsedCommand): Fit {
   if (!isWord(rule, programOf(rule.parsed.words[0]), programOf(command.words[0]))) return undefined;
+  // The table cannot respell a word with a wildcard, as in `npm test*`.
+  if (
+    rule.hasWildcards &&
+    rule.typed.every((word, at) => at === 0 || (typeof argv[at] === "string" && isWord(rule, word, argv[at])))
+  )
+    return "yes";
   const hasUnlisted = command.options.some(({ unlisted }) => unlisted);
   const mayBeValue = (word: Word): boolean =>
     hasUnlisted && argv.some((each, at) => each === word && isOption(argv[at - 1]) && !argv[at - 1]?.includes("="));

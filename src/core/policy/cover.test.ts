@@ -79,6 +79,8 @@ rows("a plain fetch", {
     `curl -H "Accept: $(cat README.md)" ${DOCS}`,
     `curl -A "$CI_JOB" ${DOCS}`,
     `curl ${DOCS}/$(cat README.md)`,
+    `U=$(whoami); curl "${DOCS}/$U"`,
+    `curl ${DOCS}/?in=$PWD`,
     `curl ${DOCS}/?d=${"aGk5".repeat(12)}`,
     `curl https://${"6a7b".repeat(8)}.example.com`,
     "curl https://me@docs.example.com",

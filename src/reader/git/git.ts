@@ -187,6 +187,7 @@ export const GIT: Programs = {
   git: {
     options: { "-C": "folder", ...each("text", "-c --config-env --namespace --git-dir --work-tree") },
     ownOptions: true,
+    aliases: { "stash push": ["stash $"] },
     before(call) {
       if (/^(commit|tag|merge|rebase|cherry-pick|revert)$/.test(call.path[0] ?? "")) signs(call);
       if (call.options.length === 0 && call.frame.variables.size === 0) return;

@@ -184,6 +184,7 @@ export const REF_SUBCOMMANDS: Programs = {
       "-r|--remotes": "flag",
       "-u|--set-upstream-to": "text",
     },
+    aliases: { "-d -f": ["-D"], "-m -f": ["-M"], "-c -f": ["-C"] },
     does: branch,
     examples: [
       ["git branch -a --contains HEAD", []],

@@ -74,7 +74,7 @@ export function applyProgram(
   const call = new Call(analysis, frame, name, args, parsed);
   call.program = found?.name ?? name;
   const run = analysis.effects[frame.by ?? -1];
-  if (run?.kind === "run") run.command ??= commandOf(call.program, parsed);
+  if (run?.kind === "run") run.command ??= commandOf(call.program, parsed, true);
   if (found && onlyAsksForHelp(call)) return call.finish();
   if (program.optionsFrom) takeOptionsFromVariables(call, program);
   applyTable(call);

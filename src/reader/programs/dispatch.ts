@@ -58,7 +58,7 @@ export function parseCommand(
   const name = first ?? "";
   const args = words.map((word) => (word === null ? unknown() : literal(word)));
   const [found] = tablesFor(added, nameOf(name));
-  return commandOf(found?.name ?? name, parseArguments(found?.program ?? NO_TABLE, args));
+  return commandOf(found?.name ?? name, parseArguments(found?.program ?? NO_TABLE, args), false);
 }
 
 /** Every table of a program counts, so an added one can say more than the built-in one, and never less. */

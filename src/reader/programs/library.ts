@@ -59,6 +59,7 @@ const merge = (base: Program, own: Program): Program => ({
   ownOptions: own.ownOptions ?? base.ownOptions,
   optionsFrom: own.optionsFrom ?? base.optionsFrom,
   aliases: own.aliases ?? base.aliases,
+  subcommandOf: own.subcommandOf ?? base.subcommandOf,
   syntax: own.syntax ?? base.syntax,
   operands: own.operands ?? base.operands,
   opaque: own.opaque ?? base.opaque,

@@ -141,9 +141,18 @@ export function parseArguments(program: Description, args: readonly Value[]): Pa
   return parsed;
 }
 
-/** Rewrites the first words of a command that the table knows by another name: `container ls` to `ps`. */
-function unaliased(words: (string | null)[], aliases: NonNullable<Description["aliases"]>): (string | null)[] {
-  const fits = (parts: string[]): boolean => parts.every((part, at) => part === "*" || part === words[at]);
+type Aliases = NonNullable<Description["aliases"]>;
+type Words = ParsedCommand["words"];
+
+/**
+ * Rewrites the first words of a command that the table knows by another name: `container ls` to `ps`. A rule's words
+ * are only the start of a command, so they have no end for a `$` to fit.
+ */
+function unaliased(words: Words, aliases: Aliases, { subcommands }: Parsed, isWhole: boolean): Words {
+  const fits = (parts: string[]): boolean =>
+    parts.length === 1 && parts[0] === "*"
+      ? subcommands.length === 0 && words.length > 0
+      : parts.every((part, at) => (part === "$" ? isWhole && at === words.length : part === "*" || part === words[at]));
   const mayFit = (other: string): boolean => other[0] === "*" || other[0] === words[0]?.[0];
   for (const [meaning, others] of Object.entries(aliases)) {
     const alias = others
@@ -151,23 +160,36 @@ function unaliased(words: (string | null)[], aliases: NonNullable<Description["a
       .map((other) => other.split(" "))
       .find(fits);
     if (!alias) continue;
-    const meant = meaning.split(" ").map((part, at) => (part === "*" ? (words[at] ?? null) : part));
-    return [...meant, ...words.slice(alias.length)];
+    const any = words[alias.indexOf("*")] ?? null;
+    return [...meaning.split(" ").map((part) => (part === "*" ? any : part)), ...words.slice(alias.length)];
   }
   return words;
 }
 
-/** The command in the one spelling that rules are matched in. */
-export function commandOf(name: string, { chain, subcommands, operands, options }: Parsed): ParsedCommand {
-  const words: (string | null)[] = [name, ...subcommands];
+/** `git branch -D` is `-d -f`. */
+function optionsMeantBy(name: string, { aliases }: Description): string[] {
+  const meaning = aliases && Object.keys(aliases).find((key) => key[0] === "-" && aliases[key]?.includes(name));
+  return meaning ? meaning.split(" ") : [name];
+}
+
+/** The command in the one spelling that rules are matched in. `isWhole` is false for a rule's own. */
+export function commandOf(name: string, parsed: Parsed, isWhole: boolean): ParsedCommand {
+  const { chain, subcommands, operands, options } = parsed;
+  const words: Words = [...subcommands];
   for (const operand of operands) words.push(known(operand) ?? null);
-  const aliases = chain[0]?.aliases;
-  return {
-    words: aliases ? [name, ...unaliased(words.slice(1), aliases)] : words,
-    options: options.map(({ spellings, role, value }) => ({
-      name: spellings[0] ?? "",
-      value: value && (known(value) ?? null),
-      unlisted: role === undefined || undefined,
-    })),
+  const { aliases, subcommandOf } = chain[0] as Description;
+  const program = subcommandOf ? name.split("-") : [name];
+  const command: ParsedCommand = {
+    words: [...program, ...(aliases ? unaliased(words, aliases, parsed, isWhole) : words)],
+    options: [],
   };
+  for (const { spellings, role, value } of options) {
+    for (const meant of optionsMeantBy(spellings[0] ?? "", chain.at(-1) as Description))
+      command.options.push({
+        name: meant,
+        value: value && (known(value) ?? null),
+        unlisted: role === undefined || undefined,
+      });
+  }
+  return command;
 }

@@ -7,6 +7,8 @@ export class FieldBuilder {
   private pattern: string | undefined;
   private taint: Taint | undefined;
   private source: string | undefined;
+  /** A substitution in it whose output is known. */
+  private substitution: string | undefined;
   private file: string | undefined;
   /** Other beginnings of the present field, each of which gets all that is added from here on. */
   private variants: FieldBuilder[] | undefined;
@@ -48,9 +50,10 @@ export class FieldBuilder {
   }
 
   endField(): void {
-    const { text, pattern, source, file, taint, variants } = this;
+    const { text, pattern, substitution, file, taint, variants } = this;
+    const source = substitution && !MARK.test(text ?? "") ? substitution : this.source;
     if (text !== undefined) this.done.push(makeValue(text, source, taint, file, pattern));
-    this.text = this.pattern = this.source = this.file = this.taint = this.variants = undefined;
+    this.text = this.pattern = this.source = this.substitution = this.file = this.taint = this.variants = undefined;
     if (variants) for (const variant of variants) variant.endField();
   }
 
@@ -67,6 +70,7 @@ export class FieldBuilder {
     this.text = (this.text ?? "") + text;
     if (origin) this.taint = mergeTaint(this.taint, origin.taint);
     if (origin && MARK.test(text)) this.source ??= origin.source;
+    else if (origin?.source && /^(?:\$\(|`)/.test(origin.source)) this.substitution ??= origin.source;
     if (this.variants) for (const variant of this.variants) variant.append(text, marked, origin);
   }
 }
