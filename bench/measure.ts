@@ -1,5 +1,7 @@
+import childProcess from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { mock } from "node:test";
 
 export const quantile = (samples: number[], q: number): number =>
   samples.toSorted((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * q))] ?? Number.NaN;
@@ -64,4 +66,20 @@ export function traffic(place: { root: string; home: string }, file = "traffic-u
     .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line).command.replaceAll("{ROOT}", place.root).replaceAll("{HOME}", place.home));
+}
+
+/** One start of git takes as long as a hundred verdicts, and slows those after it, so such commands are timed apart. */
+export function sortByGit(
+  commands: string[],
+  judge: (command: string) => unknown,
+): [withoutGit: string[], withGit: string[]] {
+  const spawn = mock.method(childProcess, "spawnSync");
+  const sorted: [string[], string[]] = [[], []];
+  for (const command of commands) {
+    spawn.mock.resetCalls();
+    judge(command);
+    sorted[spawn.mock.callCount() === 0 ? 0 : 1].push(command);
+  }
+  spawn.mock.restore();
+  return sorted;
 }

@@ -1,13 +1,12 @@
 // How long a verdict takes, in process and as a whole command, beside cc-safety-net. No command is ever run.
 // With VANTA_BASELINE set to the folder of another build of Vanta, that one takes its turns too.
-import childProcess, { spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { mock } from "node:test";
 import { pathToFileURL } from "node:url";
 import { checkCommand } from "cc-safety-net/api";
 import { checkout } from "../test/scratch.ts";
 import { fixture } from "../test/verdicts.ts";
-import { baseline, compare, interleave, median, quantile, report, time, traffic } from "./measure.ts";
+import { baseline, compare, interleave, median, quantile, report, sortByGit, time, traffic } from "./measure.ts";
 
 const project = fixture();
 const { root, env } = project;
@@ -24,19 +23,6 @@ const judgeOf =
   ({ assess }: Library): Judge =>
   (command) =>
     assess({ command }, { root });
-
-/** One start of git takes as long as a hundred verdicts, and slows those after it, so such commands are timed apart. */
-function sortByGit(commands: string[], judge: Judge): [withoutGit: string[], withGit: string[]] {
-  const spawn = mock.method(childProcess, "spawnSync");
-  const sorted: [string[], string[]] = [[], []];
-  for (const command of commands) {
-    spawn.mock.resetCalls();
-    judge(command);
-    sorted[spawn.mock.callCount() === 0 ? 0 : 1].push(command);
-  }
-  spawn.mock.restore();
-  return sorted;
-}
 
 /** Microseconds for each command. The judges take slices in turn, so that a busy machine slows all alike. */
 function pass(judges: Judge[], commands: string[], slice = 200): number[][] {

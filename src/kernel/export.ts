@@ -166,7 +166,11 @@ class ExportSwitch {
     { retriesRejected = false } = {},
   ): Promise<boolean> {
     const workerData: ExportJob = { vantaHome: this.#kernel.vantaHome, variables };
-    const worker = new Worker(builtFile("exporter.cjs"), { workerData });
+    // With V8's own limit, the thread would take 30 MB more and be no quicker.
+    const worker = new Worker(builtFile("exporter.cjs"), {
+      workerData,
+      resourceLimits: { maxYoungGenerationSizeMb: 3 },
+    });
     try {
       const [plan] = (await once(worker, "message")) as [ExportPlan];
       if (plan.problem) throw new VantaError("invalid", plan.problem);

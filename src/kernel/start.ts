@@ -30,6 +30,8 @@ export async function startKernel(
   // V8 would grow its heap to suit a busy server. This process stays resident on a laptop.
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=30");
+  // The exporter's HTTP parser is WebAssembly, and optimising it takes V8 tens of megabytes that it never gives back.
+  setFlagsFromString("--liftoff-only");
   claimHome(vantaHome);
   const kernel = new Kernel(homes);
   if (chosen.root !== undefined) {

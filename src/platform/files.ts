@@ -121,7 +121,7 @@ function writeAndSync(fd: number, content: string | Uint8Array): void {
   fsyncSync(fd);
 }
 
-function withFile<T>(fd: number, work: (fd: number) => T): T {
+export function withFile<T>(fd: number, work: (fd: number) => T): T {
   try {
     return work(fd);
   } finally {

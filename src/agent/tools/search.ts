@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { constants, type Dirent, lstatSync, readdirSync, readSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { type Context, createContext, runInContext } from "node:vm";
@@ -8,7 +8,7 @@ import { judgedPath } from "../../core/judged-path.ts";
 import { childOf, isWithin } from "../../core/scope/paths.ts";
 import { Scope } from "../../core/scope/scope.ts";
 import { codeOf, VantaError } from "../../platform/errors.ts";
-import { readPlain } from "../../platform/files.ts";
+import { openPlain, withFile } from "../../platform/files.ts";
 import { askGitNow } from "../../platform/git/run.ts";
 import { findHomes } from "../../platform/home.ts";
 import { findRoot } from "../../platform/project.ts";
@@ -18,6 +18,7 @@ import { defineTool, type Tool, type ToolContext, type ToolResult, text } from "
 
 const MAX_RESULTS = 200;
 const MAX_LINE = 300;
+const FIRST_READ = 65_536;
 const BATCH_FILES = 200;
 const BATCH_MS = 5000;
 const UTF8 = new TextDecoder();
@@ -84,11 +85,21 @@ async function listing(
   return { ok: true, output: [...lines.slice(0, MAX_RESULTS), ...more].join("\n") || "Nothing found." };
 }
 
-function matchingLines(file: string, pattern: RegExp, root: string): string[] {
-  const bytes = orSkipped(() => (lstatSync(file).size <= MAX_FILE_BYTES ? readPlain(file) : undefined));
-  if (!bytes || bytes.includes(0)) return [];
-  // Most searches are for a plain word, which is far quicker to rule out in the bytes.
-  if (!pattern.ignoreCase && /^[\w -]+$/.test(pattern.source) && !bytes.includes(pattern.source)) return [];
+/** Undefined for a file that is binary or too large. All files share one buffer: to allocate takes longer than to search. */
+function searchableBytes(file: string, shared: Buffer): Buffer | undefined {
+  return withFile(openPlain(file, constants.O_RDONLY), (fd) => {
+    const first = readSync(fd, shared, 0, FIRST_READ, null);
+    if (shared.subarray(0, first).includes(0)) return undefined;
+    const length = first < FIRST_READ ? first : first + readSync(fd, shared, first, shared.length - first, null);
+    return length > MAX_FILE_BYTES ? undefined : shared.subarray(0, length);
+  });
+}
+
+function matchingLines(file: string, pattern: RegExp, root: string, shared: Buffer): string[] {
+  const bytes = orSkipped(() => searchableBytes(file, shared));
+  // Most searches are for plain words, which are far quicker to rule out in the whole file. Latin-1 is a plain copy.
+  if (!bytes || (/^[\w |-]+$/.test(pattern.source) && !pattern.test(bytes.toString("latin1")))) return [];
+  if (bytes.includes(0)) return [];
   const found: string[] = [];
   for (const [index, line] of UTF8.decode(bytes).split(/\r?\n/).entries()) {
     if (found.length > MAX_RESULTS) break;
@@ -132,9 +143,10 @@ export const searchTools: Tool[] = [
         perform(context) {
           const start = judgedPath(context.permit, "read");
           const timed = createContext();
+          const shared = Buffer.allocUnsafe(MAX_FILE_BYTES + 1);
           const batches = entryAt(start) === "file" ? [[start]] : filesBelow(start, isWanted, context);
           return listing(batches, (files) =>
-            inTime(timed, () => files.flatMap((file) => matchingLines(file, pattern, context.root))),
+            inTime(timed, () => files.flatMap((file) => matchingLines(file, pattern, context.root, shared))),
           );
         },
       };

@@ -53,6 +53,15 @@ test("searches leave out secrets, ignored files and what lies behind a link", as
   ]);
 });
 
+test("a search reads a long file to its end, and nothing of the file before it", async () => {
+  const long = `${"filler\n".repeat(20_000)}größe marker\n`;
+  it.box.write({ "out/big/a.txt": long, "out/big/b.txt": "short\n", "out/big/c.bin": `${long}\0` });
+  const searches = ["marker", "größe", "absent|MARKER"].map((pattern) =>
+    call("grep_files", { pattern, path: "out/big", ignore_case: true }),
+  );
+  expect(await it.results(...searches)).toEqual(Array(3).fill("out/big/a.txt:20001:größe marker"));
+});
+
 test("no tool reaches a secret or the outside unasked", async () => {
   const results = await it.results(
     call("read_file", { path: "innocent.txt" }),

@@ -50,6 +50,7 @@ async function initOnly(sessionType: SessionOptions["sessionType"], maintenance:
 async function promptIn(words: string[]): Promise<string> {
   const given = words.join(" ");
   const prompt = (given === "-" || (given === "" && !process.stdin.isTTY) ? await text(process.stdin) : given).trim();
+  if (prompt === "" && given === "-") throw new VantaError("invalid", "the prompt on standard input is empty");
   if (prompt === "") throw usageError('vanta -p "PROMPT"');
   return prompt;
 }
