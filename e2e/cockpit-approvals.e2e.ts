@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../src/client/client.ts";
 import { writeTree } from "../test/scratch.ts";
-import { cockpits, eventually, press, serveAgain, textOf } from "./cockpit.ts";
+import { cockpits, eventually, isFirefox, press, serveAgain, textOf } from "./cockpit.ts";
 
 const start = cockpits();
 
@@ -128,7 +128,8 @@ test("a write, an edit and a patch are shown as diffs, and a write says whether 
   expect((await kernel.http("/api/approvals/1/file")).status).toBe(403);
 });
 
-test("on a touch screen the answers are large and far apart", async () => {
+// Firefox cannot be made to report a touch screen.
+test.skipIf(isFirefox)("on a touch screen the answers are large and far apart", async () => {
   const { ask } = await start(undefined, { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true });
   const { card } = await ask("git push origin main");
   const [approve, deny] = await card

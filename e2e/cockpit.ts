@@ -3,9 +3,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Browser, BrowserContextOptions, Locator } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { launchChromium, openCockpit } from "../test/browser.ts";
+import { launchChromium, launchFirefox, openCockpit } from "../test/browser.ts";
 import { serve } from "../test/kernel.ts";
 import { cli, type Scratch, scratch } from "../test/scratch.ts";
+
+export const isFirefox = process.env.BROWSER_UNDER_TEST === "firefox";
 
 const PATIENCE = { timeout: 30_000 };
 
@@ -16,7 +18,7 @@ export const textOf = (locator: Locator) => eventually(async () => (await locato
 export function cockpits() {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await launchChromium();
+    browser = await (isFirefox ? launchFirefox() : launchChromium());
   });
   afterAll(() => browser.close());
 

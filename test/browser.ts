@@ -1,17 +1,23 @@
-// The cockpit in a real Chromium, for its end-to-end tests and its benchmark.
+// The cockpit in a real browser, for its end-to-end tests and its benchmark.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, firefox } from "playwright-core";
 import type { Scratch } from "./scratch.ts";
 
-export function launchChromium() {
-  const executablePath = (process.env.PATH ?? "")
+function pathOf(program: string) {
+  const found = (process.env.PATH ?? "")
     .split(":")
-    .map((folder) => join(folder, "chromium"))
+    .map((folder) => join(folder, program))
     .find(existsSync);
-  if (!executablePath) throw new Error("no chromium on PATH; on Debian: apt-get install chromium");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  if (!found) throw new Error(`no ${program} on PATH; on Debian: apt-get install ${program}`);
+  return found;
 }
+
+export const launchChromium = () =>
+  chromium.launch({ executablePath: pathOf("chromium"), args: ["--disable-gpu", "--disable-quic"] });
+
+/** The stock browser, over WebDriver BiDi. From 1.65, Playwright sends a command that Firefox ESR 153 does not know. */
+export const launchFirefox = () => firefox.launch({ channel: "moz-firefox", executablePath: pathOf("firefox-esr") });
 
 export async function signInLink(box: Scratch) {
   const { stdout, stderr } = await box.vanta(["cockpit", "--no-open"]);
