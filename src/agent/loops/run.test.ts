@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call, PATIENT, type Rig, rig } from "../../../test/agent.ts";
+import { runOnSchedule } from "./run.ts";
 
 let it: Rig;
 beforeAll(async () => {
@@ -160,4 +161,19 @@ test.each([
 ])("a loop with %s is not added", async (flags, message) => {
   const { code, stderr } = await it.box.vanta(["loops", "add", "g", "--check", "true", ...flags.split(" ")]);
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
+});
+
+test.each(["wait", "begin"])("a pause just before the runner's %s ends it as any pause does", async (claim) => {
+  await it.box.vanta(["loops", "add", "g", "--id", claim, "--check", "true", "--cron", "* * * * * *"]);
+  const { operator } = it.kernel;
+  const racing = {
+    get: (path) => operator.get(path),
+    events: (signal) => operator.events(signal),
+    async post(path, body) {
+      if (path.includes(`loops/${claim}/`)) await it.kernel.agent.steerLoop(claim, "pause");
+      return operator.post(path, body);
+    },
+  };
+  const job = { id: claim, options: { surface: { note() {} } }, interrupted: new AbortController().signal };
+  expect(await runOnSchedule({ ...job, operator: racing })).toMatchObject({ status: "paused", nextRunAt: null });
 });

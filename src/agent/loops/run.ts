@@ -101,13 +101,21 @@ async function waitUntil(due: Date, job: LoopJob): Promise<void> {
 export async function runOnSchedule(job: LoopJob): Promise<LoopSummary> {
   const isOver = ({ status }: LoopSummary): boolean => status !== "active" || job.interrupted.aborted;
   let loop = await loopOf(job.operator, job.id);
-  do {
-    const due = nextRunOf(loop);
-    await waitUntil(due, job);
-    loop = await loopOf(job.operator, job.id);
-    if (isOver(loop)) return { ...loop, nextRunAt: null };
-    // A pause that was over at once has ended the wait early.
-    if (Date.now() >= due.getTime()) loop = await runOnce(job);
-  } while (!isOver(loop));
-  return loop;
+  try {
+    do {
+      const due = nextRunOf(loop);
+      await waitUntil(due, job);
+      loop = await loopOf(job.operator, job.id);
+      if (isOver(loop)) return { ...loop, nextRunAt: null };
+      // A pause that was over at once has ended the wait early.
+      if (Date.now() >= due.getTime()) loop = await runOnce(job);
+    } while (!isOver(loop));
+    return loop;
+  } catch (error) {
+    // A pause that falls between a look at the loop and the next claim makes the kernel refuse the claim.
+    const isRefused = error instanceof VantaError && error.fault === "conflict" && loop.status === "active";
+    const now = isRefused ? await loopOf(job.operator, job.id) : undefined;
+    if (now && isOver(now)) return now;
+    throw error;
+  }
 }
