@@ -69,8 +69,10 @@ export async function signsIn(
   const folders = gitFoldersOf(root);
   const [ignores, tracked] = [await globalIgnores(tree), new TrackedPaths()];
   const cameOrWent = new Set(differences.filter(({ before, after }) => !before || !after).map(({ path }) => path));
+  // `git worktree add` makes the branch first, so a look can find the branch and miss a work tree that is there by now.
+  const wasThere = (folder: string): boolean => exists(`${folder}/HEAD`) && !cameOrWent.has(`${folder}/HEAD`);
   const others = (folders ? workTreeFoldersOf(folders.common) : []).filter(
-    (folder) => folder !== folders?.own && isGitFolder(folder) && !cameOrWent.has(`${folder}/HEAD`),
+    (folder) => folder !== folders?.own && isGitFolder(folder) && wasThere(folder),
   );
   const checkedOutIn = new Map(others.map((folder) => [branchIn(folder), folder]));
 
