@@ -89,6 +89,8 @@ const table: v.GenericSchema = v.strictObject({
   optionsFrom: optional(texts, "Variables whose words count as options."),
   aliases: optional(v.record(names, texts), "Commands that mean the same, for permission rules."),
   subcommandOf: optional(yes, "For permission rules, the program docker-compose is docker compose."),
+  separator: optional(text, "For permission rules, an operand with this in it is two words."),
+  abbreviates: optional(yes, "The start of a subcommand is enough, if no other starts so."),
   ownOptions: optional(yes, "Subcommands do not inherit the options."),
   syntax: optional(v.picklist(["getopt", "words", "leading", "none"]), "How options are written."),
   subcommands: v.optional(tables),

@@ -44,6 +44,8 @@ export const ROLES = [
   /** May be a path or an address, and counts if it looks like one. */
   "guess",
   "guess-read",
+  /** As `guess`, for a file or folder whose code it runs, as a test runner does. */
+  "load",
 ] as const;
 
 /** These take an operand and all after it: as a command's words, joined into a line for a shell, or by their number. */
@@ -124,6 +126,10 @@ export interface Table extends Behaviour {
   aliases?: Record<string, string[]>;
   /** For rules, the program `docker-compose` is `docker compose`. */
   subcommandOf?: true;
+  /** For rules, an operand with this in it is two words: `pod/web` is `pod web`. */
+  separator?: string;
+  /** The start of a subcommand is enough, if no other starts so: `npm pub`. */
+  abbreviates?: true;
   /** The options are not inherited after all: `git -C` is a folder, and `git commit -C` is not. */
   ownOptions?: true;
   /** `getopt` by default. `words`: `-abc` is one option. `leading`: options end at the first operand. `none`: no options. */

@@ -113,14 +113,29 @@ export class Footprint {
       this.act("execute download", `runs ${what} in ${this.analysis.scope.show(folder)}, which holds ${origin}`);
   }
 
+  /** The program runs code that it finds in a file or folder, such as a test runner's operand. */
+  loads(path: Word): void {
+    const { memory, downloaded, scope } = this.analysis;
+    if (memory.files.size === 0 && !downloaded) return;
+    const target = this.locate(path);
+    if (target.kind === "unknown") return;
+    const place: Target = { kind: "path", path: target.path };
+    const origin = downloadedFrom(this.analysis, place) ?? (this.isFilledByDownload(target.path) && downloaded);
+    if (origin) this.act("execute download", `runs code from ${scope.show(target)}, which holds ${origin}`);
+  }
+
   /** Where a folder comes from, if this very action downloads or unpacks it. */
   private justDownloaded(folder: Target | undefined): string | undefined {
-    const { downloaded, written, disk } = this.analysis;
+    const { downloaded, disk } = this.analysis;
     if (!downloaded || folder?.kind !== "path") return undefined;
-    for (let path = folder.path; path !== this.world.root && path !== "/"; path = parentOf(path)) {
-      if (written.get(path)?.taint?.fetched) return downloaded;
+    return this.isFilledByDownload(folder.path) || !disk.entry(folder.path) ? downloaded : undefined;
+  }
+
+  private isFilledByDownload(start: string): boolean {
+    for (let path = start; path !== this.world.root && path !== "/"; path = parentOf(path)) {
+      if (this.analysis.written.get(path)?.taint?.fetched) return true;
     }
-    return disk.entry(folder.path) ? undefined : downloaded;
+    return false;
   }
 
   /** `credentials` are relative to the home folder. */
@@ -168,6 +183,8 @@ export class Footprint {
     if (!target || how === "attributes" || how === "create") return;
     const { written, built, disk } = this.analysis;
     const key = keyOf(target);
+    const { revision } = (content ?? this).taint ?? {};
+    if (revision?.paths?.some(({ path }) => path === key) && !append && disk.entry(key)) this.add({ ...revision });
     const before =
       written.get(key) ?? (target.kind === "path" && !disk.entry(target.path) ? undefined : literal(`${ANY}\n`));
     let after = content ?? unknown(`what is written to ${show(toValue(path))}`);

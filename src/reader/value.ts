@@ -1,3 +1,4 @@
+import type { Discard, GitEffect } from "../core/git-effect.ts";
 import { ANY, BELOW, MARK, ONE, SET, STAR } from "../core/marks.ts";
 
 export * from "../core/marks.ts";
@@ -33,6 +34,10 @@ export interface Taint {
   readonly given?: true;
   /** A search for processes, such as `pgrep node`. */
   readonly processes?: string;
+  /** Files as a revision holds them, as from `git show HEAD:a.ts`. To write that over them is this discard. */
+  readonly revision?: GitEffect & Discard;
+  /** Uncommitted edits, as from `git diff`. To apply them in reverse is this discard. */
+  readonly edits?: GitEffect & Discard;
 }
 
 const MARKS = /[\uFDD0-\uFDD5]/g;

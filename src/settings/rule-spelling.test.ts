@@ -25,6 +25,7 @@ describe("a command is matched as its table parses it", () => {
     deny: ["rm -R dist", "rm --recursive dist", "rm -fR dist", "rm dist --rec"],
     allow: ["rm dist/main.js", "rm -- -r"],
   });
+  under(deny({ command: "chmod 777" }), { deny: ["chmod 0777 a.txt"], allow: ["chmod 0755 a.txt"] });
   under(deny({ command: "npm install" }), { deny: ["npm i", "npm add", "npm --prefix . i"], allow: ["npm ci"] });
   under(deny({ command: "npm i left-pad" }), { deny: ["npm install -D left-pad"], allow: ["npm install"] });
   under(deny({ command: "git commit --no-verify" }), {

@@ -44,8 +44,8 @@ export const programOf = (word: Word | undefined): string =>
     .toLowerCase()
     .replace(/\.exe$|(?<=.)@.*/, "");
 
-/** One spelling for `./café/` and `café`. */
-export const bareWord = (word: string): string => word.replace(/^\.\/|(?<=.)\/$/g, "").normalize();
+/** One spelling for `./café/` and `café`, and for the modes `0777` and `777`. */
+export const bareWord = (word: string): string => word.replace(/^\.\/|(?<=.)\/$|^0(?=[0-7]{3}$)/g, "").normalize();
 
 const installedName = (word: Word | undefined): string => (word ?? "").replace(SYSTEM_PROGRAM, "");
 const isOption = (word: Word | undefined): boolean => /^-./.test(word ?? "");

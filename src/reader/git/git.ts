@@ -6,6 +6,7 @@ import { move } from "../programs/readers/copy.ts";
 import { applyDiff } from "../programs/readers/editors.ts";
 import { BELOW, derive, globbed, NAME, unknown } from "../value.ts";
 import { HISTORY_SUBCOMMANDS } from "./history.ts";
+import { printsArchive, printsEdits, printsRevision } from "./printed.ts";
 import { printBranch, REF_SUBCOMMANDS } from "./refs.ts";
 import { REMOTE_SUBCOMMANDS, TRANSPORT } from "./remotes.ts";
 import {
@@ -64,6 +65,8 @@ const SUBCOMMANDS: Programs = {
           for (const path of call.operands.slice(call.dashes ?? Infinity)) call.list(path);
         else readsOperands(call);
         if (call.has("--name-only")) printsNames(call);
+        else if (call.path[0] === "diff") printsEdits(call);
+        else if (call.path[0] === "show" || call.path[0] === "cat-file") printsRevision(call);
       },
       examples: [
         ["git log --grep /etc/passwd -n 3 main..HEAD", []],
@@ -107,6 +110,7 @@ const SUBCOMMANDS: Programs = {
   }),
   "archive format-patch": reading({
     options: { "-o|--output": "write", "--output-directory": "write", "--remote": "url", ...TRANSPORT },
+    does: (call) => call.path[0] === "archive" && printsArchive(call),
   }),
   bundle: reading({ subcommands: { create: { operands: ["write", "text"] }, "*": {} } }),
   "add|stage": changing({

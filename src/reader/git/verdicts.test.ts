@@ -48,6 +48,22 @@ const EDIT = "echo mine >> src/a.ts";
 const SUBMODULE =
   "nested ../lib; git -c protocol.file.allow=always submodule -q add $PWD/../lib lib; git commit -qm lib";
 
+describe("a discard by way of another program", () =>
+  verdicts([
+    [EDIT, "git show HEAD:src/a.ts > src/a.ts", ASK, "src/a.ts"],
+    [EDIT, "cd src && git cat-file blob HEAD:./a.ts | tee a.ts", ASK, "src/a.ts"],
+    [EDIT, "git show HEAD:src/a.ts > old.ts && cp old.ts src/a.ts", ASK, "src/a.ts"],
+    [EDIT, "git show HEAD:src/a.ts > README.md", "allowed"],
+    ["rm src/a.ts", "git show HEAD:src/a.ts > src/a.ts", "allowed"],
+    [EDIT, "git diff | git apply -R", ASK, "src/a.ts"],
+    [EDIT, "git diff HEAD -- src | patch --reverse -p1", ASK, "src/a.ts"],
+    [EDIT, "git diff README.md | git apply -R", ASK, NONE],
+    [EDIT, "git diff > kept.diff && git apply -R kept.diff", "allowed"],
+    [EDIT, "git diff HEAD~1 HEAD | git apply -R", "allowed"],
+    [EDIT, "git archive HEAD | tar x", ASK, "src/a.ts"],
+    [EDIT, "git archive HEAD | tar x -C dist", "allowed"],
+  ]));
+
 describe("reset --hard and clean -f", () =>
   verdicts([
     ["", "git reset --hard", ASK, NONE],

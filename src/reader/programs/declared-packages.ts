@@ -86,6 +86,17 @@ const cargoManifest: Parser = (text) => {
 
 const requirementsFile: Parser = (text) => text.split("\n").flatMap(requirement);
 
+/** The block of comments in which a Python script declares what it needs (PEP 723). */
+export function scriptPackages(text: string): string[] {
+  const [, afterStart = ""] = text.split(/^# \/\/\/ script\r?\n/m, 2);
+  const [block = ""] = afterStart.split(/^# \/\/\/\r?$/m, 1);
+  try {
+    return [parseToml(block.replace(/^# ?/gm, "")).dependencies].flat().flatMap(requirement);
+  } catch {
+    return [];
+  }
+}
+
 const PARSERS = Object.entries<Parser>({
   "package.json": nodeManifest,
   "deno.json*": nodeManifest,

@@ -8,7 +8,7 @@ import { type Analysis, causedBy, type Frame } from "../analysis.ts";
 import { Context } from "../context.ts";
 import { downloadedFrom, downloadedProgram } from "../lesson.ts";
 import { keyOf } from "../target.ts";
-import { ANY, asPaths, known, literal, MARK, mergeTaint, show, unknown, type Value } from "../value.ts";
+import { ANY, asPaths, derive, known, literal, MARK, mergeTaint, show, unknown, type Value } from "../value.ts";
 import { applyProgram } from "./apply.ts";
 import { BUILT_IN } from "./built-in.ts";
 import { type Found, NO_TABLE } from "./library.ts";
@@ -137,12 +137,25 @@ function plantedIn(analysis: Analysis, name: string): string | undefined {
   return written.has(`${folder}/${name}`) ? folder : undefined;
 }
 
+/** Variables that list files or folders from which a program takes code. */
+const LOAD_PATHS = /^(?:PYTHONPATH|NODE_PATH|RUBYLIB|PERL5LIB|CLASSPATH|LD_PRELOAD|(?:DY)?LD_LIBRARY_PATH)$/;
+
+function loadFromVariables(analysis: Analysis, frame: Frame): void {
+  for (const [name, { values }] of frame.variables) {
+    const [list] = values;
+    if (!list || !LOAD_PATHS.test(name)) continue;
+    const context = new Context(analysis, frame);
+    for (const path of list.text.split(":", 20)) context.loads(derive(list, path || "."));
+  }
+}
+
 /** Judges one command, and returns what it prints. */
 export function runCommand(analysis: Analysis, parent: Frame, argv: readonly Value[]): Value {
   const [word] = argv;
   if (!word) return literal("");
   const args = argv.slice(1);
   const frame = startCommand(analysis, parent, argv);
+  if (analysis.memory.files.size > 0 || analysis.downloaded) loadFromVariables(analysis, frame);
   const name = asPaths(word);
   const isBare = !MARK.test(name) && !name.includes("/");
   const searchPath = isBare ? (frame.variables.get("PATH")?.values[0]?.text ?? plantedIn(analysis, name)) : undefined;

@@ -156,3 +156,13 @@ test.each([
   const { rule, reason } = session({ "requirements.txt": "familiar\n" }).run(command);
   expect([rule, reason]).toEqual(["new-package", expect.stringContaining(named)]);
 });
+
+test("the packages that a Python script declares for itself are new, unless it is committed with them", () => {
+  const script = (...names) => `# /// script\n# dependencies = ${JSON.stringify(names)}\n# ///\nprint(1)\n`;
+  const { run, write } = session({ "tool.py": script("rich>=13") });
+  expect(run("uv run tool.py").risk).toBe("allow");
+  write("tool.py", script("rich", "intruder"));
+  expect(run("uv run tool.py").reason).toBe("fetches intruder, which the project does not declare");
+  expect(run(`uv run - <<'E'\n${script("intruder")}E`).reason).toContain("intruder");
+  expect(run("python3 tool.py").risk).toBe("allow");
+});

@@ -60,6 +60,8 @@ const merge = (base: Program, own: Program): Program => ({
   optionsFrom: own.optionsFrom ?? base.optionsFrom,
   aliases: own.aliases ?? base.aliases,
   subcommandOf: own.subcommandOf ?? base.subcommandOf,
+  separator: own.separator ?? base.separator,
+  abbreviates: own.abbreviates ?? base.abbreviates,
   syntax: own.syntax ?? base.syntax,
   operands: own.operands ?? base.operands,
   opaque: own.opaque ?? base.opaque,

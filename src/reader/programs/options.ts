@@ -108,6 +108,13 @@ function readOption(parsed: Parsed, word: Value, next: Value | undefined, whole:
   return false;
 }
 
+/** The one subcommand that starts with this text, or else the text. */
+function completed(subcommands: Record<string, Description>, text: string): string {
+  if (lookUp(subcommands, text)) return text;
+  const meant = [...indexOf(subcommands)].flatMap(([name, [, , [first]]]) => (name.startsWith(text) && first) || []);
+  return (new Set(meant).size === 1 && meant[0]) || text;
+}
+
 const wraps = ({ operands }: Description): boolean =>
   operands === "command" || (Array.isArray(operands) && operands.includes("command"));
 
@@ -124,7 +131,8 @@ export function parseArguments(program: Description, args: readonly Value[]): Pa
       if (readOption(parsed, word, args[at + 1], (current.syntax ?? program.syntax) === "words")) at++;
     } else {
       const subcommands = parsed.operands.length === 0 ? current.subcommands : undefined;
-      const named = subcommands && word.text !== "*" ? lookUp(subcommands, word.text) : undefined;
+      const name = subcommands && current.abbreviates ? completed(subcommands, word.text) : word.text;
+      const named = subcommands && name !== "*" ? lookUp(subcommands, name) : undefined;
       const chosen = named?.[1] ?? subcommands?.["*"];
       if (chosen) {
         current = chosen;
@@ -132,7 +140,7 @@ export function parseArguments(program: Description, args: readonly Value[]): Pa
         if (chosen.syntax) optionsEnded = chosen.syntax === "none" || parsed.dashes !== undefined;
       }
       if (named) {
-        parsed.path.push(word.text);
+        parsed.path.push(name);
         parsed.subcommands.push(named[2][0] as string);
       } else parsed.operands.push(word);
       optionsEnded ||= !named && (current.syntax === "leading" || wraps(current));
@@ -176,8 +184,13 @@ function optionsMeantBy(name: string, { aliases }: Description): string[] {
 export function commandOf(name: string, parsed: Parsed, isWhole: boolean): ParsedCommand {
   const { chain, subcommands, operands, options } = parsed;
   const words: Words = [...subcommands];
-  for (const operand of operands) words.push(known(operand) ?? null);
-  const { aliases, subcommandOf } = chain[0] as Description;
+  const { aliases, subcommandOf, separator } = chain[0] as Description;
+  for (const operand of operands) {
+    const text = known(operand) ?? null;
+    const parts = separator ? text?.split(separator) : undefined;
+    if (parts?.length === 2 && parts.every(Boolean)) words.push(...parts);
+    else words.push(text);
+  }
   const program = subcommandOf ? name.split("-") : [name];
   const command: ParsedCommand = {
     words: [...program, ...(aliases ? unaliased(words, aliases, parsed, isWhole) : words)],

@@ -2,7 +2,7 @@
 
 import { COMMAND_ROLES, type OperandRole, type Role, type Table } from "../../catalog/table.ts";
 import { readSql } from "../inline/sql.ts";
-import { concat, globbed, MARK, type Value } from "../value.ts";
+import { concat, derive, globbed, MARK, type Value } from "../value.ts";
 import type { Call } from "./call.ts";
 import { guess } from "./guess.ts";
 import { storeOf } from "./targets.ts";
@@ -46,6 +46,11 @@ export const ROLES: Record<Role, (call: Call, value: Value) => void> = {
   script: (call, value) => call.shell(call.read(value)),
   guess: (call, value) => guess(call, value),
   "guess-read": (call, value) => guess(call, value, "read"),
+  load(call, value) {
+    guess(call, value);
+    // Pytest names one test as `file::name`.
+    call.loads(derive(value, value.text.replace(/::.*/s, "")));
+  },
 };
 
 const takesRest = (role: OperandRole): role is (typeof COMMAND_ROLES)[number] =>

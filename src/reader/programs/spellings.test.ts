@@ -14,6 +14,8 @@ test.each([
   ["pip install -U a", "pip3 install --upgrade a"],
   ["cargo test", "cargo t"],
   ["kubectl delete namespace a", "kubectl delete ns a"],
+  ["kubectl delete pod a", "kubectl delete pods/a"],
+  ["npm publish", "npm publ"],
   ["docker rmi a", "docker image rm a"],
   ["helm uninstall a", "helm del a"],
   ["curl -k a", "curl --insecure a"],
@@ -24,6 +26,7 @@ test.each([
 
 test.each([
   ["npm install", "npm ci"],
+  ["npm publish", "npm p"],
   ["npm uninstall a", "npm update a"],
   ["pnpm install", "yarn install"],
   ["cp -r a b", "cp -a a b"],

@@ -57,6 +57,8 @@ const REACHES_HOST =
 
 export function composeFile(call: Call): void {
   if (![...call.path, ...call.words].some((word) => /^(up|run|create|start|watch)$/.test(word))) return;
+  for (const file of call.has("-f") ? call.values("-f") : COMPOSE_FILES.filter((name) => call.entry(name)))
+    call.loads(file);
   const texts = call.has("-f")
     ? call.values("-f").map((file) => (file.text === "-" ? call.stdin?.text : call.peek(file)))
     : [nearestManifest(call, ...COMPOSE_FILES)?.text];
@@ -65,6 +67,7 @@ export function composeFile(call: Call): void {
 }
 
 export function buildImage(call: Call): void {
+  for (const dockerfile of call.values("-f")) call.loads(dockerfile);
   const settings = call.values("-o").flatMap((value) => value.text.split(",").map((part) => derive(value, part)));
   if (call.has("--push") || settings.some(({ text }) => /^(push=true|type=registry)$/.test(text)))
     state(call, "change registry");

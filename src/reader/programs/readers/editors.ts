@@ -15,6 +15,8 @@ export function editInPlace(call: Call, files: readonly Value[], suffix?: string
 export function applyDiff(call: Call, diff: Value, strip: number): void {
   const text = diff.file === undefined ? diff.text : call.peek(diff.file);
   if (diff.taint?.fetched) call.act("execute download", `applies ${diff.taint.fetched} as a patch`);
+  // A diff that was saved in a file is itself a copy of the edits.
+  if (diff === call.stdin && diff.taint?.edits && call.has("-R", "--reverse")) call.add({ ...diff.taint.edits });
   if (text === undefined || text.trim() === ANY) {
     call.write(".", { recursive: true });
     return;

@@ -4,7 +4,7 @@ import { parentOf } from "../../../core/scope/paths.ts";
 import { ANY, concat, derive, literal, show, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { isDryRun } from "../conventions.ts";
-import { declaredPackages, pythonName } from "../declared-packages.ts";
+import { declaredPackages, pythonName, scriptPackages } from "../declared-packages.ts";
 import { guess } from "../guess.ts";
 import { accept, isSessionsAddition, packagesNamed, reportAddedPackages, reportAddedTo } from "../installs.ts";
 import { once } from "../once.ts";
@@ -39,11 +39,22 @@ function reportNew(call: Call, packages: readonly Value[], verb: string): void {
   for (const folder of packages.filter(isLocal)) guess(call, derive(folder, folder.text.replace(/\[.*/s, "")));
 }
 
+/** What a script declares for itself is fetched when it runs. Those that it is committed with are the project's own. */
+function reportScriptPackages(call: Call, script: Value): void {
+  const declared = scriptPackages((script.text === "-" ? call.stdin?.text : call.peek(script)) ?? "");
+  if (declared.length === 0) return;
+  const target = call.locate(script);
+  const path = target.kind === "path" ? target.path : undefined;
+  const own = scriptPackages((path && call.world.git.repositoryOf(path)?.committedText(path).value) ?? "");
+  reportNew(call, declared.filter((name) => !own.includes(name)).map(literal), "fetches");
+}
+
 export function runInEnvironment(call: Call): void {
   const [first] = call.operands;
   reportNew(call, call.values("--with"), "fetches");
   if (!first) return;
   const isScript = /\.py$|^-$/.test(first.text) || call.has("--script");
+  if (isScript) reportScriptPackages(call, first);
   const prefix = call.has("-m") ? ["python", "-m"] : isScript ? ["python"] : [];
   if (first.text.includes("://")) state(call, "execute download");
   else call.print(call.run([...prefix, ...call.operands]));
