@@ -98,6 +98,19 @@ test("what cannot work inside is asked about beforehand, once for the session", 
   expect((await gate("docker run --rm node npm test; ./probe")).decision).toBe("ask");
 });
 
+test("a yes to the sandbox outlives the kernel, and can be revoked", async () => {
+  const command = "docker run --rm node npm test";
+  await kernel.operator.answer((await gate(command)).approval?.id ?? 0, "approve");
+  await gate(command);
+  await kernel.kill();
+  kernel = await serve(box);
+  expect((await gate(command)).decision).toBe("allow");
+  const [{ key, grants }] = await kernel.operator.get("/api/grants");
+  expect(grants).toMatchObject([{ what: expect.stringContaining("for the Docker daemon") }]);
+  await kernel.operator.post("/api/grants/revoke", { key, id: grants[0].id });
+  expect((await gate(command)).decision).toBe("ask");
+});
+
 // The library has a Linux side, so all but its profile for macOS can run here.
 test("the way for macOS finds its ticket, holds the command and takes ssh through the proxy", async () => {
   const server = createServer((_, response) => response.end("hello"));

@@ -18,6 +18,7 @@ import type { OperatorPolicy } from "../core/permissions/operator-policy.ts";
 import type { Rule } from "../core/permissions/shapes.ts";
 import { sha256 } from "../platform/hash.ts";
 import { RecentMap } from "../platform/recent.ts";
+import { asWanted, type Opening } from "./containment/openings.ts";
 
 const MAX_PASSED = 256;
 const MAX_RULES = 200;
@@ -33,6 +34,14 @@ export interface PromptedAsk {
   prompted?: true;
 }
 
+/** What a person has opened to one of the session's contained commands. */
+type Opened = Opening & { command: string };
+
+function grantOf(opened: Opened): Grant {
+  const what = `what \`${opened.command}\` wanted of the sandbox: ${asWanted(opened, (path) => path)}`;
+  return { id: what, what };
+}
+
 /** The part that outlives the kernel. */
 export interface StoredSession {
   root: string;
@@ -40,6 +49,7 @@ export interface StoredSession {
   memory?: Omit<Memory, "files"> & { files: [path: string, file: FileMemory][] };
   hooksDone?: string[];
   rules?: Rule[];
+  opened?: Opened[];
   /** The names that its caller gave. */
   agent?: string;
   id?: string;
@@ -53,9 +63,10 @@ export const callKeyOf = ({ tool, input }: ToolCall, callId?: string): string =>
   callId === undefined ? sha256(JSON.stringify([tool, input])) : `${callId} ${tool}`;
 
 /** All that a person has approved for the rest of a session. */
-export const grantsIn = ({ memory, rules = [] }: StoredSession): Grant[] => [
+export const grantsIn = ({ memory, rules = [], opened = [] }: StoredSession): Grant[] => [
   ...(memory?.grants ?? []),
   ...rules.map((rule) => ({ id: describeRule(rule), what: describeRule({ ...rule, project: undefined }) })),
+  ...opened.map(grantOf),
 ];
 
 export class Session {
@@ -71,19 +82,21 @@ export class Session {
   readonly #names: Pick<StoredSession, "agent" | "id">;
   /** Allow rules that a person gave for this session alone. */
   #rules: Rule[];
+  #opened: Opened[];
   #prompted: PromptedAsk[];
   readonly #passed = new RecentMap<string, true>(MAX_PASSED);
   readonly #running = new RecentMap<string, Lesson>(MAX_RUNNING);
   readonly #save: SaveSession | undefined;
 
   constructor(
-    { root, handed, memory, hooksDone, rules = [], agent, id }: StoredSession,
+    { root, handed, memory, hooksDone, rules = [], opened = [], agent, id }: StoredSession,
     key?: string,
     save?: SaveSession,
   ) {
     this.key = key;
     this.#names = { agent, id };
     this.#rules = rules;
+    this.#opened = opened;
     this.root = root;
     this.memory = save && (memory ? { ...memory, files: new Map(memory.files) } : emptyMemory(Date.now()));
     this.hooksDone = new Set(hooksDone);
@@ -122,10 +135,21 @@ export class Session {
     this.save("now");
   }
 
+  openedFor(command: string): Opening[] {
+    return this.#opened.flatMap(({ kind, what, command: own }) => (own === command ? { kind, what } : []));
+  }
+
+  open(command: string, openings: Opening[]): void {
+    const all = [...this.#opened, ...openings.map(({ kind, what }) => ({ kind, what, command }))];
+    this.#opened = [...new Map(all.map((each) => [grantOf(each).id, each])).values()].slice(-MAX_RULES);
+    this.save("now");
+  }
+
   /** Ends one grant or rule, or without an id all of them. */
   revoke(id?: string): void {
     const stays = (own: string): boolean => id !== undefined && own !== id;
     this.#rules = this.#rules.filter((rule) => stays(describeRule(rule)));
+    this.#opened = this.#opened.filter((each) => stays(grantOf(each).id));
     if (this.memory) this.memory.grants = this.memory.grants.filter((each) => stays(each.id));
     // A call that is still running would bring its grants back.
     for (const lesson of this.#running.values()) lesson.grants = lesson.grants?.filter((each) => stays(each.id));
@@ -173,6 +197,7 @@ export class Session {
       ...this.#names,
       root: this.root,
       rules: this.#rules,
+      opened: this.#opened,
       handed: this.#prompted,
       memory,
       hooksDone: [...this.hooksDone],

@@ -106,7 +106,7 @@ export class Sessions {
     if (text === undefined) return undefined;
     const stored: StoredSession = JSON.parse(text);
     if (statSync(file).mtimeMs < Date.now() - GRANT_LIFETIME_MS) {
-      const expired = { ...stored, rules: [], memory: stored.memory && { ...stored.memory, grants: [] } };
+      const expired = { ...stored, rules: [], opened: [], memory: stored.memory && { ...stored.memory, grants: [] } };
       writeAtomic(file, JSON.stringify(expired));
       return expired;
     }

@@ -10,7 +10,7 @@ import { type Candidate, candidateOf } from "./candidate.ts";
 import { mayRunHooks } from "./git-hooks.ts";
 import { grantsOf, type Judgement, opensNothing } from "./grants.ts";
 import { asWanted, distinctOpenings, isOutside, type Opening } from "./openings.ts";
-import { type Actor, type Asker, type Heard, Questions, type Wishes } from "./questions.ts";
+import { type Actor, type Asker, type GrantKeepers, type Heard, Questions, type Wishes } from "./questions.ts";
 import { sandboxRefusal } from "./required.ts";
 import { type RunParts, Runs } from "./runs.ts";
 import { stepsApart, stepsOf } from "./steps.ts";
@@ -22,6 +22,7 @@ import { refreshWrapper, supervisorSocket } from "./wrapper.ts";
 
 export interface ContainmentParts extends RunParts {
   permissions: { settings(checkout: Checkout): Pick<Settings, "sandbox"> };
+  sessions: GrantKeepers;
   queue: { request(project: Project, id: number): { status: string } | undefined };
   pauses: { onChange(listener: () => void): void; holding(checkout: Checkout, session?: string): object | undefined };
 }
@@ -29,6 +30,7 @@ export interface ContainmentParts extends RunParts {
 interface GatedAction extends Checkout {
   call: ToolCall & { cwd: string };
   verdict: Judgement;
+  session: { key: string | undefined };
 }
 
 interface Terms extends Actor {
@@ -52,12 +54,13 @@ export class Containment {
   readonly switches: SwitchesFile;
   readonly runs: Runs;
   readonly #kernel: ContainmentParts;
-  readonly #questions = new Questions();
+  readonly #questions: Questions;
   readonly #tickets: Tickets;
 
   constructor(kernel: ContainmentParts) {
     this.#kernel = kernel;
     this.switches = switchesFile(kernel.vantaHome);
+    this.#questions = new Questions(kernel.sessions);
     this.#tickets = new Tickets(kernel.vantaHome);
     this.runs = new Runs(kernel, this.#tickets, this.#questions);
   }
@@ -135,7 +138,8 @@ export class Containment {
     const openings = [...always, ...wishes.granted, ...(prompted ?? [])];
     const { root, call, verdict } = action;
     const { agent, session, contain = "always" } = terms;
-    const about = { root, agent, session, contain, cwd: call.cwd, command: candidate.command, name };
+    const sessionKey = action.session.key;
+    const about = { root, agent, session, sessionKey, contain, cwd: call.cwd, command: candidate.command, name };
     const ticket = this.#tickets.issue({ ...about, verdict, openings, prompted, onlyHooks });
     return { contained: !openings.some(isOutside), ticket };
   }
@@ -163,8 +167,7 @@ export class Containment {
       return sandbox ? { ...own, contain: true, outside: sandbox.outside } : own;
     };
     const candidate = candidateOf({ command, verdict: action.verdict, contain }, world, switches);
-    return (
-      candidate && { ...candidate, wishes: this.#questions.open({ root: action.root, agent, session }, candidate.name) }
-    );
+    const asker = { root: action.root, agent, session, sessionKey: action.session.key };
+    return candidate && { ...candidate, wishes: this.#questions.open(asker, candidate.name) };
   }
 }

@@ -14,6 +14,12 @@ export interface Heard {
   approval?: { id: number };
 }
 
+/** Where a person's yeses are kept: with the session, so that they outlive the kernel and can be revoked. */
+export interface GrantKeeper {
+  openedFor(command: string): Opening[];
+  open(command: string, openings: Opening[]): void;
+}
+
 /** Of one command in one session. */
 export class Wishes {
   readonly root: string;
@@ -22,12 +28,18 @@ export class Wishes {
   refused: Opening[] = [];
   /** What the question now out names. A later refusal must not join a question that the person has read. */
   asked?: { openings: Opening[]; command: string; approval?: number };
-  granted: Opening[] = [];
   readonly since: number = Date.now();
+  readonly #keeper: () => GrantKeeper | undefined;
+  #grantedWithoutSession: Opening[] = [];
 
-  constructor(root: string, name: string) {
+  constructor(root: string, name: string, keeper: () => GrantKeeper | undefined) {
     this.root = root;
     this.name = name;
+    this.#keeper = keeper;
+  }
+
+  get granted(): Opening[] {
+    return this.#keeper()?.openedFor(this.name) ?? this.#grantedWithoutSession;
   }
 
   refuse(openings: Opening[]): void {
@@ -65,7 +77,9 @@ export class Wishes {
   }
 
   grant(openings: Opening[]): void {
-    this.granted = distinctOpenings([...this.granted, ...openings]);
+    const keeper = this.#keeper();
+    if (keeper) keeper.open(this.name, openings);
+    else this.#grantedWithoutSession = distinctOpenings([...this.granted, ...openings]);
   }
 }
 
@@ -76,17 +90,27 @@ export interface Actor {
 
 export interface Asker extends Actor {
   root: string;
+  sessionKey?: string;
+}
+
+export interface GrantKeepers {
+  byKey(sessionKey: string): GrantKeeper | undefined;
 }
 
 /** What is forgotten is refused again, and then asked again. */
 export class Questions {
   readonly #wishes = new RecentMap<string, Wishes>(MAX_COMMANDS);
+  readonly #sessions: GrantKeepers;
 
-  open({ root, agent, session }: Asker, commandName: string): Wishes {
-    const key = JSON.stringify([root, agent, session, commandName]);
+  constructor(sessions: GrantKeepers) {
+    this.#sessions = sessions;
+  }
+
+  open({ root, agent, session, sessionKey }: Asker, commandName: string): Wishes {
+    const key = JSON.stringify([root, agent, session, sessionKey, commandName]);
     const known = this.#wishes.get(key);
     if (known && (session !== undefined || Date.now() - known.since < SESSIONLESS_MS)) return known;
-    const wishes = new Wishes(root, commandName);
+    const wishes = new Wishes(root, commandName, () => (sessionKey ? this.#sessions.byKey(sessionKey) : undefined));
     this.#wishes.set(key, wishes);
     return wishes;
   }
