@@ -45,6 +45,18 @@ for (const [names, table] of programs.filter(([, each]) => examplesOf(each).leng
   });
 }
 
+/** A command, and the same in a spelling that its table's `aliases` give. */
+const respellings = programs.flatMap(([names, { aliases = {} }]) =>
+  Object.entries(aliases)
+    .flatMap(([meaning, others]) => others.map((other) => [meaning, other]))
+    .filter(([, other]) => other !== "*" && !/^-|\$/.test(other))
+    .map((pair) => pair.map((words) => `${names.split(/[ |]/)[0]} ${words.replace("*", "delete")} name`)),
+);
+
+test.each(respellings)("%s gets the same verdict as %s", (command, respelled) => {
+  expect(project.judge(respelled).rule).toBe(project.judge(command).rule);
+});
+
 describe("git", () => {
   for (const [command, outcome, files] of Object.values(GIT).flatMap(examplesOf)) {
     test(command, () =>
