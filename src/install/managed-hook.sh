@@ -1,5 +1,6 @@
 # The hook of the hosts' managed settings, written by `vanta install --managed`. One copy serves every user: it sets
 # Vanta up in their home folder at their first call, and then runs the usual hook for that folder.
+# shellcheck disable=SC2154 # The next line sets vanta_home and vanta_own.
 @FIND_HOME@
 [ -s "$vanta_own/places" ] && [ -s "$vanta_own/vanta-hook.sh" ] && [ "$vanta_own/enrolled" -nt @SELF@ ] ||
   /usr/bin/env -i @ENROL@ "$vanta_home" </dev/null >&2

@@ -14,7 +14,7 @@ if command set -o shwordsplit +o multibyte 2>/dev/null; then
   connect() { zmodload zsh/net/tcp zsh/system && ztcp -d 3 127.0.0.1 "$port"; }
   # Zsh's `read` makes a system call for each byte.
   receive() {
-    got=
+    got= part=
     while [ ${#got} -lt "$2" ]; do
       sysread -t "$1" -s $(($2 - ${#got})) -i "${3:-3}" part || return $(($? == 4 ? 129 : 1))
       got=$got$part
@@ -25,7 +25,7 @@ elif [ "${BASH_VERSINFO:-0}" -ge 4 ]; then
   # `printf` sends line by line and stalls on TCP's delayed ack. So does the first `echo`, hence the one that goes nowhere.
   can_connect=1 send='echo -n'
   # Bash makes up a SHELL where there is none, and does not export that.
-  [ -z "$shell" ] && [ "$BASH_VERSINFO" -ge 5 ] && [ "${SHELL@a}" = x ] && shell=$SHELL
+  [ -z "$shell" ] && [ "${BASH_VERSINFO[0]}" -ge 5 ] && [ "${SHELL@a}" = x ] && shell=$SHELL
   connect() { command exec 3<>"/dev/tcp/127.0.0.1/$port" && echo >&2; }
   # `read -N` came with bash 4.1.
   receive() { got=; read -r -t "$1" -N "$2" -u 3 got; }

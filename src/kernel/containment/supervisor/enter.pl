@@ -1,6 +1,7 @@
 # The first program in the sandbox. It puts itself under the seccomp filter, hands the filter's listener to the
 # supervisor, and becomes the command. It loads nothing, as every command waits for it.
 # Usage: perl -tC0 enter.pl DESCRIPTOR SECCOMP_CALL FILTER PROGRAM ARGS...
+## no critic (RequireUseStrict)
 $SIG{__WARN__} = sub { };
 delete $ENV{PERL_BADLANG};
 my ($descriptor, $seccomp, $filter, @command) = @ARGV;

@@ -58,7 +58,7 @@ sub move {
 
 sub named_path {
     my ($call, $folder, $address) = @_;
-    my $bytes = read_memory($call, $address, $MAX_PATH) // return undef;
+    my $bytes = read_memory($call, $address, $MAX_PATH) // return;
     return path_of_caller($call, int_of($folder), unpack 'Z*', $bytes) =~ s{(?<=[^/])/+$}{}r;
 }
 

@@ -37,7 +37,7 @@ sub present_ticket {
     my ($UNIX, $STREAM) = (1, 1);
     # By way of its folder, as the address of a socket holds only 108 bytes.
     my ($parent, $name) = $socket_path =~ m{(.*)/(.*)}s;
-    opendir my $place, $parent;
+    opendir(my $place, $parent);
     socket $kernel, $UNIX, $STREAM, 0;
     binmode $kernel;
     connect $kernel, pack 'S Z*', $UNIX, '/proc/self/fd/' . fileno($place) . "/$name" or undef $kernel;
