@@ -197,7 +197,7 @@ test.each([
     box.write({ ...loopFiles("Tidy up", "stuck"), ".vanta/hooks.json": HOOKS });
 
     async function check(sign: string) {
-      await page.getByText(sign).first().waitFor();
+      await page.getByText(sign).filter({ visible: true }).first().waitFor();
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
