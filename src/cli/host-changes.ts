@@ -14,9 +14,14 @@ export const canAsk = (): boolean => process.stdin.isTTY === true && process.std
 export const agrees = async (message: string, initialValue: boolean): Promise<boolean> =>
   (await confirm({ message, initialValue })) === true;
 
-function show({ host, file, before, after }: HostEdit): void {
+function titleOf({ host, file, before, after }: HostEdit): string {
   const verb = before === undefined ? "create" : after === undefined ? "delete" : "change";
-  print(paint("bold", `${host.title}: ${verb} ${visible(file)}`));
+  return `${host.title}: ${verb} ${visible(file)}`;
+}
+
+function show(edit: HostEdit): void {
+  const { before, after } = edit;
+  print(paint("bold", titleOf(edit)));
   // A host's settings often hold keys, which the lines around a change would show.
   const { hunks } = structuredPatch("", "", before ?? "", after ?? "", "", "", { context: 2 });
   for (const line of hunks.flatMap((hunk) => hunk.lines).filter((each) => !each.startsWith("\\"))) {
@@ -40,8 +45,9 @@ export async function confirmed(flags: ChangeFlags): Promise<boolean> {
   return false;
 }
 
-/** Shows the changes, and says whether to make them. */
+/** Names the files that would change, or in a dry run shows their lines, and says whether to change them. */
 export function review(edits: HostEdit[], flags: ChangeFlags): Promise<boolean> {
-  showEdits(edits);
+  if (flags["dry-run"]) showEdits(edits);
+  else for (const edit of edits.filter(changesAnything)) print(titleOf(edit));
   return confirmed({ ...flags, yes: flags.yes || !edits.some(changesAnything) });
 }

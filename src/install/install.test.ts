@@ -111,7 +111,8 @@ describe("the commands", () => {
     const first = texts();
     expect((await box.vanta(["install"])).stdout.match(/already installed/g)).toHaveLength(6);
     expect(texts()).toEqual(first);
-    await box.vanta(["uninstall", "--yes"]);
+    expect((await box.vanta(["uninstall", "--dry-run"])).stdout).toMatch(/^-.*vanta-hook\.sh/m);
+    expect((await box.vanta(["uninstall", "--yes"])).stdout).not.toMatch(/^-/m);
     expect(Object.values(HOSTS).filter((host) => existsSync(fileOf(host, box.env)))).toEqual([]);
   });
 
