@@ -104,7 +104,7 @@ function proposals({ proposals: all, spared }: Replay): string[] {
 
 function notes({ goneProjects, leftOut, problems }: Replay): string[] {
   const counted: [number, noun: string, rest: string][] = [
-    [leftOut.repeats, "call", "seen twice, as in a resumed session, and counted once"],
+    [leftOut.repeats, "repeat", "left out: the log and resumed sessions hold copies of calls"],
     [goneProjects, "project", "no longer on this disk, and judged without the files"],
     [leftOut.computedCalls, "call", "left out: a script computed the arguments"],
     [leftOut.damagedLines, "damaged line", "left out"],
