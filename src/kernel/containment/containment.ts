@@ -50,6 +50,10 @@ function commandOf({ tool, input }: ToolCall): string | undefined {
   return tool === "shell_cmd" && typeof command === "string" ? command : undefined;
 }
 
+function askerOf(action: GatedAction, { agent, session }: Actor): Asker {
+  return { root: action.root, agent, session, sessionKey: action.session.key };
+}
+
 export class Containment {
   readonly switches: SwitchesFile;
   readonly runs: Runs;
@@ -136,10 +140,9 @@ export class Containment {
     if (!mayRun) return undefined;
 
     const openings = [...always, ...wishes.granted, ...(prompted ?? [])];
-    const { root, call, verdict } = action;
-    const { agent, session, contain = "always" } = terms;
-    const sessionKey = action.session.key;
-    const about = { root, agent, session, sessionKey, contain, cwd: call.cwd, command: candidate.command, name };
+    const { call, verdict } = action;
+    const { contain = "always" } = terms;
+    const about = { ...askerOf(action, terms), contain, cwd: call.cwd, command: candidate.command, name };
     const ticket = this.#tickets.issue({ ...about, verdict, openings, prompted, onlyHooks });
     return { contained: !openings.some(isOutside), ticket };
   }
@@ -157,7 +160,8 @@ export class Containment {
     this.runs.checkWrapped(actor, command);
   }
 
-  #candidate(action: GatedAction, { contain, agent, session }: Terms): (Candidate & { wishes: Wishes }) | undefined {
+  #candidate(action: GatedAction, terms: Terms): (Candidate & { wishes: Wishes }) | undefined {
+    const { contain } = terms;
     const command = contain && commandOf(action.call);
     if (!contain || command === undefined) return undefined;
     const world = this.#kernel.assessor.worldOf(action);
@@ -167,7 +171,6 @@ export class Containment {
       return sandbox ? { ...own, contain: true, outside: sandbox.outside } : own;
     };
     const candidate = candidateOf({ command, verdict: action.verdict, contain }, world, switches);
-    const asker = { root: action.root, agent, session, sessionKey: action.session.key };
-    return candidate && { ...candidate, wishes: this.#questions.open(asker, candidate.name) };
+    return candidate && { ...candidate, wishes: this.#questions.open(askerOf(action, terms), candidate.name) };
   }
 }
