@@ -1,7 +1,7 @@
 // What git prints can discard work in another program's hands: `git show HEAD:a.ts > a.ts` is `git restore a.ts`.
 import type { Discard, GitEffect } from "../../core/git-effect.ts";
 import type { Call } from "../programs/call.ts";
-import { pathsOf, workTreeOf } from "./repository.ts";
+import { isPath, pathsOf, workTreeOf } from "./repository.ts";
 
 const discardOf = (call: Call, paths: Discard["paths"]): GitEffect & Discard => ({
   kind: "git",
@@ -25,7 +25,7 @@ export function printsArchive(call: Call): void {
 }
 
 export function printsEdits(call: Call): void {
-  const paths = call.operands.slice(call.dashes).filter((word) => call.dashes !== undefined || call.entry(word));
+  const paths = call.operands.slice(call.dashes).filter((word) => call.dashes !== undefined || isPath(call, word));
   const revisions = call.operands.filter((word) => !paths.includes(word));
   const isBetweenCommits = revisions.length > 1 || revisions[0]?.text.includes("..");
   if (!isBetweenCommits) call.absorb({ edits: discardOf(call, pathsOf(call, paths)) });

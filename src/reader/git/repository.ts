@@ -9,7 +9,7 @@ import type { GitSettings } from "../../platform/git/settings.ts";
 import type { Analysis } from "../analysis.ts";
 import type { Call } from "../programs/call.ts";
 import type { Program } from "../programs/program.ts";
-import { derive, globbed, known, MARK, type Value } from "../value.ts";
+import { derive, globbed, known, MARK, NAME, type Value } from "../value.ts";
 
 /** What the git commands of one action leave for the later ones. */
 interface Trail {
@@ -130,6 +130,14 @@ export function hasRef(call: Call, ref: string | null): boolean | undefined {
     (effect) => effect.git === "ref" && effect.ref === ref && effect.how !== "delete",
   );
   return isMade || repositoryOf(call)?.hasRef(ref).value;
+}
+
+/** Git takes a word for a revision or a file, whichever it is: `git checkout X`, `git diff X`. */
+export function isPath(call: Call, word: Value): boolean {
+  const text = known(word);
+  if (text === undefined || word.pattern !== undefined) return word.text !== NAME;
+  const looksLikeOne = call.entry(word, false) !== undefined || /^[.:]|\*|\/$|[^\d.]\.[a-zA-Z]{1,10}$/.test(text);
+  return looksLikeOne && (text[0] === "." || !hasRef(call, BRANCHES + text));
 }
 
 /** Creates a branch, or moves one that is there. */

@@ -57,6 +57,7 @@ describe("a discard by way of another program", () =>
     ["rm src/a.ts", "git show HEAD:src/a.ts > src/a.ts", "allowed"],
     [EDIT, "git diff | git apply -R", ASK, "src/a.ts"],
     [EDIT, "git diff HEAD -- src | patch --reverse -p1", ASK, "src/a.ts"],
+    [EDIT, "git diff src/*.ts *.md | git apply -R", ASK, "src/a.ts"],
     [EDIT, "git diff README.md | git apply -R", ASK, NONE],
     [EDIT, "git diff > kept.diff && git apply -R kept.diff", "allowed"],
     [EDIT, "git diff HEAD~1 HEAD | git apply -R", "allowed"],

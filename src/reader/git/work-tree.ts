@@ -3,7 +3,7 @@ import { isChange, runsUnreadCode } from "../../core/effect.ts";
 import { BRANCHES, type Discard, type GitChange, type WorkPart } from "../../core/git-effect.ts";
 import type { Call } from "../programs/call.ts";
 import { each, type Program, type Programs } from "../programs/program.ts";
-import { ANY, derive, globbed, known, literal, NAME, show, type Value } from "../value.ts";
+import { ANY, derive, globbed, literal, show, type Value } from "../value.ts";
 import { makeBranch } from "./refs.ts";
 import {
   always,
@@ -15,6 +15,7 @@ import {
   hasRef,
   hasSucceeded,
   INDEX,
+  isPath,
   pathsOf,
   RECORDS,
   reading,
@@ -60,14 +61,6 @@ function overwriteNamed(call: Call, pathspecs: readonly Value[], parts: WorkPart
   overwrite(call, pathspecs, parts, source && { source: textOf(source) });
   for (const path of pathspecs.length > 0 ? pathspecs : [literal(".")])
     call.write(globbed(derive(path, path.text.replace(/^:\/$|^\*$/, "."))), { recursive: true });
-}
-
-/** `git checkout X` switches to a branch or overwrites a file, whichever X is. */
-function isPath(call: Call, word: Value): boolean {
-  const text = known(word);
-  if (text === undefined || word.pattern !== undefined) return word.text !== NAME;
-  const looksLikeOne = call.entry(word, false) !== undefined || /^[.:]|\*|\/$|[^\d.]\.[a-zA-Z]{1,10}$/.test(text);
-  return looksLikeOne && (text[0] === "." || !hasRef(call, BRANCHES + text));
 }
 
 /** The branch that a word names, where `-` is the one before. */
