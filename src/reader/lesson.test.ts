@@ -73,6 +73,7 @@ test.each([
   [[clone], "ruff check lib", "allowed"],
   [[clone], "PYTHONPATH=src:lib python3 -c 'import a'", "downloaded-code"],
   [[clone], "export NODE_PATH=$PWD/lib; npm test", "downloaded-code"],
+  [[clone], `PYTHONPATH=${"src:".repeat(30)}lib pytest`, "downloaded-code"],
   [[clone], "PYTHONPATH=. pytest", "allowed"],
   [[clone], "docker build lib", "downloaded-code"],
   [[clone], "docker build -f lib/Dockerfile .", "downloaded-code"],

@@ -145,7 +145,9 @@ function loadFromVariables(analysis: Analysis, frame: Frame): void {
     const [list] = values;
     if (!list || !LOAD_PATHS.test(name)) continue;
     const context = new Context(analysis, frame);
-    for (const path of list.text.split(":", 20)) context.loads(derive(list, path || "."));
+    const paths = list.text.split(":");
+    analysis.spend(paths.length);
+    for (const path of paths) context.loads(derive(list, path || "."));
   }
 }
 
