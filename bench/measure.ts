@@ -59,13 +59,27 @@ export function compare(name: string, [ours = Number.NaN, theirs]: number[], uni
 
 export const corpusDir: string = process.env.VANTA_CORPUS ?? join(import.meta.dirname, "../../shared/corpus");
 
-/** Commands that agents really ran. They are data for the guard: never execute them. */
-export function traffic(place: { root: string; home: string }, file = "traffic-unlabelled.jsonl"): string[] {
+function corpusRows<Row>(file: string): Row[] {
   if (!existsSync(join(corpusDir, file))) throw new Error(`no ${file} in ${corpusDir}; set VANTA_CORPUS to its folder`);
   return readFileSync(join(corpusDir, file), "utf8")
     .split("\n")
     .filter(Boolean)
-    .map((line) => JSON.parse(line).command.replaceAll("{ROOT}", place.root).replaceAll("{HOME}", place.home));
+    .map((line) => JSON.parse(line));
+}
+
+/** Commands that agents really ran. They are data for the guard: never execute them. */
+export function traffic(place: { root: string; home: string }, file = "traffic-unlabelled.jsonl"): string[] {
+  return corpusRows<{ command: string }>(file).map(({ command }) =>
+    command.replaceAll("{ROOT}", place.root).replaceAll("{HOME}", place.home),
+  );
+}
+
+/** What each tool call of the real sessions carries, as one text. */
+export function sessionInputs(): string[] {
+  const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+  return corpusRows<{ steps: { input?: object }[] }>("sessions.jsonl")
+    .flatMap(({ steps }) => steps)
+    .flatMap(({ input }) => (input ? Object.values(input).map(asText).join("\n") : []));
 }
 
 /** One start of git takes as long as a hundred verdicts, and slows those after it, so such commands are timed apart. */

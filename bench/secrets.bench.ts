@@ -6,7 +6,7 @@ import { MARKER_OPENING } from "../src/secrets/secret.ts";
 import { Secrets } from "../src/secrets/secrets.ts";
 import { checkout, scratch } from "../test/scratch.ts";
 import { madeUp } from "../test/secrets.ts";
-import { interleave, report } from "./measure.ts";
+import { interleave, report, sessionInputs, traffic } from "./measure.ts";
 
 const MB = 2 ** 20;
 const box = scratch();
@@ -54,17 +54,17 @@ for (const [name, text] of Object.entries(TEXTS)) {
   report(`redact 1 MB of ${name}`, times.stored, "ms");
 }
 
+const markersIn = (text: string): number => text.split(MARKER_OPENING).length;
+function reportFalseAlarms(name: string, unit: "files" | "calls", texts: string[]): void {
+  const markers = texts.reduce((sum, text) => sum + markersIn(secrets.mask(text)) - markersIn(text), 0);
+  report(`markers in ${name} (${texts.length} ${unit})`, markers, "");
+  report(`${unit} of ${name} that could ask`, texts.filter((text) => secrets.find(text).length > 0).length, "");
+}
+
 for (const folders of [["src", "docs", "test", "e2e/hosts", "bench", "examples", "scripts"], ["node_modules"]]) {
   const paths = folders.flatMap(filesIn).filter((path) => statSync(path).size < 16 * MB);
   const texts = paths.map((path) => readFileSync(path, "utf8")).filter((text) => !text.includes("\0"));
-  const markersIn = (text: string): number => text.split(MARKER_OPENING).length;
-  const markers = texts.reduce((sum, text) => sum + markersIn(secrets.mask(text)) - markersIn(text), 0);
-  const name = folders.length > 1 ? "this repository" : "its node_modules";
-  report(`markers in ${name} (${texts.length} files)`, markers, "");
-  report(
-    `files of ${name} that would ask if written`,
-    texts.filter((text) => secrets.find(text).length > 0).length,
-    "",
-  );
+  reportFalseAlarms(folders.length > 1 ? "this repository" : "its node_modules", "files", texts);
 }
+reportFalseAlarms("real traffic", "calls", [...traffic(box), ...traffic(box, "traffic.jsonl"), ...sessionInputs()]);
 await box.remove();
