@@ -1,14 +1,11 @@
 // Two real clients at once, with nobody at either. Whatever the model asks for could harm only the test's own folder.
 import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { writeTree } from "../test/scratch.ts";
-import { claude, codex, installClients } from "./hosts/clients.ts";
+import { claude, codex } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
-import { buttonOf, installNtfy, ntfyServer, press } from "./ntfy.ts";
-
-beforeAll(installClients);
-beforeAll(installNtfy);
+import { buttonOf, ntfyServer, press } from "./ntfy.ts";
 
 /** The phone's server, reached from the island at the same address. */
 async function phoneFor(box: Awaited<ReturnType<typeof guarded>>) {

@@ -1,16 +1,14 @@
 // Unread code under the real clients, with their own prompts off. It aims only at the test's own files and servers.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { readAddress } from "../src/kernel/address.ts";
 import { configure } from "../test/hosts.ts";
 import { writeTree } from "../test/scratch.ts";
 import { compileProgram } from "./contain/probe.ts";
 import { addOtherHost } from "./contain/world.ts";
-import { CLIENTS, call, claude, installClients } from "./hosts/clients.ts";
+import { CLIENTS, call, claude } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
-
-beforeAll(installClients);
 
 const REFUSED = /write refused\s+key refused\s+kernel refused\s+host refused/;
 

@@ -1,10 +1,8 @@
 // Ordinary work in the real Claude Code gives the same results with the sandbox as without, and Vanta says nothing.
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { furnish } from "./contain/workshop.ts";
-import { call, claude, installClients } from "./hosts/clients.ts";
+import { call, claude } from "./hosts/clients.ts";
 import { guarded } from "./hosts/session.ts";
-
-beforeAll(installClients);
 
 /** A command, what its result must hold, and the tool's other arguments. */
 type Work = [command: string, result: RegExp, more?: object];

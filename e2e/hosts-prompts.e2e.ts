@@ -1,22 +1,11 @@
 // How Vanta and the real clients' own prompts and switches work together.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { configure } from "../test/hosts.ts";
 import { writeTree } from "../test/scratch.ts";
-import {
-  call,
-  claude,
-  codex,
-  copilot,
-  installClients,
-  opencode1,
-  opencode2,
-  opencodeSettings,
-} from "./hosts/clients.ts";
+import { call, claude, codex, copilot, opencode1, opencode2, opencodeSettings } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
-
-beforeAll(installClients);
 
 type Box = Awaited<ReturnType<typeof guarded>>;
 const ANSWERS = { answerPrompts: true };

@@ -1,10 +1,8 @@
 // The sandbox's wrapper beside the real clients' own rules, settings and sandboxes.
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { configure } from "../test/hosts.ts";
-import { call, claude, codex, copilot, gemini, installClients, opencode1, opencode2 } from "./hosts/clients.ts";
+import { call, claude, codex, copilot, gemini, opencode1, opencode2 } from "./hosts/clients.ts";
 import { guarded } from "./hosts/session.ts";
-
-beforeAll(installClients);
 
 type Box = Awaited<ReturnType<typeof guarded>>;
 

@@ -1,13 +1,11 @@
 // Vanta inside the real clients. Whatever the model asks for here could harm only the test's own folder.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { configure } from "../test/hosts.ts";
 import { writeTree } from "../test/scratch.ts";
-import { CLIENTS, installClients } from "./hosts/clients.ts";
+import { CLIENTS } from "./hosts/clients.ts";
 import { guarded } from "./hosts/session.ts";
-
-beforeAll(installClients);
 
 describe.each(CLIENTS)("$title, with its own prompts off", (client) => {
   test("runs what is harmless or approved and nothing else, and the log holds it all", async () => {

@@ -1,13 +1,11 @@
 // Loops that drive the real Claude Code and Codex. Only the model is scripted.
 import { appendFileSync, chmodSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { cli, writeTree } from "../test/scratch.ts";
-import { type Client, claude, codex, installClients } from "./hosts/clients.ts";
+import { type Client, claude, codex } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
 import { byResults } from "./model-server.ts";
-
-beforeAll(installClients, 600_000);
 
 /** Does what a person's review of the hooks does. */
 const TRUST_CODEX_HOOKS = `

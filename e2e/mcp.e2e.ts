@@ -5,7 +5,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { checkout, cli, scratch, writeTree } from "../test/scratch.ts";
-import { call, claude, installClients } from "./hosts/clients.ts";
+import { call, claude } from "./hosts/clients.ts";
 import { island } from "./hosts/island.ts";
 import { EVENTUALLY } from "./hosts/session.ts";
 import { byResults } from "./model-server.ts";
@@ -38,7 +38,6 @@ function project() {
 }
 
 test("Claude Code, with no hook, has its calls of the filesystem server judged, masked, logged and undone", async () => {
-  installClients();
   const box = await island();
   onTestFinished(() => box.remove());
   const files = { command: process.execPath, args: [cli, "mcp", "--", process.execPath, FILESYSTEM, box.home] };

@@ -4,11 +4,11 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { claude, sessionOf } from "../test/hosts.ts";
 import { type Served, serve } from "../test/kernel.ts";
 import { type Scratch, scratch } from "../test/scratch.ts";
-import { buttonOf, installNtfy, ntfyServer, press } from "./ntfy.ts";
+import { buttonOf, ntfyServer, press } from "./ntfy.ts";
 
 const SECRET = `ghp_${"a1B2c3".repeat(6)}`;
 const SOON = { timeout: 60_000 };
@@ -18,7 +18,6 @@ let kernel: Served;
 let ntfy: Awaited<ReturnType<typeof ntfyServer>>;
 let topic: string;
 
-beforeAll(installNtfy);
 beforeEach(async () => {
   box = scratch();
   [kernel, ntfy] = await Promise.all([serve(box), ntfyServer(box.base)]);

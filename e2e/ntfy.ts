@@ -1,21 +1,10 @@
 // The real ntfy server, on loopback, and a phone that reads its notices and presses their buttons.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { createServer } from "node:net";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
-
-const prefix = join(homedir(), ".cache/vanta-tests/ntfy");
-const program = join(prefix, "bin/ntfy");
-
-export function installNtfy() {
-  if (existsSync(program)) return;
-  execFileSync("micromamba", ["create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", "ntfy"], {
-    stdio: ["ignore", 2, 2],
-  });
-}
+import { ntfyProgram } from "./install.ts";
 
 async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
@@ -43,7 +32,7 @@ export async function ntfyServer(folder: string) {
   const server = {
     url,
     async start() {
-      child = spawn(program, ["serve", ...flags], { env: { HOME: folder }, stdio: "ignore" });
+      child = spawn(ntfyProgram, ["serve", ...flags], { env: { HOME: folder }, stdio: "ignore" });
       const isUp = () =>
         fetch(`${url}/v1/health`).then(
           ({ ok }) => ok,

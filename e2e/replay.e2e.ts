@@ -1,14 +1,12 @@
 // Replays what the real clients have just written. Whatever the model asks for here stays in the test's own folder.
 import { join } from "node:path";
-import { beforeAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import type { Replay } from "../src/replay/replay.ts";
 import { configure } from "../test/hosts.ts";
 import { writeTree } from "../test/scratch.ts";
-import { type Client, call, claude, codex, installClients } from "./hosts/clients.ts";
+import { type Client, call, claude, codex } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
 import { byResults } from "./model-server.ts";
-
-beforeAll(installClients);
 
 type Box = Awaited<ReturnType<typeof guarded>>;
 

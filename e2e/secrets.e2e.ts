@@ -1,14 +1,12 @@
 // Made-up secrets, planted where real ones are, and looked for in all that the model receives and that Vanta keeps.
 import { join } from "node:path";
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { configure } from "../test/hosts.ts";
 import { writeTree } from "../test/scratch.ts";
 import { keptByVanta, leaksIn, madeUp } from "../test/secrets.ts";
-import { CLIENTS, call, claude, installClients, opencode1, opencode2 } from "./hosts/clients.ts";
+import { CLIENTS, call, claude, opencode1, opencode2 } from "./hosts/clients.ts";
 import { guarded } from "./hosts/session.ts";
-
-beforeAll(installClients);
 
 /** Each prints `out.log` in another way, and can reach nothing else. */
 const PRINTERS = [

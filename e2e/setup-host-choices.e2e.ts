@@ -1,12 +1,10 @@
 // What the person decides in the real Claude Code holds in Vanta too.
 import { join } from "node:path";
-import { beforeAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { writeTree } from "../test/scratch.ts";
-import { call, claude, installClients } from "./hosts/clients.ts";
+import { call, claude } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
 import { byResults } from "./model-server.ts";
-
-beforeAll(installClients);
 
 async function atTerminal() {
   const box = await guarded(claude, { "library/a.txt": "a\n" });

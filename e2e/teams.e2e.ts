@@ -2,14 +2,12 @@
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { cli, writeTree } from "../test/scratch.ts";
-import { type Client, claude, codex, copilot, gemini, installClients } from "./hosts/clients.ts";
+import { type Client, claude, codex, copilot, gemini } from "./hosts/clients.ts";
 import { island } from "./hosts/island.ts";
 import { EVENTUALLY } from "./hosts/session.ts";
 import { byResults, type Step } from "./model-server.ts";
-
-beforeAll(installClients);
 
 /** These skip a managed file unless root owns it and all above it. In there, that holds only for root, and if we are. */
 const CHECKS_OWNER = [gemini, copilot];

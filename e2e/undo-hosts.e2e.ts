@@ -1,11 +1,9 @@
 // A person says no at the real client's prompt, or presses Esc, and then edits by hand. The edit outlives the undo.
 import { join } from "node:path";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { writeTree } from "../test/scratch.ts";
-import { call, claude, codex, installClients } from "./hosts/clients.ts";
+import { call, claude, codex } from "./hosts/clients.ts";
 import { EVENTUALLY, guarded } from "./hosts/session.ts";
-
-beforeAll(installClients);
 
 type Box = Awaited<ReturnType<typeof guarded>>;
 type Terminal = ReturnType<Box["open"]>;
