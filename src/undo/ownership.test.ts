@@ -48,12 +48,13 @@ test("while a test runs, another agent's write and a person's save are not the t
 });
 
 test("a program that prints all the time is not blamed for a new file larger than all it wrote, and keeps its own", async () => {
-  const work =
-    "seq 30000 > slow.txt; echo started; until read -t 0.01; do echo; done; echo . >> slow.txt; echo; read -t 0.2";
+  // A file ends the loop, since `read -t` can swallow a line that comes just as its time runs out.
+  const chatter = "until test -e ../enough; do echo; read -t 0.01; done";
+  const work = `seq 30000 > slow.txt; echo started; ${chatter}; echo . >> slow.txt; echo; read -t 0.2`;
   const tests = await agent.start("generator", work);
   await tests.spoke;
   await personSaves({ "notes.md": "mine\n".repeat(20_000) });
-  tests.release();
+  writeTree(box.root, { "../enough": "" });
   await tests.exited;
   await tests.report();
   expect(await agent.undoTurn()).toMatchObject({ restored: 1, kept: ["notes.md"] });
