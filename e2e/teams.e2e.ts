@@ -1,9 +1,9 @@
 // The managed install, in a mount namespace whose /etc is a folder of the test's. The real one stays as it is.
-import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { cli, writeTree } from "../test/scratch.ts";
+import { checkout, writeTree } from "../test/scratch.ts";
 import { type Client, claude, codex, copilot, gemini } from "./hosts/clients.ts";
 import { island } from "./hosts/island.ts";
 import { EVENTUALLY } from "./hosts/session.ts";
@@ -12,16 +12,24 @@ import { byResults, type Step } from "./model-server.ts";
 /** These skip a managed file unless root owns it and all above it. In there, that holds only for root, and if we are. */
 const CHECKS_OWNER = [gemini, copilot];
 
+/** Node and Vanta as installed for the whole machine. The checkout will not do, as it may be closed to other users. */
+const VANTA = ["/etc/opt/node", "/etc/opt/vanta/dist/vanta.cjs"];
+
 async function machine(files: Record<string, string> = {}) {
   const box = await island();
   onTestFinished(() => box.remove());
   const etc = join(box.base, "etc");
   const passwd = `root:x:0:0::${box.home}:/bin/bash\nuser:x:1000:1000::${box.home}:/bin/bash\n`;
-  writeTree(etc, { passwd, hosts: "127.0.0.1 localhost\n", ...files });
+  writeTree(etc, { passwd, hosts: "127.0.0.1 localhost\n", "opt/node": "", ...files });
   for (const folder of ["alternatives", "ssl/certs"]) {
     cpSync(join("/etc", folder), join(etc, folder), { recursive: true, verbatimSymlinks: true });
   }
-  const mounted = await box.asRoot(["mount", "--bind", etc, "/etc"]);
+  for (const part of ["dist", "package.json"]) {
+    cpSync(join(checkout, part), join(etc, "opt/vanta", part), { recursive: true });
+  }
+  symlinkSync(join(checkout, "node_modules"), join(etc, "opt/vanta/node_modules"));
+  const mount = 'chmod -R go=rX "$1" && mount --bind "$1" /etc && mount --bind "$2" /etc/opt/node';
+  const mounted = await box.asRoot(["sh", "-c", mount, "sh", etc, process.execPath]);
   expect(mounted).toMatchObject({ code: 0, stderr: "" });
   const start = (client: Client) => (CHECKS_OWNER.includes(client) ? box.asRoot : box.exec);
   return {
@@ -29,7 +37,8 @@ async function machine(files: Record<string, string> = {}) {
     etc,
     start,
     has: (name: string) => existsSync(join(box.root, name)),
-    sudo: (args: string[]) => box.asRoot([process.execPath, cli, ...args]),
+    vanta: (args: string[]) => box.exec([...VANTA, ...args]),
+    sudo: (args: string[]) => box.asRoot([...VANTA, ...args]),
     async perform(client: Client, steps: Step[], flags: string[] = []) {
       box.play(byResults(steps));
       const command = [...client.program, ...client.headless, ...client.bypass, ...flags];
@@ -59,7 +68,7 @@ test.each([
   const results = await box.perform(client, [client.shell("touch fine"), client.shell("touch forbidden")], flags);
   expect(results[1]).toContain("/etc/vanta/settings.json");
   expect(["fine", "forbidden"].filter(box.has)).toEqual(["fine"]);
-  const { checks } = JSON.parse((await box.start(client)([process.execPath, cli, "doctor", "--json"])).stdout);
+  const { checks } = JSON.parse((await box.start(client)([...VANTA, "doctor", "--json"])).stdout);
   expect(checks.find(({ name }) => name === client.host)).toMatchObject({
     state: "ok",
     detail: expect.stringContaining("and live"),
@@ -89,6 +98,16 @@ test("a managed install keeps the files' other settings, is safe to repeat, and 
   writeTree(box.home, { ".claude/settings.json": "{}" });
   const { status, checks } = JSON.parse((await box.vanta(["doctor", "--json"])).stdout);
   expect([status, checks.find(({ name }) => name === "claude").state]).toEqual(["problems", "problem"]);
+});
+
+test("a copy that other users cannot read is not installed for them", async () => {
+  const box = await machine();
+  chmodSync(join(box.etc, "opt/vanta"), 0o700);
+  expect(await box.sudo(["install", "--managed", "--yes"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("other users cannot read /etc/opt/vanta;"),
+  });
+  expect(["vanta", "claude-code"].filter((name) => existsSync(join(box.etc, name)))).toEqual([]);
 });
 
 test("a required sandbox holds over the user's switches, and without it unread code is refused", async () => {
