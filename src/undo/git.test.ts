@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { claude } from "../../test/hosts.ts";
 import { type Agent, snapshot, type UndoBox, undoBox } from "../../test/undo.ts";
 
 const START = `echo 2 > a.txt; git commit -qam Second
@@ -119,6 +121,38 @@ test("a work tree that is removed by force comes back with its unsaved work, and
   expect((await agent.undoTurn()).uncovered).toEqual([]);
   expect([box.state(), box.state(other), box.git("worktree", "list")]).toEqual(before);
   expect(existsSync(join(box.home, "work/third"))).toBe(false);
+});
+
+const ADD_OTHER = "git worktree add -q ../other feat; cd ../other; echo staged > a.txt; git add a.txt";
+
+test("a work tree that is removed after a wait at the prompt comes back with its index", async () => {
+  await box.bash(ADD_OTHER);
+  const before = box.state(join(box.home, "work/other"));
+  const command = "git worktree remove --force ../other";
+  const { report } = await agent.gate(claude.shell(command));
+  await sleep(2000);
+  await box.list();
+  await sleep(150);
+  const startedAt = Date.now();
+  await box.bash(command);
+  await report(Date.now() - startedAt);
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect(box.state(join(box.home, "work/other"))).toEqual(before);
+});
+
+test("a work tree comes back whole when a look falls in the middle of its removal", async () => {
+  await box.bash(`${ADD_OTHER}; git rev-parse main > ../project/.git/worktrees/other/MERGE_HEAD`);
+  const state = () => [box.state(join(box.home, "work/other")), box.read(".git/worktrees/other/MERGE_HEAD")];
+  const before = state();
+  const work = "cd .git/worktrees; rm other/index other/MERGE_HEAD; echo half; read; rm -r other";
+  const removal = await agent.start("generator", work);
+  await removal.spoke;
+  await box.list();
+  removal.release();
+  await removal.exited;
+  await removal.report();
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect(state()).toEqual(before);
 });
 
 test("a work tree inside the project goes with what the agent committed there", async () => {

@@ -28,7 +28,7 @@ export const stashLogOf = (gitFolder: string): string => `${gitFolder}/logs/${ST
 const MAX_NEIGHBOURS = 20;
 const MAX_CACHED = 256;
 
-/** Something that was read from a repository, and when its files last changed. */
+/** Something that was read from a repository, and when the last of its files that are still there changed. */
 export interface Reading<T> {
   value: T;
   changedAt: number;
@@ -43,7 +43,7 @@ async function cached<T>(key: string, files: string[], read: () => Promise<T>): 
   const stamp = stamps.join();
   const earlier = cache.get(key);
   if (earlier?.stamp === stamp) return earlier as Reading<T>;
-  const changedAt = stats.reduce((time, each) => Math.max(time, each?.ctimeMs ?? 0), 0) || Date.now();
+  const changedAt = stats.reduce((time, each) => Math.max(time, each?.ctimeMs ?? 0), 0);
   const reading = { value: await read(), changedAt, stamp };
   if (!stamps.includes(undefined)) cache.set(key, reading);
   return reading;

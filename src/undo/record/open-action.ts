@@ -33,6 +33,8 @@ export class OpenAction implements CopyHolder {
   answeredAt?: number;
   readonly #changes: StepChange[];
   readonly #lastChanged = new Map<string, number>();
+  /** What has gone from other work trees, by their git folders, since anything was last written there. */
+  readonly #goneElsewhere = new Map<string, Difference[]>();
   readonly #paths: Set<string>;
   readonly #isRemoved: (path: string) => boolean;
   readonly #isWritten: (path: string) => boolean;
@@ -117,6 +119,26 @@ export class OpenAction implements CopyHolder {
     });
     for (const each of unnamed) if (this.#isWritten(each.path) && !isInGitFolder(each.path)) this.named.learn(each);
     return unnamed;
+  }
+
+  /**
+   * A look can fall in the middle of a work tree's removal, and take what has gone so far for its user's doing.
+   * Those differences are given again when its git folder goes too.
+   */
+  withEarlierRemovals(differences: Difference[], signs: Map<Difference, Sign>): Difference[] {
+    const earlier: Difference[][] = [];
+    const inUse = new Set<string>();
+    for (const difference of differences) {
+      const { path, after } = difference;
+      if (!after) earlier.push(this.#goneElsewhere.get(path) ?? []);
+      this.#goneElsewhere.delete(path);
+      const { certain, workTree } = signs.get(difference) ?? {};
+      if (!certain || workTree === undefined) continue;
+      if (after) inUse.add(workTree);
+      else if (!this.#goneElsewhere.get(workTree)?.push(difference)) this.#goneElsewhere.set(workTree, [difference]);
+    }
+    for (const workTree of inUse) this.#goneElsewhere.delete(workTree);
+    return [...earlier.flat(), ...differences];
   }
 
   /** Why this action may account for a change. `sign` speaks for someone else. */

@@ -1,8 +1,9 @@
 // The part of a checkpoint that follows git: the project's repository, its work trees, and those inside it.
 import { messageOf } from "../../platform/errors.ts";
 import type { WorkTree } from "../context.ts";
+import { CLOCK_TICK_MS, changedAt, DiskPass } from "../disk/stats.ts";
 import type { Pins } from "../git/pins.ts";
-import { GitIndex, gitPath, isGitFolder, isLinked, readIndex, readRefs } from "../git/repository.ts";
+import { GitIndex, gitPath, isGitFolder, isLinked, type Reading, readIndex, readRefs } from "../git/repository.ts";
 import { type Difference, type GitState, MEGABYTE, same } from "../state.ts";
 
 interface Known {
@@ -13,6 +14,34 @@ interface Known {
 }
 
 const NO_REFS = new Map<string, GitState>();
+
+const gone = <T>(value: T): Reading<T> => ({ value, changedAt: 0 });
+
+/** What was deleted or moved has no time of its own, so a folder above `file` tells. The time decides whose change it is. */
+function dateOf(reading: Reading<unknown>, file: string, since: number): number {
+  if (reading.changedAt >= since - CLOCK_TICK_MS) return Math.max(since, reading.changedAt);
+  return changedAt(new DiskPass(), file, since, () => true);
+}
+
+function refDifferences(
+  gitFolder: string,
+  old: Known["refs"],
+  now: Reading<Known["refs"]>,
+  since: number,
+): Difference[] {
+  if (now.value === old) return [];
+  const at = dateOf(now, `${gitFolder}/packed-refs`, since);
+  const paths = new Set([...old.keys(), ...now.value.keys()]);
+  return [...paths].map((path) => ({ path, before: old.get(path) ?? null, after: now.value.get(path) ?? null, at }));
+}
+
+function indexDifferences(gitFolder: string, old: GitIndex, now: Reading<GitIndex>, since: number): Difference[] {
+  if (now.value === old) return [];
+  const at = dateOf(now, `${gitFolder}/index`, since);
+  return now.value
+    .differencesFrom(old)
+    .map(({ name, before, after }) => ({ path: gitPath(gitFolder, "index", name), before, after, at }));
+}
 
 export class Repositories {
   readonly #known = new Map<string, Known>();
@@ -43,21 +72,14 @@ export class Repositories {
     for (const [gitFolder, known] of this.#known) {
       try {
         const isThere = isGitFolder(gitFolder);
-        const gone = <T>(value: T) => ({ value, changedAt: since });
         const [refs, index] = await Promise.all([
           isThere && !isLinked(gitFolder) ? readRefs(gitFolder) : gone(NO_REFS),
           isThere ? readIndex(gitFolder) : gone(new GitIndex()),
         ]);
-        const differences: Difference[] = [];
-        for (const path of refs.value === known.refs ? [] : new Set([...known.refs.keys(), ...refs.value.keys()])) {
-          const [before = null, after = null] = [known.refs.get(path), refs.value.get(path)];
-          differences.push({ path, before, after, at: Math.max(since, refs.changedAt) });
-        }
-        const entries = known.index && index.value !== known.index ? index.value.differencesFrom(known.index) : [];
-        for (const { name, before, after } of entries) {
-          const path = gitPath(gitFolder, "index", name);
-          differences.push({ path, before, after, at: Math.max(since, index.changedAt) });
-        }
+        const differences = [
+          ...refDifferences(gitFolder, known.refs, refs, since),
+          ...(known.index ? indexDifferences(gitFolder, known.index, index, since) : []),
+        ];
         const mustPin = known.problem !== undefined || refs.value !== known.refs || index.value !== known.index;
         for (const each of differences) {
           // These say what a remote has, which no undo changes. They come back only with their repository.

@@ -54,7 +54,7 @@ export async function lookAndShare({ actions, checkpoints, verifies }: Look, ope
   for (const [action, differences] of seen) {
     const others = open().filter((other) => other !== action);
     const changes: StepChange[] = [];
-    for (const difference of differences) {
+    for (const difference of action.withEarlierRemovals(differences, signs)) {
       const change = changeOf(action, others, difference, signs.get(difference));
       if (change) changes.push(change);
       await yieldToOthers();
