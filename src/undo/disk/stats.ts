@@ -31,11 +31,13 @@ export function settledStamp({ ino, size, ctimeMs, mtimeMs }: Stats): string | u
   return Math.abs(Date.now() - ctimeMs) > tick ? `${ino}:${size}:${ctimeMs}:${mtimeMs}` : undefined;
 }
 
+const fileIdentityOf = (ino: number, size: number, mtimeMs: number): string => `${ino}:${size}:${mtimeMs}`;
+
 export const fileStateOf = ({ mode, size, ino, mtimeMs, nlink }: Stats): FileState => ({
   kind: "file",
   mode: mode & 0o7777,
   size,
-  identity: `${ino}:${size}:${mtimeMs}`,
+  identity: fileIdentityOf(ino, size, mtimeMs),
   shared: nlink > 1 ? ino : undefined,
 });
 
@@ -54,14 +56,28 @@ export function outlineOf(path: string, stats: Stats | undefined): State {
   return { kind: "link", target: decodeName(readlinkSync(raw(path), "buffer")) };
 }
 
+/** For some milliseconds, a file that is being truncated shows its new size with its old times. */
+const isBeingTruncated = ({ ino, size, mtimeMs }: Stats, before: State): boolean =>
+  before?.kind === "file" &&
+  before.size !== undefined &&
+  size < before.size &&
+  before.identity === fileIdentityOf(ino, before.size, mtimeMs);
+
 /**
  * When a path changed, given that it did after `since`. For one that is gone, the nearest folder that is left tells,
  * and for one that came with its folder, that folder does, if it is among those that `isFollowed`.
  */
-export function changedAt(pass: DiskPass, path: string, since: number, isFollowed: (path: string) => boolean): number {
+export function changedAt(
+  pass: DiskPass,
+  path: string,
+  since: number,
+  isFollowed: (path: string) => boolean,
+  before: State = null,
+): number {
   const own = pass.stats(path);
   const time = Math.max(own?.ctimeMs ?? 0, (mayBeDatabase(own) && pass.stats(`${path}-wal`)?.ctimeMs) || 0);
   if (time >= since - CLOCK_TICK_MS) return Math.min(Math.max(time, since), Date.now());
+  if (own && isBeingTruncated(own, before)) return Date.now();
   const climbs = path !== "/" && (!own || isFollowed(parentOf(path)));
   return climbs ? changedAt(pass, parentOf(path), since, isFollowed) : since;
 }

@@ -158,7 +158,7 @@ export class Checkpoint implements CopyHolder {
         path,
         before,
         after,
-        at: since > 0 ? changedAt(walk.pass, path, since, (folder) => found.has(folder)) : 0,
+        at: since > 0 ? changedAt(walk.pass, path, since, (folder) => found.has(folder), before) : 0,
       });
     };
     const removeMissing = async (path: string): Promise<void> => {

@@ -176,7 +176,7 @@ export class NamedPaths {
           path,
           before,
           after,
-          at: changedAt(search.pass, path, since, (folder) => search.found.has(folder)),
+          at: changedAt(search.pass, path, since, (folder) => search.found.has(folder), before),
         });
     }
     this.#lookedAt = startedAt;
