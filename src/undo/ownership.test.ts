@@ -150,6 +150,25 @@ test.each([
   expect(box.tree()).toEqual({ ...before, "later.txt": expect.anything() });
 });
 
+test.each(["rm -r tree", "generator"])("all comes back that goes in the middle of a look: %s", async (command) => {
+  await box.bash("mkdir -p tree/{1..300}/in; for d in tree/*; do echo $d > $d/in/file; ln -s in $d/link; done");
+  const before = box.tree();
+  const removal = await agent.start(`echo started; read -u 3; ${command}`, "touch tree tree/*; rm -r tree");
+  await removal.spoke;
+  let isRunning = true;
+  const looking = (async () => {
+    while (isRunning) await box.list();
+  })();
+  await sleep(50);
+  removal.release();
+  await removal.exited;
+  isRunning = false;
+  await looking;
+  await removal.report();
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect(box.tree()).toEqual(before);
+});
+
 test("what editors and the user's global ignore file cover is left alone", async () => {
   writeTree(box.home, { ".config/git/ignore": ".idea/\n*.local\n.env\n" });
   box.write({ ".idea/workspace.xml": "1", "mine.local": "1", ".env": "KEY=1\n" });

@@ -3,6 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync } from "node:fs";
 import { orAbsent } from "../../platform/errors.ts";
+import { unlessGone } from "./gone.ts";
 
 const STRAY_BYTE = /([\uDC80-\uDCFF])/u;
 const STRAY_BASE = 0xdc00;
@@ -29,10 +30,12 @@ export function raw(path: string): string | Buffer {
 export const printable = (path: string): string =>
   path.replace(new RegExp(STRAY_BYTE, "gu"), (byte) => `\\x${(byte.charCodeAt(0) - STRAY_BASE).toString(16)}`);
 
-export function namesIn(folder: string): string[] {
+function list(folder: string): string[] {
   const names = readdirSync(raw(folder));
   return names.some((name) => name.includes("\uFFFD")) ? readdirSync(raw(folder), "buffer").map(decodeName) : names;
 }
 
-/** For a folder that need not exist. */
+export const namesIn = (folder: string): string[] => unlessGone(() => list(folder)) ?? [];
+
+/** For a folder that need not be readable. */
 export const namesInAny = (folder: string): string[] => orAbsent(() => namesIn(folder)) ?? [];

@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { parentOf } from "../../core/scope/paths.ts";
 import type { FileState, FolderState, State } from "../state.ts";
+import { unlessGone } from "./gone.ts";
 import { decodeName, raw } from "./names.ts";
 
 /** A file's clock runs behind the system's by up to this. */
@@ -8,7 +9,8 @@ export const CLOCK_TICK_MS = 12;
 /** Some disks keep whole seconds, or even pairs of them. */
 const COARSE_TICK_MS = 2000;
 
-export const statsOf = (path: string): Stats | undefined => lstatSync(raw(path), { throwIfNoEntry: false });
+export const statsOf = (path: string): Stats | undefined =>
+  unlessGone(() => lstatSync(raw(path), { throwIfNoEntry: false }));
 
 /** Looks at paths without ever passing through a link. It remembers folders, so each serves one pass over the disk. */
 export class DiskPass {
@@ -53,7 +55,8 @@ export function outlineOf(path: string, stats: Stats | undefined): State {
   if (stats.isFile()) return fileStateOf(stats);
   if (stats.isDirectory()) return folderStateOf(stats);
   if (!stats.isSymbolicLink()) return { kind: "other" };
-  return { kind: "link", target: decodeName(readlinkSync(raw(path), "buffer")) };
+  const target = unlessGone(() => readlinkSync(raw(path), "buffer"));
+  return target ? { kind: "link", target: decodeName(target) } : null;
 }
 
 /** For some milliseconds, a file that is being truncated shows its new size with its old times. */

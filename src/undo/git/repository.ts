@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { parentOf } from "../../core/scope/paths.ts";
 import { gitFoldersOf } from "../../platform/project.ts";
 import { RecentMap } from "../../platform/recent.ts";
+import { unlessGone } from "../disk/gone.ts";
 import { decodeName, namesInAny } from "../disk/names.ts";
 import { settledStamp, statsOf } from "../disk/stats.ts";
 import type { GitState, StashState, State } from "../state.ts";
@@ -63,11 +64,13 @@ export const isLinked = (gitFolder: string): boolean => statsOf(`${gitFolder}/co
 export const commonFolderOf = (gitFolder: string): string =>
   isLinked(gitFolder) ? parentOf(parentOf(gitFolder)) : gitFolder;
 
+const textOf = (file: string): string | undefined =>
+  statsOf(file)?.isFile() ? unlessGone(() => decodeName(readFileSync(file))) : undefined;
+
 /** Oldest first. */
 export function readStashes(gitFolder: string): StashState[] {
-  const log = stashLogOf(gitFolder);
   const stashes: StashState[] = [];
-  for (const line of statsOf(log)?.isFile() ? decodeName(readFileSync(log)).split("\n") : []) {
+  for (const line of textOf(stashLogOf(gitFolder))?.split("\n") ?? []) {
     const [, oid, record] = /^\w+ (\w+) (.*)$/s.exec(line) ?? [];
     const below = stashes.slice(-MAX_NEIGHBOURS).map((older) => older.oid);
     if (oid && record) stashes.push({ kind: "stash", oid, record, below: below.reverse() });
@@ -190,8 +193,8 @@ export class TrackedPaths {
 
 /** The branch that a git folder's HEAD names, in full. */
 export function branchIn(gitFolder: string | undefined): string | undefined {
-  if (gitFolder === undefined || !statsOf(`${gitFolder}/HEAD`)?.isFile()) return undefined;
-  return /^ref: (.*)/.exec(readFileSync(`${gitFolder}/HEAD`, "utf8"))?.[1] ?? "a detached HEAD";
+  const head = gitFolder === undefined ? undefined : textOf(`${gitFolder}/HEAD`);
+  return head === undefined ? undefined : (/^ref: (.*)/.exec(head)?.[1] ?? "a detached HEAD");
 }
 
 /** Every git folder of the repository that has a HEAD. */

@@ -4,6 +4,7 @@ import { matchesGlob } from "../../core/scope/glob.ts";
 import { childOf, isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
 import { megabytesOf, tryToKeepFile, type WorkTree } from "../context.ts";
+import { unlessGone } from "../disk/gone.ts";
 import { namesIn } from "../disk/names.ts";
 import { yieldToOthers } from "../disk/pace.ts";
 import { databaseOf } from "../disk/sqlite.ts";
@@ -25,7 +26,7 @@ import { buildFolderOf, hasBuildName, isInGitFolder, isVantas, isWorthKeeping } 
 
 const MAX_ENTRIES = 200_000;
 
-const followed = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
+const followed = (path: string): string => (existsSync(path) && unlessGone(() => realpathSync.native(path))) || path;
 const removes = ({ does }: Watch): boolean => does === "delete" || does === "move";
 
 /** Finds what watches stand for on the disk, in one pass. */
