@@ -91,6 +91,7 @@ export class OpenAction implements CopyHolder {
 
   *states(): Iterable<State> {
     for (const { before } of [...this.named.baseline, ...this.#changes]) yield before;
+    for (const { before } of [...this.#goneElsewhere.values()].flat()) yield before;
   }
 
   isBusy(): boolean {
