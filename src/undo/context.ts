@@ -3,7 +3,7 @@ import type { Scope } from "../core/scope/scope.ts";
 import { messageOf, VantaError } from "../platform/errors.ts";
 import { redact } from "../secrets/redact.ts";
 import { fileStateOf, outlineOf, statsOf } from "./disk/stats.ts";
-import { type FileState, MEGABYTE, type State } from "./state.ts";
+import { type FileState, hashOf, MEGABYTE, type State } from "./state.ts";
 import type { History } from "./store/history.ts";
 import type { Limits, Store } from "./store/store.ts";
 
@@ -35,6 +35,12 @@ export function keepFile(
   }
   const makeRoom = (bytes: number): Promise<void> | undefined => store.makeRoom(projectId, limits, bytes);
   return store.objects.keep(path, stats, { isSecret: scope.secret(path) !== undefined, makeRoom });
+}
+
+/** A state that a look replaces belongs to nobody until the look is shared out, and a sweep must not take its copy meanwhile. */
+export function holdCopy({ store }: WorkTree, replaced: State): void {
+  const hash = hashOf(replaced);
+  if (hash !== undefined) store.objects.inUse.add(hash);
 }
 
 /** A file that cannot be copied is still noted, with the reason, unless it has gone or been replaced meanwhile. */

@@ -3,7 +3,7 @@ import { mkdirSync, type Stats } from "node:fs";
 import { isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
 import { gitFoldersOf } from "../../platform/project.ts";
-import { tryToKeepFile, type WorkTree } from "../context.ts";
+import { holdCopy, tryToKeepFile, type WorkTree } from "../context.ts";
 import { FolderEvents } from "../disk/folder-events.ts";
 import { yieldToOthers } from "../disk/pace.ts";
 import { databaseOf } from "../disk/sqlite.ts";
@@ -152,6 +152,7 @@ export class Checkpoint implements CopyHolder {
     });
     const note = (path: string, after: State, stamp?: string): void => {
       const before = this.#set(path, after, stamp);
+      holdCopy(tree, before);
       this.#unsaved.push([path, after, stamp]);
       if (same(before, after) || turned.some((folder) => isWithin(path, folder.path))) return;
       out.push({

@@ -3,7 +3,7 @@ import { existsSync, realpathSync, type Stats } from "node:fs";
 import { matchesGlob } from "../../core/scope/glob.ts";
 import { childOf, isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
-import { megabytesOf, tryToKeepFile, type WorkTree } from "../context.ts";
+import { holdCopy, megabytesOf, tryToKeepFile, type WorkTree } from "../context.ts";
 import { unlessGone } from "../disk/gone.ts";
 import { namesIn } from "../disk/names.ts";
 import { yieldToOthers } from "../disk/pace.ts";
@@ -171,6 +171,7 @@ export class NamedPaths {
       if (stats?.isFile() && !isModeOnly(before)) bytes += stats.size;
       const isOver = bytes > maxActionMegabytes * MEGABYTE;
       const refusal = isOver ? `it is over undo.maxActionMegabytes (${maxActionMegabytes})` : undefined;
+      holdCopy(this.#tree, before);
       const after = await this.#read(search, path, isModeOnly(before) ? "mode" : { refusal });
       if (!same(before, after))
         differences.push({

@@ -89,3 +89,18 @@ test("where the disk has reflinks, a large file is cloned, and its clones cost o
   for (const [hash = "", content] of kept)
     expect(Buffer.concat([...store.objects.read(hash)]).equals(content)).toBe(true);
 });
+
+test("a sweep spares a copy that a look has taken out of the checkpoint and not yet given to an action", async () => {
+  const tree = recorder.treeAt(box.root);
+  const checkpoint = recorder.checkpoints.open(tree);
+  await store.use(() => checkpoint.look(tree));
+  box.write({ "a.txt": "two\n" });
+  await store.use(async () => {
+    await checkpoint.look(tree);
+    await store.sweep(limits);
+  });
+  expect(store.objects.has(sha256("one\n"))).toBe(true);
+
+  await store.sweep(limits);
+  expect(store.objects.has(sha256("one\n"))).toBe(false);
+});
