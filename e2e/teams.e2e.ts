@@ -3,7 +3,7 @@ import { chmodSync, cpSync, existsSync, readFileSync, rmSync, symlinkSync } from
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { checkout, writeTree } from "../test/scratch.ts";
+import { checkout, copyBuild, writeTree } from "../test/scratch.ts";
 import { type Client, claude, codex, copilot, gemini } from "./hosts/clients.ts";
 import { island } from "./hosts/island.ts";
 import { EVENTUALLY } from "./hosts/session.ts";
@@ -24,9 +24,7 @@ async function machine(files: Record<string, string> = {}) {
   for (const folder of ["alternatives", "ssl/certs"]) {
     cpSync(join("/etc", folder), join(etc, folder), { recursive: true, verbatimSymlinks: true });
   }
-  for (const part of ["dist", "package.json"]) {
-    cpSync(join(checkout, part), join(etc, "opt/vanta", part), { recursive: true });
-  }
+  copyBuild(join(etc, "opt/vanta"));
   symlinkSync(join(checkout, "node_modules"), join(etc, "opt/vanta/node_modules"));
   const mount = 'chmod -R go=rX "$1" && mount --bind "$1" /etc && mount --bind "$2" /etc/opt/node';
   const mounted = await box.asRoot(["sh", "-c", mount, "sh", etc, process.execPath]);

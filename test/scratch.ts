@@ -1,6 +1,6 @@
 // A throwaway home and project in which tests and benchmarks run the built `vanta`, with an empty environment.
 import { execFileSync, spawn } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 export const checkout = join(import.meta.dirname, "..");
@@ -11,6 +11,11 @@ export function writeTree(base: string, files: Record<string, string>) {
     mkdirSync(dirname(join(base, name)), { recursive: true });
     writeFileSync(join(base, name), content);
   }
+}
+
+/** Makes another installation of the built program, without its dependencies. */
+export function copyBuild(folder: string) {
+  for (const part of ["dist", "package.json"]) cpSync(join(checkout, part), join(folder, part), { recursive: true });
 }
 
 /** Runs a program to its end. */

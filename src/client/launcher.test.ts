@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { chmodSync, cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { serve } from "../../test/kernel.ts";
-import { checkout, run, type Scratch, scratch, writeTree } from "../../test/scratch.ts";
+import { copyBuild, run, type Scratch, scratch, writeTree } from "../../test/scratch.ts";
 import { addressPath, formatAddress, readAddress } from "../kernel/address.ts";
 import { connect } from "./client.ts";
 
@@ -69,7 +69,7 @@ test("a kernel that holds the lock and cannot be woken is named", async () => {
 
 test("a kernel of another version is replaced", async () => {
   const other = join(box.base, "other");
-  for (const name of ["dist", "package.json"]) cpSync(join(checkout, name), join(other, name), { recursive: true });
+  copyBuild(other);
   writeFileSync(join(other, "dist/build-id"), "older");
   const before = await run(process.execPath, [join(other, "dist/vanta.cjs"), "status"], {
     cwd: box.root,

@@ -9,6 +9,7 @@ const START = `echo 2 > a.txt; git commit -qam Second
   git switch -qc feat; echo feat | tee a.txt local.cfg; git add -f local.cfg; git commit -qam Feature; git switch -q main
   for n in 1 2 3; do echo stash $n > b.txt; git stash push -qm "Stash $n"; done
   git tag v1; echo mine > local.cfg; echo notes > docs/ignored.cfg; chmod 600 b.txt`;
+const ADD_OTHER = "git worktree add -q ../other feat; cd ../other; echo staged > a.txt; git add a.txt";
 const FORGET = "git reflog expire --expire=now --all; git gc -q --prune=now";
 
 let box: UndoBox;
@@ -111,9 +112,7 @@ test("one branch's files are not written over another's", async () => {
 
 test("a work tree that is removed by force comes back with its unsaved work, and one that is added goes", async () => {
   const other = join(box.home, "work/other");
-  await box.bash(
-    "git worktree add -q ../other feat; cd ../other; echo staged > a.txt; git add a.txt; echo new > new.txt",
-  );
+  await box.bash(`${ADD_OTHER}; echo new > new.txt`);
   const before = [box.state(), box.state(other), box.git("worktree", "list")];
   await agent.run("git worktree remove --force ../other");
   await agent.run("git worktree add -q -b third ../third");
@@ -122,8 +121,6 @@ test("a work tree that is removed by force comes back with its unsaved work, and
   expect([box.state(), box.state(other), box.git("worktree", "list")]).toEqual(before);
   expect(existsSync(join(box.home, "work/third"))).toBe(false);
 });
-
-const ADD_OTHER = "git worktree add -q ../other feat; cd ../other; echo staged > a.txt; git add a.txt";
 
 test("a work tree that is removed after a wait at the prompt comes back with its index", async () => {
   await box.bash(ADD_OTHER);

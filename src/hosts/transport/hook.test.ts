@@ -1,7 +1,7 @@
 // The installed command when things are not as they should be.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
@@ -17,7 +17,7 @@ import {
   useShell,
 } from "../../../test/hosts.ts";
 import { serve } from "../../../test/kernel.ts";
-import { checkout, run, type Scratch, scratch, writeTree } from "../../../test/scratch.ts";
+import { copyBuild, run, type Scratch, scratch, writeTree } from "../../../test/scratch.ts";
 import { fileOf } from "../../install/changes.ts";
 import { checkHosts } from "../../install/doctor.ts";
 import { addressPath, formatAddress, readAddress } from "../../kernel/address.ts";
@@ -38,7 +38,7 @@ async function installed(shell?: HookShell) {
 async function installedFromCopy(shell?: HookShell) {
   box = scratch();
   const copy = join(box.base, "versions/v20.1.0/lib/node_modules/vanta");
-  for (const part of ["dist", "package.json"]) cpSync(join(checkout, part), join(copy, part), { recursive: true });
+  copyBuild(copy);
   await run(process.execPath, [join(copy, "dist/vanta.cjs"), "install", "claude", "--yes"], { env: box.env });
   if (shell) useShell(box, shell, ["claude"]);
   const agent = sessionOf(box, claude);
@@ -285,7 +285,7 @@ describe("beside another build", () => {
   async function withOtherBuild() {
     await installed();
     const copy = join(box.base, "other");
-    for (const part of ["dist", "package.json"]) cpSync(join(checkout, part), join(copy, part), { recursive: true });
+    copyBuild(copy);
     writeFileSync(join(copy, "dist/build-id"), "other");
     const options = { env: box.env, cwd: box.root };
     return {

@@ -1,10 +1,10 @@
 // The paths that one action names, wherever they are: a copy of each before it runs, and what has changed since.
-import { existsSync, realpathSync, type Stats } from "node:fs";
+import type { Stats } from "node:fs";
 import { matchesGlob } from "../../core/scope/glob.ts";
 import { childOf, isWithin, nameOf, parentOf } from "../../core/scope/paths.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
+import { realPath } from "../../platform/world.ts";
 import { holdCopy, megabytesOf, tryToKeepFile, type WorkTree } from "../context.ts";
-import { unlessGone } from "../disk/gone.ts";
 import { namesIn } from "../disk/names.ts";
 import { yieldToOthers } from "../disk/pace.ts";
 import { databaseOf } from "../disk/sqlite.ts";
@@ -26,7 +26,6 @@ import { buildFolderOf, hasBuildName, isInGitFolder, isVantas, isWorthKeeping } 
 
 const MAX_ENTRIES = 200_000;
 
-const followed = (path: string): string => (existsSync(path) && unlessGone(() => realpathSync.native(path))) || path;
 const removes = ({ does }: Watch): boolean => does === "delete" || does === "move";
 
 /** Finds what watches stand for on the disk, in one pass. */
@@ -62,10 +61,10 @@ class Search {
       if (part === "**" && rest.length > 0) await match(folder, rest);
       for (const child of this.#children(folder, part)) {
         if (part === "**") await (rest.length > 0 ? match(child, [part, ...rest]) : take(child, true));
-        else if (rest.length > 0) await match(followed(child), rest);
+        else if (rest.length > 0) await match(realPath(child), rest);
         else await take(child, watch.deep);
         // The shell hands a program the link, and the program writes through it.
-        if (this.found.get(child)?.isSymbolicLink() && !removes(watch)) await take(followed(child), false);
+        if (this.found.get(child)?.isSymbolicLink() && !removes(watch)) await take(realPath(child), false);
         await yieldToOthers();
       }
     };
