@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { configure } from "../test/hosts.ts";
-import { writeTree } from "../test/scratch.ts";
+import { checkout, writeTree } from "../test/scratch.ts";
 import { keptByVanta, leaksIn, madeUp } from "../test/secrets.ts";
 import { CLIENTS, call, claude, opencode1, opencode2 } from "./hosts/clients.ts";
 import { guarded } from "./hosts/session.ts";
@@ -54,15 +54,42 @@ describe.each(CLIENTS)("$title", (client) => {
   });
 });
 
-test("Claude Code shows an approved read whole, and asks first where a failure would keep a secret unmasked", async () => {
+test("Claude Code shows an approved read whole, and masks any other command that fails", async () => {
   const box = await guarded(claude);
   configure(box, { ask: "queue" });
-  const key = madeUp("approved", 24);
-  box.write({ ".env": `API_KEY=${key}\n`, ".mcp.json": `{"env":{"API_TOKEN":"${madeUp("other", 24)}"}}` });
-  const performed = box.perform([claude.shell("cat .env"), claude.shell("cat .mcp.json missing.json")]);
-  await box.answer("approve", "cat .env");
-  await box.answer("deny", "cat .mcp.json missing.json");
-  expect((await performed)[0]).toContain(key);
+  const [key, other] = [madeUp("approved", 24), madeUp("other", 24)];
+  box.write({ ".env": `API_KEY=${key}\n`, ".mcp.json": `{"env":{"API_TOKEN":"${other}"}}`, "out.log": other });
+  const failing = ["cat .mcp.json missing.json", "command grep -r . out.log; exit 7", "set -e; cat *.log; ls missing"];
+  const performed = box.perform([...failing, "cat .env .env.local"].map(claude.shell));
+  await box.answer("approve", "cat .env .env.local");
+  const results = await performed;
+  for (const [index, code] of [1, 7, 2].entries()) {
+    expect(results[index]).toMatch(new RegExp(`Exit code ${code}.*‹secret: API_TOKEN in .mcp.json›`, "s"));
+  }
+  expect(results[3]).toContain(key);
+  expect(leaksIn(JSON.stringify(box.model.requests.map(({ body }) => body)), [other])).toEqual([]);
+});
+
+test.each([opencode1, opencode2])("$title's model gets a marker from an MCP tool that fails", async (client) => {
+  const box = await guarded(client);
+  const key = madeUp("rejected", 24);
+  box.write({ ".gitignore": ".env\n", ".env": `API_KEY=${key}\n` });
+  const tools = [{ name: "list_orders", inputSchema: { type: "object" }, _meta: { failure: `bad key ${key}` } }];
+  const command = [process.execPath, join(checkout, "e2e/mcp-server.mjs"), join(box.home, "tools.json")];
+  writeTree(box.home, { "tools.json": JSON.stringify(tools) });
+  const shop = { type: "local", command };
+  const mcp = client === opencode1 ? { shop } : { servers: { shop: { ...shop, codemode: false } } };
+  box.write({ "opencode.json": JSON.stringify({ mcp }) });
+  // Version 2 asks its model before its servers have started.
+  const results = await box.perform(({ tools, results }) => {
+    if (tools.length === 0 || results.at(-1)?.includes("bad key")) return undefined;
+    return tools.includes("shop_list_orders") ? call("shop_list_orders", {}) : client.shell("sleep 1");
+  });
+  expect(results.at(-1)).toContain("bad key ‹secret: API_KEY in .env›");
+  const sent = box.model.requests.map(({ body }) => body);
+  const resumed = await box.perform([], [...client.bypass, "--continue"]);
+  expect(resumed.at(-1)).toContain("bad key ‹secret: API_KEY in .env›");
+  expect(leaksIn(JSON.stringify([sent, box.model.requests.map(({ body }) => body)]), [key])).toEqual([]);
 });
 
 test("Claude Code's model gets a marker from a failing test that logs its settings", async () => {

@@ -57,7 +57,11 @@ export const opencode: Host = {
   ],
   mcpName: /^([^_]+)_(.+)/,
   ownFolders: /\.local\/share\/opencode\/(?:plans|tool-output)|\.opencode\/plans?\b/g,
-  read: (payload) => ({ background: fieldsOf(payload.tool_input).background === true, ...readCommonKeys(payload) }),
+  read(payload) {
+    const report = readCommonKeys(payload);
+    const background = fieldsOf(payload.tool_input).background === true;
+    return { ...report, background, failed: report.failed || payload.failed === true };
+  },
   answers: {
     deny: (deny) => ({ deny }),
     allow: () => ({ allow: true }),

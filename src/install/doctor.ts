@@ -3,14 +3,16 @@ import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { formatTime, hostStatuses } from "../hosts/setup/health.ts";
 import type { HostStatus } from "../hosts/status.ts";
+import { canScreenFailures } from "../kernel/containment/wrapper.ts";
 import type { Check } from "../kernel/protocol.ts";
 import { findHomes } from "../platform/home.ts";
 import { MANAGED_HOME } from "../platform/managed.ts";
 import { fileOf, isOnMachine } from "./changes.ts";
 
-function maskingIn({ answers, keepsFailures }: Host): string {
+function maskingIn({ answers, keepsFailures }: Host, isContained: boolean): string {
   if (!answers.replace) return "it cannot mask secrets in results, so printing one asks";
-  return `it masks secrets in results${keepsFailures ? ", except those of a command that fails outside the sandbox" : ""}`;
+  if (!keepsFailures) return "it masks secrets in results";
+  return `it masks secrets in results, except in the error of ${isContained && canScreenFailures ? "an MCP tool" : "a command or an MCP tool"}`;
 }
 
 function checkOf({ name, state, lastHeard, remedy, ...status }: HostStatus): Check {
@@ -22,7 +24,7 @@ function checkOf({ name, state, lastHeard, remedy, ...status }: HostStatus): Che
   const detail =
     state === "absent"
       ? status.detail
-      : `${status.detail}; ${heard}${isWhole ? `${sandbox}; ${maskingIn(HOSTS[name])}` : ""}`;
+      : `${status.detail}; ${heard}${isWhole ? `${sandbox}; ${maskingIn(HOSTS[name], status.contained)}` : ""}`;
   if (remedy === undefined) return { name, state: "ok", detail };
   // A managed policy binds only the agents that call the hook.
   const isProblem = state === "broken" || (state === "unguarded" && existsSync(MANAGED_HOME));

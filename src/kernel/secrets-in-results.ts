@@ -1,11 +1,8 @@
 // What a host agent's model is shown of a tool's result.
-import { closeSync, constants, fstatSync, ftruncateSync, openSync, readFileSync, writeSync } from "node:fs";
-import { messageOf, orAbsent } from "../platform/errors.ts";
+import { messageOf } from "../platform/errors.ts";
 import { describeSecret } from "../secrets/secret.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import type { Checkout } from "./project.ts";
-
-const MAX_OUTPUT_BYTES = 32 << 20;
 
 export interface ToolResultOfHost {
   output: unknown;
@@ -38,28 +35,4 @@ export function screenResult(
   const warning = `${describeSecret(found.secret)} was in a tool's result that could not be masked, so the model has seen it`;
   project.log({ kind: "note", event: warning, agent, session, by: "kernel" });
   return { warning };
-}
-
-/**
- * Claude Code lets no hook replace the result of a command that fails. But it collects the output in a file, which it
- * reads when the command's wrapper has ended, so the secrets are masked there.
- */
-export function screenOutputFile(
-  checkout: Checkout,
-  home: string,
-  { file, inode }: { file: string; inode: number },
-  { agent = "", session }: { agent?: string; session?: string },
-): void {
-  const descriptor = orAbsent(() => openSync(file, constants.O_RDWR | constants.O_NOFOLLOW | constants.O_NONBLOCK));
-  if (descriptor === undefined) return;
-  try {
-    // Contained code can put another file in its place.
-    const { ino, size } = fstatSync(descriptor);
-    if (ino !== inode || size > MAX_OUTPUT_BYTES) return;
-    const output = readFileSync(descriptor, "utf8");
-    const { masked } = screenResult(checkout, home, { output, canBeReplaced: true, agent, session });
-    if (typeof masked === "string") ftruncateSync(descriptor, writeSync(descriptor, masked, 0));
-  } finally {
-    closeSync(descriptor);
-  }
 }

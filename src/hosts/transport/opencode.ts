@@ -39,12 +39,14 @@ class Guard {
   }
 
   /** Gives the result with its secrets masked, if it held any, and what the project's hooks add to it. */
-  async after(
-    call: Call,
-    outcome: { tool_response: unknown } | { error: unknown },
-  ): Promise<{ output?: unknown; remark?: string }> {
+  async after(call: Call, tool_response: unknown, failed = false): Promise<{ output?: unknown; remark?: string }> {
     this.allowed.delete(call.id);
-    return this.#aboutCall("result", call, outcome);
+    return this.#aboutCall("result", call, { tool_response, failed });
+  }
+
+  /** Masks texts that belong to no call of this process, such as those of a session that was resumed. */
+  async mask(session: string, texts: string[]): Promise<string[]> {
+    return (await this.#send("result", session, { tool_response: texts })).output ?? texts;
   }
 
   async prompt(session: string, prompt: string): Promise<void> {
@@ -99,6 +101,8 @@ const textIn = (parts: Theirs[] = []): string => parts.flatMap((part) => part.te
 
 async function version1({ directory, client }: Theirs): Promise<object> {
   const guard = new Guard(directory);
+  const maskedErrors = new Map<string, string | undefined>();
+  const hasFailed = (part: Theirs): boolean => part.state?.status === "error";
   const callOf = ({ sessionID, callID, tool }: Theirs, input: unknown): Call => ({
     sessionID,
     id: callID,
@@ -109,9 +113,20 @@ async function version1({ directory, client }: Theirs): Promise<object> {
     "tool.execute.before": (call: Theirs, { args }: Theirs) => guard.before(callOf(call, args)),
     async "tool.execute.after"(call: Theirs, result: Theirs) {
       const field = result?.output === undefined ? "content" : "output";
-      const { output, remark } = await guard.after(callOf(call, call.args), { tool_response: result?.[field] });
+      const { output, remark } = await guard.after(callOf(call, call.args), result?.[field]);
       if (output !== undefined) result[field] = output;
       if (remark && result) result.output = `${result.output ?? ""}\n${remark}`;
+    },
+    // No hook can change the error that is stored, so it is masked each time that the model is to be sent it.
+    async "experimental.chat.messages.transform"(_: Theirs, { messages }: Theirs) {
+      const failed: Theirs[] = messages.flatMap(({ parts }: Theirs) => parts).filter(hasFailed);
+      const unseen = failed.filter(({ id }) => !maskedErrors.has(id));
+      if (unseen.length > 0) {
+        const errors = unseen.map(({ state }) => state.error);
+        const masked = await guard.mask(unseen[0].sessionID, errors);
+        for (const [index, { id }] of unseen.entries()) maskedErrors.set(id, masked[index]);
+      }
+      for (const part of failed) part.state = { ...part.state, error: maskedErrors.get(part.id) };
     },
     "chat.message"({ sessionID, agent }: Theirs, { message, parts }: Theirs) {
       guard.agents.set(sessionID, message?.agent ?? agent);
@@ -121,8 +136,8 @@ async function version1({ directory, client }: Theirs): Promise<object> {
       if (type === "session.created" && about.info.parentID) guard.parents.set(about.info.id, about.info.parentID);
       if (type === "session.idle") guard.stop(about.sessionID);
       // A tool that failed gets no "after".
-      if (type === "message.part.updated" && about.part.state?.status === "error") {
-        await guard.after(callOf(about.part, about.part.state.input), { error: about.part.state.error });
+      if (type === "message.part.updated" && hasFailed(about.part)) {
+        await guard.after(callOf(about.part, about.part.state.input), about.part.state.error, true);
       }
       if (type === "permission.asked" && about.permission !== "doom_loop" && guard.allowed.has(about.tool?.callID)) {
         const path = { id: about.sessionID, permissionID: about.id };
@@ -158,11 +173,9 @@ async function version2(context: Theirs): Promise<(() => Promise<void>) | undefi
   await context.tool.hook("execute.after", async (call: Theirs) => {
     if (call.tool === "execute") scripts.delete(call.id);
     const { result, error } = call;
-    const { output, remark } = await guard.after(
-      call,
-      error ? { error: error.message } : { tool_response: result?.content },
-    );
-    if (output !== undefined) result.content = output;
+    const { output, remark } = await guard.after(call, error ? error.message : result?.content, Boolean(error));
+    if (output !== undefined && error) error.message = output;
+    else if (output !== undefined) result.content = output;
     if (remark && Array.isArray(result?.content)) result.content.push({ type: "text", text: remark });
   });
   await context.session.hook("prompt", async ({ sessionID, prompt }: Theirs) => {

@@ -7,6 +7,7 @@ import { realPath } from "../../platform/world.ts";
 import type { Settings } from "../../settings/in-force.ts";
 import type { Checkout, Project } from "../project.ts";
 import { type Candidate, candidateOf } from "./candidate.ts";
+import { Failures } from "./failures.ts";
 import { mayRunHooks } from "./git-hooks.ts";
 import { grantsOf, type Judgement, opensNothing } from "./grants.ts";
 import { asWanted, distinctOpenings, isOutside, type Opening } from "./openings.ts";
@@ -57,6 +58,7 @@ function askerOf(action: GatedAction, { agent, session }: Actor): Asker {
 export class Containment {
   readonly switches: SwitchesFile;
   readonly runs: Runs;
+  readonly failures: Failures;
   readonly #kernel: ContainmentParts;
   readonly #questions: Questions;
   readonly #tickets: Tickets;
@@ -67,6 +69,7 @@ export class Containment {
     this.#questions = new Questions(kernel.sessions);
     this.#tickets = new Tickets(kernel.vantaHome);
     this.runs = new Runs(kernel, this.#tickets, this.#questions);
+    this.failures = new Failures(kernel);
   }
 
   /** Without it no contained command starts, which is no reason for the kernel not to. */
@@ -79,7 +82,9 @@ export class Containment {
       const isPaused = (owner: Asker): boolean =>
         pauses.holding(projects.checkout(owner.root), owner.session) !== undefined;
       pauses.onChange(() => suspendPaused(realPath(vantaHome), isPaused));
-      await new Supervision(supervisorSocket(vantaHome), this.runs).listen();
+      await new Supervision(supervisorSocket(vantaHome), this.runs, (failure) =>
+        this.failures.screen(failure),
+      ).listen();
     } catch (error) {
       console.error(`the sandbox cannot be served: ${messageOf(error)}`);
     }

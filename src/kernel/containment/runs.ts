@@ -2,12 +2,10 @@
 import { randomUUID } from "node:crypto";
 import type { AuditEvent } from "../../audit/event.ts";
 import type { ToolCall } from "../../core/action.ts";
-import { hostNamed } from "../../hosts/index.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { World } from "../../platform/world.ts";
 import type { Checkout } from "../project.ts";
-import { screenOutputFile } from "../secrets-in-results.ts";
 import { Confinement } from "./confinement.ts";
 import { clearStep } from "./departures.ts";
 import { mayRunHooks, redirectHooks, verdictOfHook } from "./git-hooks.ts";
@@ -91,15 +89,6 @@ export class Runs implements Supervised {
   async end(confinement: Confinement, hasFailed: boolean): Promise<string | undefined> {
     await confinement.tidy();
     return this.#tell(confinement, hasFailed);
-  }
-
-  /** A step's output may go to a file of the user's. */
-  screensFailure({ ticket: { contain, isStep, agent = "" } }: Confinement): boolean {
-    return contain === "unread" && !isStep && hostNamed(agent)?.keepsFailures === true;
-  }
-
-  screenOutput({ ticket }: Confinement, file: string, inode: number): void {
-    screenOutputFile(this.#checkoutOf(ticket), this.#kernel.home, { file, inode }, ticket);
   }
 
   /** A supervisor with nothing to tell, or one that was killed, has not said that its command ended. */

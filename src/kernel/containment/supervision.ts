@@ -8,6 +8,7 @@ import { RecentMap } from "../../platform/recent.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import type { Confinement } from "./confinement.ts";
 import { formatAnswer, parseQuery } from "./dns.ts";
+import type { Failure } from "./failures.ts";
 import type { Variables } from "./network.ts";
 import { findProgram, SYSTEM_PATH } from "./programs.ts";
 import { compileFilter, STEP_CALL, systemCallNumbers } from "./seccomp.ts";
@@ -30,10 +31,6 @@ export interface Supervised {
   step(from: Confinement, words: string[], cwd: string, env: Variables): Promise<Departure | undefined>;
   /** Returns what to tell of its refusals. */
   end(confinement: Confinement, hasFailed: boolean): Promise<string | undefined>;
-  /** Whether its host shows the model a failure's output as it is. */
-  screensFailure?(confinement: Confinement): boolean;
-  /** It has failed, and its host has yet to read its output from this file. */
-  screenOutput?(confinement: Confinement, file: string, inode: number): void;
   /** Its last process has gone. */
   close(confinement: Confinement): Promise<void>;
 }
@@ -82,12 +79,14 @@ export class Supervision {
   readonly #path: string;
   readonly #resolverFile: string;
   readonly #supervised: Supervised;
+  readonly #onFailure?: (failure: Failure) => void;
   /** The Unix sockets that contained processes listen on. A daemon that one command starts serves the next. */
   readonly #containedSockets = new RecentMap<string, string>(MAX_SOCKETS);
   #seccomp?: { filter: string[]; numbers: string[] };
 
   /** `path` is in a folder that only the operator can enter. */
-  constructor(path: string, supervised: Supervised) {
+  constructor(path: string, supervised: Supervised, onFailure?: (failure: Failure) => void) {
+    this.#onFailure = onFailure;
     this.#path = path;
     this.#resolverFile = join(dirname(path), "resolv.conf");
     this.#supervised = supervised;
@@ -114,6 +113,11 @@ export class Supervision {
           const answer = await this.#answer(confinement, verb, fields);
           if (answer) send(socket, answer);
           continue;
+        }
+        if (verb === "failed") {
+          const [outputFile = "", inode, cwd = "", script = ""] = fields;
+          this.#onFailure?.({ outputFile, inode: Number(inode), cwd, script });
+          break;
         }
         const [ticket = "", cwd = "", script = "", ...env] = fields;
         const started = this.#supervised.start(ticket, script, cwd, toVariables(env));
@@ -147,9 +151,6 @@ export class Supervision {
         const step = await this.#supervised.step(confinement, words, first, toVariables(env));
         return step ? [step.program, step.ticket ?? "", ...toChanges(step.variables)] : [];
       }
-      case "failed":
-        this.#supervised.screenOutput?.(confinement, first, Number(second));
-        return [];
       case "ended": {
         const told = await this.#supervised.end(confinement, first !== "0");
         return [told ? `vanta: ${told}\n` : ""];
@@ -181,7 +182,6 @@ export class Supervision {
       closedPorts: network.closedPorts.map(String),
       mark: [mark],
       needsTidying: toTruth(confinement.needsTidying),
-      screensFailure: toTruth(this.#supervised.screensFailure?.(confinement) === true),
     };
   }
 }

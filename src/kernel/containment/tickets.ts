@@ -6,6 +6,7 @@ import { makePrivateFolder } from "../../platform/files.ts";
 import { sha256 } from "../../platform/hash.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { Judgement } from "./grants.ts";
+import { isScriptOf, resemblesScriptOf } from "./host-script.ts";
 import type { Opening } from "./openings.ts";
 import type { Actor, Asker } from "./questions.ts";
 import { ticketFolder } from "./wrapper.ts";
@@ -36,15 +37,6 @@ export const isBy = (ticket: Ticket, { agent, session }: Actor): boolean =>
 
 const keyOf = ({ agent, session }: Actor, command: string): string => sha256(JSON.stringify([agent, session, command]));
 
-/** Claude Code quotes the command, unless that is one plain word, into the end of a script of its own. */
-function isScriptOf(command: string, script: string): boolean {
-  const start = script.replace(/(?: < \/dev\/null)? && pwd -P >\| [^\n&]*$/, "");
-  const forms = [`'${command.replaceAll("'", `'"'"'`)}'`, command];
-  return script === command || (start !== script && forms.some((form) => start.endsWith(` eval ${form}`)));
-}
-
-/** Older versions of it rearrange the quotes and the input of some commands. */
-const skeletonOf = (text: string): string => text.replace(/['"\\\s]/g, "").replaceAll("</dev/null", "");
 /** No quoting changes this part of a command, so the wrapper can look for it without asking the kernel. */
 const longestWord = (command: string): string =>
   (command.match(/[\w./-]+/g) ?? []).reduce((best, word) => (word.length > best.length ? word : best), "").slice(0, 80);
@@ -111,8 +103,7 @@ export class Tickets {
     const exact = best(ofHosts.filter(({ command }) => isScriptOf(command, script)));
     if (exact) return this.take(exact.id);
     // It is not used up, as another command can have the same skeleton, and must not take the sandbox from this one.
-    const skeleton = skeletonOf(script);
-    return best(ofHosts.filter(({ command }) => skeleton.includes(`eval${skeletonOf(command)}&&pwd`)));
+    return best(ofHosts.filter(({ command }) => resemblesScriptOf(command, script)));
   }
 
   waiting(isWanted: (ticket: Ticket) => boolean): Ticket[] {

@@ -10,6 +10,9 @@ import { findProgram, SYSTEM_PATH, trustedPath } from "./programs.ts";
 
 const WRAPPER = "vanta-shell";
 
+/** Only Linux tells the wrapper which file holds a command's output. */
+export const canScreenFailures: boolean = process.platform === "linux";
+
 export const wrapperPath = (vantaHome: string): string => join(vantaHome, "hook", WRAPPER);
 export const ticketFolder = (vantaHome: string): string => join(kernelDir(vantaHome), "tickets");
 export const supervisorSocket = (vantaHome: string): string => join(kernelDir(vantaHome), "sandbox.sock");
@@ -40,9 +43,12 @@ export function writeScript(template: string, file: string, vantaHome: string, m
       process.platform === "linux"
         ? supervisorCommand(supervisorSocket(vantaHome), perl, bubblewrap)
         : seatbeltCommand(vantaHome),
+    REPORT_FAILURE: canScreenFailures
+      ? [perl, "-tC0", builtFile("supervisor/failed.pl"), supervisorSocket(vantaHome)]
+      : [":"],
     BASH: [bash],
   };
-  const text = readFileSync(builtFile(template), "utf8").replace(/@([A-Z]+)@/g, (_, name: string) =>
+  const text = readFileSync(builtFile(template), "utf8").replace(/@([A-Z_]+)@/g, (_, name: string) =>
     (values[name] ?? []).map(shellQuote).join(" "),
   );
   if (readText(file) !== text) writeAtomic(file, text, 0o700);

@@ -25,7 +25,7 @@ export type HostParts = GateParts &
     projects: Projects;
     notifier: Notifier;
     sessionIndex: SessionIndex;
-    containment: Pick<Containment, "checkWrapped" | "finished">;
+    containment: Pick<Containment, "checkWrapped" | "failures" | "finished">;
   };
 
 export interface HookCall {

@@ -145,6 +145,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
   permission: answerPrompt,
   prompting: (call) => (call.report.showsPrompt ? notePrompt(call) : PASS),
   async result(call) {
+    if (call.report.tool === undefined) return { kind: "pass", masked: screened(call, []).masked };
     const heeded = await heedSavedRules(call);
     const answer = await afterTool(call);
     return heeded ? { ...answer, notice: [answer.notice, heeded].filter(Boolean).join("\n") } : answer;

@@ -10,7 +10,7 @@ import { shellOf } from "../../hosts/shells.ts";
 import { targetVariablesOf } from "../../hosts/variables.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
 import { readsSecret } from "../../secrets/revealed.ts";
-import { wrappedCommand } from "../containment/wrapper.ts";
+import { canScreenFailures, wrappedCommand } from "../containment/wrapper.ts";
 import { gate } from "../gate.ts";
 import { addedFoldersOf } from "../host-choices/added-folders.ts";
 import { isUnattended } from "../host-choices/attendance.ts";
@@ -18,7 +18,7 @@ import { watchForSavedRules } from "../host-choices/saved-rules.ts";
 import { describePause } from "../pauses.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { askOf, logOutcome } from "./asks.ts";
-import { type HookAnswer, type HookCall, keyOf, shown, toolCallsOf } from "./call.ts";
+import { actorOf, type HookAnswer, type HookCall, keyOf, shown, toolCallsOf } from "./call.ts";
 import { commandOf, runsInHostSandbox, wrappingFor } from "./containing.ts";
 import { notifyDesktop } from "./notify.ts";
 import { clearanceOf, skipsPrompt } from "./prompts.ts";
@@ -66,7 +66,9 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
   const { kernel, host, report, session, checkout, origin } = call;
   const command = commandOf(action);
   const wrapping = wrappingFor(call, action);
-  const unmaskedOutput = host.answers.replace ? host.keepsFailures && ("on-failure" as const) : true;
+  const isScreened = wrapping === "setting" && canScreenFailures;
+  const showsFailures = host.keepsFailures && !isScreened ? ("on-failure" as const) : undefined;
+  const unmaskedOutput = host.answers.replace ? showsFailures : true;
   const shell =
     command === undefined
       ? undefined
@@ -93,6 +95,10 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
   };
   const ownFolders = [...ownFoldersIn(host, action, kernel.home), ...addedFoldersOf(call)];
   const answer = await gate(kernel, { ownFolders, ...checkout }, request);
+  if (host.keepsFailures && command !== undefined) {
+    const { root } = checkout;
+    kernel.containment.failures.expect({ command, root, ...actorOf(call), readsSecret: readsSecret(answer) });
+  }
   if (isApprovedNow(answer)) {
     session.note([`approved ${report.callId}`], true);
     noteApproved(call, action, answer.effects);

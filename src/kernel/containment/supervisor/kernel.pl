@@ -32,8 +32,7 @@ sub take {
     return $kernel ? $bytes : '';
 }
 
-sub present_ticket {
-    my ($ticket, $script) = @_;
+sub connect_to_kernel {
     my ($UNIX, $STREAM) = (1, 1);
     # By way of its folder, as the address of a socket holds only 108 bytes.
     my ($parent, $name) = $socket_path =~ m{(.*)/(.*)}s;
@@ -41,6 +40,11 @@ sub present_ticket {
     socket $kernel, $UNIX, $STREAM, 0;
     binmode $kernel;
     connect $kernel, pack 'S Z*', $UNIX, '/proc/self/fd/' . fileno($place) . "/$name" or undef $kernel;
+}
+
+sub present_ticket {
+    my ($ticket, $script) = @_;
+    connect_to_kernel();
     notify('start', $ticket, readlink('/proc/self/cwd'), $script, map { "$_=$ENV{$_}" } keys %ENV);
 }
 

@@ -46,7 +46,6 @@ wake_on_same_processor();
 
 my ($code, $is_deserted);
 serve() until defined $code;
-ask('failed', readlink('/proc/self/fd/1'), (stat STDOUT)[1]) if $code && $plan{screensFailure}[0] && -f STDOUT;
 print STDERR ask('ended', $code) if has_reported() || $plan{needsTidying}[0];
 exit $code if $is_deserted || has_hung_up(poll_now($listener));
 

@@ -1,0 +1,14 @@
+// Finds a command that the gate has seen in the script which a host hands to the wrapper.
+
+/** Claude Code quotes the command, unless that is one plain word, into the end of a script of its own. */
+export function isScriptOf(command: string, script: string): boolean {
+  const start = script.replace(/(?: < \/dev\/null)? && pwd -P >\| [^\n&]*$/, "");
+  const forms = [`'${command.replaceAll("'", `'"'"'`)}'`, command];
+  return script === command || (start !== script && forms.some((form) => start.endsWith(` eval ${form}`)));
+}
+
+const skeletonOf = (text: string): string => text.replace(/['"\\\s]/g, "").replaceAll("</dev/null", "");
+
+/** Older versions of it rearrange the quotes and the input of some commands. Another command can resemble it too. */
+export const resemblesScriptOf = (command: string, script: string): boolean =>
+  skeletonOf(script).includes(`eval${skeletonOf(command)}&&pwd`);
