@@ -1,51 +1,15 @@
 // The cockpit in Chromium: its weight, how soon a request is on screen, and a log of a million events.
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { AuditLog } from "../src/audit/log.ts";
-import { exists, segmentsAfter } from "../src/audit/segments.ts";
-import { SessionFiles } from "../src/kernel/story/session-files.ts";
-import { placeOf } from "../src/platform/project-state.ts";
 import { launchChromium, openCockpit } from "../test/browser.ts";
 import { type Served, serve } from "../test/kernel.ts";
 import { scratch } from "../test/scratch.ts";
-import { median, quantile, report, time, traffic } from "./measure.ts";
+import { fillLog } from "./history.ts";
+import { median, quantile, report, time } from "./measure.ts";
 
-const EVENTS = 1_000_000;
-const EVENTS_IN_A_SESSION = 200;
 const box = scratch();
-const commands = traffic(box);
 
 type Cockpit = Awaited<ReturnType<typeof openCockpit>>;
-
-async function fillLog(): Promise<void> {
-  await (await serve(box)).kill("SIGTERM");
-  const log = new AuditLog(placeOf(box.vantaHome, box.root));
-  const index = new SessionFiles(log.place.stateDir);
-  for (let number = 0; number < EVENTS; number++) {
-    const risk = number % 10 === 0 ? "ask" : "allow";
-    const event = number === 0 ? "echo the-oldest-event" : (commands[number % commands.length] ?? "");
-    const rule = risk === "ask" ? "outside-read" : "allowed";
-    const nth = Math.floor(number / EVENTS_IN_A_SESSION);
-    const [agent, session] = [nth % 3 ? "claude" : "codex", `session-${nth}`];
-    const { seq } = log.append({ kind: "gate", event, agent, session, risk, decision: risk, rule });
-    if (number % EVENTS_IN_A_SESSION === 0) {
-      const counts = { turns: 1, calls: EVENTS_IN_A_SESSION, asked: 20, refused: 0, contained: 0 };
-      const where = {
-        firstSeq: seq,
-        lastSeq: seq + EVENTS_IN_A_SESSION - 1,
-        startedAt: Date.now(),
-        lastAt: Date.now(),
-      };
-      const record = { id: session, agent, firstPrompt: event.slice(0, 200), ...counts, ...where };
-      index.changed(record);
-      index.records.set(session, record);
-    }
-    if (number % 250 === 0) await setImmediate();
-  }
-  while (segmentsAfter(log.place.dir, 0).some(({ path }) => exists(path))) await sleep(50);
-  index.save();
-  log.close();
-}
 
 /** Milliseconds from the start of `cause` until a frame has been drawn in which `condition`, a script, holds. */
 async function untilDrawn({ page }: Cockpit, condition: string, cause: () => Promise<unknown>): Promise<number> {
@@ -142,7 +106,7 @@ async function browsing(kernel: Served, cockpit: Cockpit): Promise<void> {
 
 const browser = await launchChromium();
 try {
-  await fillLog();
+  await fillLog(box, 1_000_000);
   const kernel = await serve(box);
   const html = await (await fetch(kernel.url)).arrayBuffer();
   report("the whole page, gzipped", gzipSync(html).length / 1000, "KB", { atMost: 60 });

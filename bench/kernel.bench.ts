@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { assess } from "../src/index.ts";
 import { serve } from "../test/kernel.ts";
 import { run, scratch } from "../test/scratch.ts";
+import { deniedApprovals } from "./history.ts";
 import { interleave, median, report, sortByGit, time, traffic } from "./measure.ts";
 
 const EMPTY_SERVER = `require("node:http")
@@ -61,12 +62,8 @@ async function throughput() {
 }
 
 async function withHistory(rows: number) {
-  const history = Array.from(
-    { length: rows },
-    (_, i) => `${i + 1}\tgit push origin b${i}\task\ttrue\tdenied\tpushes\n`,
-  );
   const box = scratch();
-  box.write({ ".vanta/approvals.tsv": history.join("") });
+  box.write({ ".vanta/approvals.tsv": deniedApprovals(rows) });
   try {
     const { operator } = await serve(box);
     const { answered } = await interleave(200, {

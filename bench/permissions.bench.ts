@@ -1,44 +1,10 @@
 // What rules, preference signals and hooks add to a decision.
 import { decideOn } from "../src/core/permissions/decide.ts";
-import type { Rule } from "../src/core/permissions/shapes.ts";
-import { appendRules } from "../src/settings/rules-file.ts";
 import { serve } from "../test/kernel.ts";
 import { policyFiles, subjectOf } from "../test/policy.ts";
 import { scratch, writeTree } from "../test/scratch.ts";
+import { rulesOf, signalsOf } from "./history.ts";
 import { interleave, report, time, traffic } from "./measure.ts";
-
-const PROGRAMS = ["git", "npm", "docker", "gh", "cargo", "kubectl", "python3", "make"];
-
-/** Every kind of rule. A fifth name programs that the commands really run, so they have to be tried one by one. */
-const rulesOf = (count: number): string =>
-  appendRules(
-    "",
-    Array.from({ length: count }, (_, n): Rule => {
-      const narrowings = [
-        { tool: "shell_cmd", command: `${PROGRAMS[n % PROGRAMS.length]} verb${n}` },
-        { tool: "shell_cmd", command: `tool${n} run` },
-        { host: `host${n}.example.com` },
-        { path: `/srv/data${n}` },
-        { tool: "shell_cmd", pattern: `${n.toString(36)}-word ${n}` },
-      ];
-      return { action: (["allow", "ask", "deny"] as const)[n % 3] ?? "deny", ...narrowings[n % narrowings.length] };
-    }),
-  );
-
-const signalsOf = (count: number): string =>
-  Array.from({ length: count }, (_, n) => {
-    const [chosen, rejected] = n % 4 === 0 ? ["deny", "allow"] : ["allow", "deny"];
-    const about = [`outside-read /srv/file${n % 5000}`, "outside-read"];
-    return `${JSON.stringify({
-      id: crypto.randomUUID(),
-      timestamp: new Date(1.8e12 + n * 1000).toISOString(),
-      kind: "approval_decision",
-      context: `reads /srv/file${n}, outside the project: cat /srv/file${n}`,
-      chosen: { label: chosen, value: chosen },
-      rejected: { label: rejected, value: rejected },
-      provenance: { source: "human_approval", toolName: "shell_cmd", actionClass: "broad_scope", about },
-    })}\n`;
-  }).join("");
 
 const boxes = { plain: scratch(), loaded: scratch() };
 try {

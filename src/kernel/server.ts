@@ -46,7 +46,7 @@ type Parts = (typeof ALL_ROUTES extends Route<infer Used>[] ? Used : never) &
   ProjectLookup &
   Parameters<typeof servePage>[0]["kernel"] & { port: number; tokens: Tokens };
 
-const ROUTES = ALL_ROUTES.map((route: Route<Parts>) => ({
+export const ROUTES: { route: Route<Parts>; pattern: RegExp }[] = ALL_ROUTES.map((route: Route<Parts>) => ({
   route,
   pattern: new RegExp(`^${route.path.replace(/:\w+/g, "([^/]+)")}/?$`),
 }));
