@@ -80,3 +80,13 @@ describe.each([
     await editByHandAndUndo(box);
   });
 });
+
+// On the island the kernel and the client are in two user namespaces, so neither sees the other's working folder.
+test("what a command of Codex wrote long before its end is undone", async () => {
+  const box = await guarded(codex);
+  box.write({ "t/a.t": 'open(my $file, ">", "early.txt"); print "1..1\\nok 1\\n";\n' });
+  await box.perform([call("exec_command", { cmd: "prove t && sleep 6", yield_time_ms: 30_000 })]);
+  expect(box.has("early.txt")).toBe(true);
+  expect(await box.vanta(["undo", "turn", "--yes"])).toMatchObject({ code: 0 });
+  expect(box.has("early.txt")).toBe(false);
+});

@@ -109,6 +109,24 @@ export function learn(memory: Memory, lesson: Lesson, { at, failed }: { at: numb
   if (lesson.page !== undefined) memory.page = lesson.page;
 }
 
+/** A file that the session's unread code was seen to write. */
+export interface SeenWrite {
+  path: string;
+  since: number;
+  until: number;
+  /** Git's id for what it held before, and when that was written. Absent for a new file. */
+  replaced?: { id: string; changedAt: number };
+}
+
+/** What a formatter or a generator wrote is the session's own, though no effect named it. */
+export function adopt(memory: Memory, { path, since, until, replaced }: SeenWrite): void {
+  if ([...recall(memory, path)].some(([, file]) => isWarning(file) || file.how === "moved")) return;
+  const own = replaced ? ownWork(memory, path, replaced.changedAt) : "made";
+  const history =
+    own === "made" ? { how: "made" as const } : { how: "edited" as const, original: own?.since ?? replaced?.id };
+  keep(memory, path, { ...history, since, until });
+}
+
 export function grant(memory: Memory, grants: Grant[]): void {
   memory.grants = [...new Map([...memory.grants, ...grants].map((each) => [each.id, each])).values()].slice(-MAX_NAMES);
 }

@@ -111,6 +111,7 @@ export const claude: Host = {
       transcript: textOf(payload.transcript_path),
       escalates: Boolean(input.dangerouslyDisableSandbox),
       showsPrompt: true,
+      isHostsPrompt: textOf(payload.prompt)?.startsWith("<task-notification>"),
       background: payload.tool_name === "Monitor" || Boolean(isDetached),
       ...readCommonKeys(payload),
     };

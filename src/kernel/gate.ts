@@ -19,7 +19,7 @@ import { type Queue, rowOf } from "./queue.ts";
 import { detailOf } from "./queue-detail.ts";
 import type { Session } from "./session.ts";
 import type { Sessions } from "./sessions.ts";
-import type { Undo } from "./undo.ts";
+import { NOTHING_AT_STAKE, type Undo } from "./undo.ts";
 
 export interface GateParts {
   assessor: Assessor;
@@ -44,6 +44,8 @@ export interface GateRequest extends GateOptions, GateTerms {
   readableFolders?: string[];
   /** Nobody is at the agent's prompt, so its request may have to last the night. */
   isUnattended?: boolean;
+  /** The caller will only read, whatever the action says. Undo would otherwise wait for changes, and blame it for others'. */
+  changesNothing?: boolean;
   /** Called when an Ask starts to wait in the queue. */
   onWait?: (approval: Approval) => void;
   /** Aborts when the caller has gone, so that an approval is kept for its retry. */
@@ -133,7 +135,10 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
     sandboxRefusal: () => policy.settings.sandbox && containment.refusal(judged, request),
     sandboxQuestion: () => containment.question(judged, request),
     runHooks: () => runHooks(permissions, policy, judged, request),
-    prepareUndo: () => undo.prepare(judged, { agent, session, callId, viaHost: request.hostSession !== undefined }),
+    async prepareUndo() {
+      const caller = { agent, session, callId, viaHost: request.hostSession !== undefined };
+      return request.changesNothing ? NOTHING_AT_STAKE : undo.prepare(judged, caller);
+    },
     expect: (outcome) => judged.session.expect(call, callId, judged.next, outcome),
     log(outcome) {
       const held = containment.admit(judged, request, outcome);

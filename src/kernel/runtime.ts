@@ -63,7 +63,7 @@ export async function runNative(
 ): Promise<RunResult> {
   const native = NATIVES.find(({ pattern }) => pattern.test(instruction));
   const action = native?.action?.(native.pattern.exec(instruction)?.[1] ?? ".") ?? { text: instruction };
-  const answer = await gate(kernel, checkout, { ...options, action });
+  const answer = await gate(kernel, checkout, { ...options, action, changesNothing: true });
   const result = (decision: RunResult["decision"], tool: string, output: string): RunResult => ({
     decision,
     executed: decision === "executed",

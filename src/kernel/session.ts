@@ -1,6 +1,7 @@
 // One agent's session: what the kernel remembers between its calls, whichever way they come.
 import type { ToolCall } from "../core/action.ts";
 import {
+  adopt,
   emptyMemory,
   expect,
   type FileMemory,
@@ -9,6 +10,7 @@ import {
   type Lesson,
   learn,
   type Memory,
+  type SeenWrite,
   teachesAnything,
 } from "../core/memory.ts";
 import { withRules } from "../core/permissions/decide.ts";
@@ -123,6 +125,12 @@ export class Session {
     if (!lesson) return;
     this.#running.delete(key);
     learn(this.memory, lesson, { at: Date.now(), failed });
+    this.save("soon");
+  }
+
+  adopt(writes: SeenWrite[]): void {
+    if (!this.memory || writes.length === 0) return;
+    for (const write of writes) adopt(this.memory, write);
     this.save("soon");
   }
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Action, type ToolCall, toCall } from "../core/action.ts";
 import { type Effect, hasUnnamedChanges, isChange } from "../core/effect.ts";
+import type { SeenWrite } from "../core/memory.ts";
 import { fieldsOf } from "../core/phrase.ts";
 import { Scope } from "../core/scope/scope.ts";
 import { messageOf } from "../platform/errors.ts";
@@ -14,6 +15,7 @@ import type { Actor } from "../undo/protocol.ts";
 import { undoFolderIn } from "../undo/purge.ts";
 import type { CommandLine } from "../undo/record/processes.ts";
 import { type Origin, Recorder, type WayBack } from "../undo/record/recorder.ts";
+import { seenWritesOf } from "../undo/record/seen-writes.ts";
 import { Steps } from "../undo/steps.ts";
 import { moveProject, type ProjectPlace } from "../undo/store/project-move.ts";
 import { type Limits, Store } from "../undo/store/store.ts";
@@ -26,7 +28,7 @@ const CHECKPOINT_WAIT_MS = 1500;
 const SWEEP_EVERY_MS = 3_600_000;
 const MAX_FORESEEN = 128 * 1024;
 const MAX_IDLE_PROJECTS = 32;
-const NOTHING_AT_STAKE: WayBack = { settle() {} };
+export const NOTHING_AT_STAKE: WayBack = { settle() {} };
 
 /** The parts of the kernel that undo uses. */
 export interface UndoParts {
@@ -136,14 +138,17 @@ export class Undo {
     this.#recorders.get(checkout.project.id)?.notePrompt(originOf(checkout, actor));
   }
 
-  /** Called when an action that the gate let through has run or failed. */
-  finish(checkout: Checkout, action: Action, report: CallReport): Promise<void> {
+  /** Called when an action that the gate let through has run or failed. Gives what its unread code surely wrote. */
+  async finish(checkout: Checkout, action: Action, report: CallReport): Promise<SeenWrite[]> {
     const { durationMs, background } = report;
     const ran = { at: Date.now(), durationMs, background };
-    return logFailure(async () => {
+    const writes: SeenWrite[] = [];
+    await logFailure(async () => {
       const recorder = this.#recorder(checkout);
-      await recorder.finish(originOf(checkout, report), () => callIdOf(toCall(action), report), ran);
+      const ended = await recorder.finish(originOf(checkout, report), () => callIdOf(toCall(action), report), ran);
+      for (const each of ended) writes.push(...(await seenWritesOf(each)));
     });
+    return writes;
   }
 
   /** Called at each user prompt. */

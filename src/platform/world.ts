@@ -94,18 +94,18 @@ function text(path: string, maxBytes: number): string | undefined {
   return read;
 }
 
+export const gitBlobId = (bytes: Buffer): string =>
+  process
+    .getBuiltinModule("node:crypto")
+    .createHash("sha1")
+    .update(`blob ${bytes.length}\0`)
+    .update(bytes)
+    .digest("hex");
+
 function blobId(path: string, maxBytes: number): string | undefined {
   const stats = statsOf(path);
   const bytes = stats?.isFile() && stats.size <= maxBytes ? orAbsent(() => readFileSync(path)) : undefined;
-  return (
-    bytes &&
-    process
-      .getBuiltinModule("node:crypto")
-      .createHash("sha1")
-      .update(`blob ${bytes.length}\0`)
-      .update(bytes)
-      .digest("hex")
-  );
+  return bytes && gitBlobId(bytes);
 }
 
 const hookFilesIn = (folder: string): string[] =>

@@ -210,3 +210,79 @@ test("an undo is not taken for the work of a command that is running", async () 
   await tests.report();
   expect((await other.planTurn()).changes.map(({ path }) => path)).toEqual(["b.txt"]);
 });
+
+test("a call that never ran is no rival of later sessions, also once the kernel has restarted", async () => {
+  await agent.gate(claude.shell("generator"));
+  await agent.answered();
+  await box.list();
+  await box.restart();
+  const later = await box.agent();
+  await later.prompt();
+  await later.run("generator later", "echo 2 > a.txt");
+  expect(await later.undoTurn()).toMatchObject({ restored: 1, uncovered: [] });
+});
+
+test("a native action is no rival, though its words could name a program", async () => {
+  await box.kernel.agent.run("status");
+  await agent.run("generator", "echo 2 > a.txt");
+  expect(await agent.undoTurn()).toMatchObject({ restored: 1, uncovered: [] });
+});
+
+test.each(["mkdir .codex", "touch .agents"])(
+  "a host's mount point that comes and goes is no change: %s",
+  async (make) => {
+    const tests = await agent.start("generator", `${make}; echo 2 > a.txt; echo started; read; rm -rf .codex .agents`);
+    await tests.spoke;
+    await box.list();
+    tests.release();
+    await tests.exited;
+    await tests.report();
+    expect(await agent.undoTurn()).toMatchObject({ restored: 1, uncovered: [] });
+  },
+);
+
+test("a new folder that only build output keeps in place is no shortfall", async () => {
+  await agent.run("generator", "mkdir -p pkg/text/__pycache__; touch pkg/text/{a.py,__pycache__/a.pyc}");
+  expect(await agent.undoTurn()).toMatchObject({
+    uncovered: [],
+    notes: expect.arrayContaining(["Build output stays: pkg."]),
+  });
+  expect(has("pkg/text/a.py")).toBe(false);
+});
+
+test("a commit that came from the remote is not said to have been pushed", async () => {
+  const theirs = "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit-tree -p HEAD -m theirs HEAD^{tree}";
+  await box.bash(`git update-ref refs/remotes/origin/main $(${theirs})`);
+  await agent.run("git merge origin/main");
+  expect(await agent.undoTurn()).toMatchObject({ uncovered: [], notes: ["This takes 1 commit off main."] });
+});
+
+test.each([
+  ["echo 2 > a.txt", "git restore a.txt", "allow"],
+  ["echo 2 > new.csv", "rm *.csv", "allow"],
+  ["echo 2 >> mine.txt", "rm min*.txt", "ask"],
+  ["echo 3 >> b.txt", "git restore b.txt", "ask"],
+  ["gzip mine.txt", "rm *.gz", "ask"],
+  ["cp mine.txt new.csv; echo 2 > mine.txt", "rm *.csv", "ask"],
+])("after unread code did `%s`, `%s` is an %s", async (work, command, decision) => {
+  await box.vanta(["auto-mode", "config", "on"]);
+  await personSaves({ "mine.txt": "mine\n", "b.txt": "mine\n" });
+  await agent.run("generator", work);
+  expect((await agent.gate(claude.shell(command))).decision).toBe(decision);
+});
+
+test("what a person changes in a generated file is unsaved work again", async () => {
+  await box.vanta(["auto-mode", "config", "on"]);
+  await agent.run("generator", "echo 2 > a.txt");
+  await personSaves({ "a.txt": "mine\n" });
+  await agent.run("generator", "echo 3 >> a.txt");
+  expect((await agent.gate(claude.shell("git restore a.txt"))).reason).toContain("unsaved work would go");
+});
+
+test("the notice of a background task's end does not start a turn", async () => {
+  await agent.write("a.txt", "2\n");
+  await agent.answered();
+  await agent.prompt("<task-notification>\n<task-id>b1</task-id>");
+  await agent.write("b.txt", "2\n");
+  expect(await agent.undoTurn()).toMatchObject({ restored: 2 });
+});

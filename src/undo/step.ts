@@ -74,6 +74,8 @@ export interface OpenRecord {
   /** A person was asked at the host's prompt. */
   prompted?: boolean;
   isCommand?: boolean;
+  /** When its agent answered the prompt that it belongs to. */
+  answeredAt?: number;
   /** Folders that its watches pass over. */
   skipped: string[];
 }

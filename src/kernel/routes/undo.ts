@@ -70,13 +70,14 @@ function endTurn(call: UndoCall): void {
   call.kernel.undo.endTurn(call.checkout, who);
 }
 
-function done(call: UndoCall): Promise<void> {
+async function done(call: UndoCall): Promise<void> {
   const body = call.json(reportSchema);
   const parsed = parseAction(body);
   if ("problem" in parsed) throw new VantaError("invalid", parsed.problem);
-  call.kernel.sessions.inProject(call.checkout, body.session).ran(toCall(parsed.action), body.callId);
+  const ownSession = call.kernel.sessions.inProject(call.checkout, body.session);
+  ownSession.ran(toCall(parsed.action), body.callId);
   const { agent, session, callId, background } = body;
-  return call.kernel.undo.finish(call.checkout, parsed.action, { agent, session, callId, background });
+  ownSession.adopt(await call.kernel.undo.finish(call.checkout, parsed.action, { agent, session, callId, background }));
 }
 
 export const undoRoutes: Route<Parts>[] = [

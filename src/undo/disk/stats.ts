@@ -35,6 +35,8 @@ export function settledStamp({ ino, size, ctimeMs, mtimeMs }: Stats): string | u
 
 const fileIdentityOf = (ino: number, size: number, mtimeMs: number): string => `${ino}:${size}:${mtimeMs}`;
 
+export const modifiedAtOf = ({ identity }: FileState): number => Number(identity?.split(":")[2]);
+
 export const fileStateOf = ({ mode, size, ino, mtimeMs, nlink }: Stats): FileState => ({
   kind: "file",
   mode: mode & 0o7777,

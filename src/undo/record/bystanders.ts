@@ -10,12 +10,14 @@ import { RecentMap } from "../../platform/recent.ts";
 import type { WorkTree } from "../context.ts";
 import { yieldToOthers } from "../disk/pace.ts";
 import { branchIn, isGitFolder, parseGitPath, TrackedPaths, workTreeFoldersOf } from "../git/repository.ts";
-import type { Difference } from "../state.ts";
+import type { Difference, State } from "../state.ts";
 import { isInGitFolder } from "./coverage.ts";
 
 const EDITOR_SCRATCH = /\/(?:\.[^/]*\.sw[a-p]|4913|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|[^/]*___jb_\w+___)$/;
 /** What editors and host agents write by themselves, at any time. */
 const TOOL_STATE = /\/\.(?:idea|vscode|vs|zed|fleet|history|claude|codex|cursor|gemini|opencode)(?:\/|$)/;
+/** Codex's sandbox makes these, empty, to mount over, and removes them after each command. */
+const MOUNT_POINT = /^\/\.(?:agents|aws|codex)$/;
 const DATABASE = /\.(?:db|sqlite3?|duckdb)$/;
 
 /** `certain` means that the change is nobody's to undo. */
@@ -23,6 +25,9 @@ export type Sign = ({ certain: true } | { certain?: undefined; why: string }) & 
   /** The git folder of the other work tree that it belongs to. */
   workTree?: string;
 };
+
+/** What a folder holds comes or goes as changes of its own. */
+const isBare = (state: State): boolean => state?.kind === "folder" || (state?.kind === "file" && state.size === 0);
 
 const ignoreFiles = new RecentMap<string, { stamp: string; file: string }>(64);
 
@@ -85,9 +90,10 @@ export async function signsIn(
     return isOfWorkTree && others.includes(workTree) ? { certain: true, workTree } : undefined;
   }
 
-  async function ofFile({ path, after }: Difference): Promise<Sign | undefined> {
+  async function ofFile({ path, before, after }: Difference): Promise<Sign | undefined> {
     const name = path.slice(root.length);
     if (EDITOR_SCRATCH.test(name)) return { certain: true };
+    if (MOUNT_POINT.test(name) && !(before && after) && isBare(before ?? after)) return { certain: true };
     const isOpen = [`.${nameOf(path)}.swp`, `.#${nameOf(path)}`].some((each) => exists(childOf(parentOf(path), each)));
     if (isOpen) return { why: "it is open in an editor" };
     const isToolState = TOOL_STATE.test(name) && !name.includes("/worktrees/");

@@ -30,7 +30,6 @@ export class OpenAction implements CopyHolder {
   readonly named: NamedPaths;
   readonly processes?: CommandProcesses;
   report?: Evidence["report"];
-  answeredAt?: number;
   readonly #changes: StepChange[];
   readonly #lastChanged = new Map<string, number>();
   /** What has gone from other work trees, by their git folders, since anything was last written there. */
@@ -70,8 +69,8 @@ export class OpenAction implements CopyHolder {
     return this.processes?.isRunning === true;
   }
 
-  get hasChanges(): boolean {
-    return this.#changes.length > 0;
+  get changes(): readonly StepChange[] {
+    return this.#changes;
   }
 
   /** Whether its start may be yet to come, so that each state before it must be caught as it appears. */
@@ -86,7 +85,8 @@ export class OpenAction implements CopyHolder {
     if (now > this.step.at + LONGEST_OPEN_MS) return true;
     if (this.isRunning) return false;
     if (this.report && (!this.report.background || this.processes?.startedAt !== undefined)) return true;
-    return this.answeredAt !== undefined && (!this.record.viaHost || now > this.answeredAt + AFTER_ANSWER_MS);
+    const { answeredAt, viaHost } = this.record;
+    return answeredAt !== undefined && (!viaHost || now > answeredAt + AFTER_ANSWER_MS);
   }
 
   *states(): Iterable<State> {
@@ -226,10 +226,10 @@ export class OpenAction implements CopyHolder {
   }
 
   #timing(): Timing {
-    const { viaHost, prompted, isCommand, prediction } = this.record;
+    const { viaHost, prompted, isCommand, answeredAt, prediction } = this.record;
     const timing = timingOf({
       ...{ viaHost, prompted, isCommand, gatedAt: this.step.at },
-      ...{ processes: this.processes, report: this.report, answeredAt: this.answeredAt },
+      ...{ processes: this.processes, report: this.report, answeredAt },
       knowsContent: prediction.writes !== undefined,
       changeTimes: this.#changes.map(({ at }) => at).sort((a, b) => a - b),
     });

@@ -142,7 +142,7 @@ export class CommandProcesses {
     const { pid } = candidate;
     const { text, programs, folders } = this.#command;
     const cwd = orAbsent(() => readlinkSync(`/proc/${pid}/cwd`));
-    if (cwd === undefined || !folders.some((folder) => isWithin(cwd, folder))) return false;
+    if (cwd !== undefined && !folders.some((folder) => isWithin(cwd, folder))) return false;
     const line = textOf(pid, "cmdline") ?? "";
     const holdsWhole = unquoted(line).includes(unquoted(text.slice(0, MAX_COMPARED)));
     // A script follows its interpreter, and a program such as npm rewrites its arguments as one string.
@@ -151,7 +151,8 @@ export class CommandProcesses {
       nameOf(words[index] ?? "") === nameOf(program) &&
       unquoted(words.slice(index + 1).join("")).startsWith(unquoted(args.join("")));
     const isShell = holdsWhole && /\0-\w*c\0/.test(line);
-    const isAlike = isShell || programs.some((argv) => startsAt(0, argv) || startsAt(1, argv));
+    // A process in another user namespace, as in a toolbox container, shows its words and hides its folder.
+    const isAlike = isShell || (cwd !== undefined && programs.some((argv) => startsAt(0, argv) || startsAt(1, argv)));
     const isOwn = isAlike && !wasTyped(candidate, recent);
     this.sawWhole ||= isOwn && holdsWhole && this.startedAt === undefined;
     return isOwn;

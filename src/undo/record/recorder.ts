@@ -151,17 +151,18 @@ export class Recorder {
   }
 
   /** Takes the report that a call has run. One call of a host may be several actions. */
-  async finish(origin: Origin, callIdOf: () => string, report: NonNullable<Evidence["report"]>): Promise<void> {
+  async finish(origin: Origin, callIdOf: () => string, report: NonNullable<Evidence["report"]>): Promise<OpenAction[]> {
     await this.#resumed;
-    if (this.isIdle) return;
+    if (this.isIdle) return [];
     const callId = callIdOf();
     const ended = this.#open.filter(
       (each) => each.record.callId === callId && isFrom(each.step, origin) && !each.report,
     );
-    if (ended.length === 0) return;
+    if (ended.length === 0) return [];
     this.#sample(ended);
     for (const action of ended) action.report = report;
     await this.#settle(ended);
+    return ended;
   }
 
   /** Resolves when the work tree's checkpoint is complete. */
@@ -184,9 +185,9 @@ export class Recorder {
     await this.#resumed;
     const turn = this.#turnOf(origin);
     if (turn) this.history.amend(turn, { ended: true });
-    const own = this.#open.filter((action) => isFrom(action.step, origin) && action.answeredAt === undefined);
+    const own = this.#open.filter(({ step, record }) => isFrom(step, origin) && record.answeredAt === undefined);
     this.#sample(own);
-    for (const action of own) action.answeredAt = answeredAt;
+    for (const { step, record } of own) this.history.amend(step, { open: Object.assign(record, { answeredAt }) });
     await this.#settle(own);
   }
 
@@ -238,7 +239,7 @@ export class Recorder {
       !gated.viaHost &&
       isFrom(action.step, gated) &&
       !action.isRunning &&
-      ((action.hasChanges && overlapping.includes(action)) || action.record.callId === gated.callId);
+      ((action.changes.length > 0 && overlapping.includes(action)) || action.record.callId === gated.callId);
     const surplus =
       this.#open.length < MAX_OPEN ? undefined : (this.#open.find((each) => !each.isRunning) ?? this.#open[0]);
     const ending = this.#open.filter((action) => action === surplus || isSuperseded(action));

@@ -11,7 +11,7 @@ const BURST_GAP_MS = 100;
 /** A background job that ends this soon after a change has most likely made it. */
 const LAST_ACT_MS = 2000;
 
-export interface Evidence extends Pick<OpenRecord, "viaHost" | "prompted" | "isCommand"> {
+export interface Evidence extends Pick<OpenRecord, "viaHost" | "prompted" | "isCommand" | "answeredAt"> {
   gatedAt: number;
   /** When the changes happened that it may account for, in order. */
   changeTimes: number[];
@@ -20,7 +20,6 @@ export interface Evidence extends Pick<OpenRecord, "viaHost" | "prompted" | "isC
   /** Absent where its processes cannot be seen. */
   processes?: { startedAt?: number; endedAt?: number; sawWhole: boolean };
   report?: { at: number; durationMs?: number; background?: boolean };
-  answeredAt?: number;
 }
 
 function burstsOf(times: number[], gap: number): Period[] {

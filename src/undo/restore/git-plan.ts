@@ -79,8 +79,8 @@ export function keepRepositoriesWhole(moves: Move[]): void {
   }
 }
 
-/** Says which commits the moves take off their branches, and which of those a remote has already. */
-export async function describeCommits(moves: Move[]): Promise<{ pushed: string[]; notes: string[] }> {
+/** Says which commits the moves take off their branches, and which of those made since `since` a remote has already. */
+export async function describeCommits(moves: Move[], since: number): Promise<{ pushed: string[]; notes: string[] }> {
   const [pushed, notes]: [string[], string[]] = [[], []];
   const going = gitFoldersThat("go", moves);
   for (const { git: entry, now, to, stays } of moves) {
@@ -93,9 +93,13 @@ export async function describeCommits(moves: Move[]): Promise<{ pushed: string[]
     const ask = (args: string[]): Promise<string[]> => git(entry.gitFolder, args).catch(() => []);
     const [commits, local] = await Promise.all([ask(["rev-list", ...rest]), ask(["rev-list", ...rest, "--remotes"])]);
     const count = (number: number): string => `${number} commit${number === 1 ? "" : "s"}`;
-    if (commits.length > 0) notes.push(`This takes ${count(commits.length)} off ${branch}.`);
+    const taken = count(commits.length);
+    if (commits.length > 0)
+      notes.push(to ? `This takes ${taken} off ${branch}.` : `This deletes ${branch}, with ${taken}.`);
     const unpushed = new Set(local);
-    const [newest, ...more] = commits.filter((oid) => !unpushed.has(oid));
+    // An older commit came from the remote, by a pull or a merge.
+    const made = await ask(["rev-list", `--max-age=${Math.floor(since / 1000) - 1}`, ...rest]);
+    const [newest, ...more] = made.filter((oid) => !unpushed.has(oid));
     if (newest === undefined) continue;
     const remotes = await ask(["for-each-ref", "--format=%(refname)", `--contains=${newest}`, "refs/remotes"]);
     const where = remotes

@@ -1,5 +1,5 @@
 // What a restore would do, given what is on the disk now and what the person has chosen.
-import { childOf, isBelow, parentOf } from "../../core/scope/paths.ts";
+import { childOf, isBelow, nameOf, parentOf } from "../../core/scope/paths.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { megabytesOf, type WorkTree } from "../context.ts";
 import { namesInAny } from "../disk/names.ts";
@@ -9,7 +9,7 @@ import { DiskPass, outlineOf } from "../disk/stats.ts";
 import { GitPass, parseGitPath } from "../git/repository.ts";
 import { labelOf } from "../labels.ts";
 import type { UndoRequest } from "../protocol.ts";
-import { isGitStorage } from "../record/coverage.ts";
+import { hasBuildName, isGitStorage } from "../record/coverage.ts";
 import {
   hashOf,
   identityOf,
@@ -51,7 +51,7 @@ class Planner {
   readonly #disk = new DiskPass();
   readonly #git = new GitPass();
   readonly #moves = new Map<string, Move>();
-  readonly #builds: string[] = [];
+  readonly #builds = new Set<string>();
   readonly #found: Planned["found"] = [];
   readonly #included: Set<string>;
   readonly #excluded: Set<string>;
@@ -77,7 +77,11 @@ class Planner {
     for (const { source, stays } of this.#moves.values())
       if (source && stays) this.#block(source, "it is the only copy of what was moved here");
     await this.#keepOccupiedFolders();
-    return { moves: this.#sorted(), builds: this.#builds, found: this.#found };
+    return {
+      moves: this.#sorted(),
+      builds: [...this.#builds].filter((path) => !this.#builds.has(parentOf(path))),
+      found: this.#found,
+    };
   }
 
   #sorted(): Move[] {
@@ -144,9 +148,14 @@ class Planner {
     for (const move of this.#moves.values()) {
       if (move.source || (move.isCarried && !move.to)) continue;
       const isBuild = move.to === null && isRegenerable(move.reversal?.left ?? null);
-      if (isBuild && this.#moves.delete(move.path)) this.#builds.push(move.path);
+      if (isBuild) this.#leaveAsBuild(move);
       else move.blocked ??= this.#whyLost(move);
     }
+  }
+
+  #leaveAsBuild({ path }: Move): void {
+    this.#moves.delete(path);
+    this.#builds.add(path);
   }
 
   #whyLost({ now, to, reversal, isCarried }: Move): string | undefined {
@@ -216,8 +225,14 @@ class Planner {
     };
     for (const move of moves.reverse()) {
       if (move.stays || move.isCarried || move.now?.kind !== "folder" || move.to?.kind === "folder") continue;
-      const other = namesInAny(move.path).find((name) => !goes(childOf(move.path, name)));
-      if (other !== undefined || needed.has(move.path)) this.#block(move, "it holds files that stay");
+      const staying = namesInAny(move.path)
+        .map((name) => childOf(move.path, name))
+        .filter((path) => !goes(path));
+      const isBuild = (path: string): boolean => this.#builds.has(path) || hasBuildName(this.#tree, path);
+      const other = staying.find((path) => move.to !== null || !isBuild(path));
+      if (other !== undefined) this.#block(move, `it holds ${nameOf(other)}, which stays`);
+      else if (needed.has(move.path)) this.#block(move, "it holds files that come back");
+      else if (staying.length > 0) this.#leaveAsBuild(move);
       await yieldToOthers();
     }
   }
