@@ -1,6 +1,8 @@
 // The sandbox's wrapper beside the real clients' own rules, settings and sandboxes.
 import { expect, test } from "vitest";
+import { wrapperPath } from "../src/kernel/containment/wrapper.ts";
 import { configure } from "../test/hosts.ts";
+import { writeTree } from "../test/scratch.ts";
 import { call, claude, codex, copilot, gemini, opencode1, opencode2 } from "./hosts/clients.ts";
 import { guarded } from "./hosts/session.ts";
 
@@ -115,5 +117,27 @@ test("a command in the script of one of Codex's newer models is contained when i
   await box.exec([...codex.program, ...flags], codex.env(box.modelUrl));
   const told = box.model.requests.at(-1)?.results;
   expect(told).toEqual(steps.map(() => expect.stringContaining("All tests successful")));
+  expect(marks(box)).toEqual(["inside"]);
+});
+
+test("Codex's built-in refusal of rm -f holds for a wrapped command, and one that it accepts runs once", async () => {
+  const box = await project(codex);
+  box.write({ "old.db": "" });
+  const [refused, run] = await box.perform([`rm -f old.db && ${UNREAD}`, `rm old.db && ${UNREAD}`].map(codex.shell));
+  expect([refused, run]).toEqual([expect.stringContaining("not permitted"), expect.stringContaining("code 0")]);
+  expect(marks(box)).toEqual(["inside"]);
+  await box.vanta(["undo", "--yes"]);
+  expect(["old.db", "inside"].filter(box.has)).toEqual(["old.db"]);
+});
+
+test('what Codex saves for a wrapped command at "don\'t ask again" holds for that command alone', async () => {
+  const box = await project(codex);
+  const command = `echo "[1]" && ${UNREAD}`;
+  const pattern = JSON.stringify([wrapperPath(box.vantaHome), "--ticket", "used", command]);
+  writeTree(box.home, { ".codex/rules/default.rules": `prefix_rule(pattern=${pattern}, decision="allow")\n` });
+  const escalated = (cmd: string) =>
+    call("exec_command", { cmd, sandbox_permissions: "require_escalated", justification: "a test" });
+  const told = await box.perform([UNREAD, command].map(escalated), [...CODEX_ASKS, ...codex.trust]);
+  expect(told.map((result) => result.includes("All tests successful"))).toEqual([false, true]);
   expect(marks(box)).toEqual(["inside"]);
 });

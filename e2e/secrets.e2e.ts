@@ -5,8 +5,9 @@ import { describe, expect, test } from "vitest";
 import { configure } from "../test/hosts.ts";
 import { checkout, writeTree } from "../test/scratch.ts";
 import { keptByVanta, leaksIn, madeUp } from "../test/secrets.ts";
-import { CLIENTS, call, claude, opencode1, opencode2 } from "./hosts/clients.ts";
+import { CLIENTS, call, claude, codex, opencode1, opencode2 } from "./hosts/clients.ts";
 import { guarded } from "./hosts/session.ts";
+import type { Chooser } from "./model-server.ts";
 
 /** Each prints `out.log` in another way, and can reach nothing else. */
 const PRINTERS = [
@@ -105,4 +106,44 @@ test("Claude Code's model gets a marker from a failing test that logs its settin
   const [result] = await box.perform([claude.shell("npm test")]);
   expect(result).toMatch(/Exit code 3.*before API_KEY=‹secret: API_KEY in .env›\s+after/s);
   expect(leaksIn(JSON.stringify(box.model.requests.map(({ body }) => body)), [key])).toEqual([]);
+});
+
+describe("a command that is still running when Codex shows its output", () => {
+  async function serving() {
+    const box = await guarded(codex);
+    const key = madeUp("running", 24);
+    box.write({
+      ".gitignore": ".env\n",
+      ".env": `API_KEY=${key}\n`,
+      "package.json": '{"scripts": {"start": "node start.js"}}',
+      "start.js":
+        'require("./settings.js"); process.stdin.once("data", () => process.exit(3)); setTimeout(() => {}, 1e5)',
+      "settings.js": 'console.error(process.stdout.isTTY ? "tty" : "pipe", require("fs").readFileSync(".env", "utf8"))',
+    });
+    /** Polls the command until it has printed, and then does the rest. */
+    const play =
+      (tty: boolean, last?: string): Chooser =>
+      ({ tools, results }) => {
+        if (tools.length === 0 || results.at(-1)?.includes("exited with")) return undefined;
+        if (results.length === 0) return call("exec_command", { cmd: "npm start", tty, yield_time_ms: 1000 });
+        const chars = results.join().includes("API_KEY") ? last : "";
+        const session_id = Number(/session ID (\d+)/.exec(results.join())?.[1]);
+        return chars === undefined ? undefined : call("write_stdin", { session_id, chars, yield_time_ms: 1000 });
+      };
+    return { box, key, play };
+  }
+
+  test("is masked in the sandbox, and keeps its terminal and its exit code", async () => {
+    const { box, key, play } = await serving();
+    expect((await box.perform(play(false))).join()).toContain("pipe API_KEY=‹secret: API_KEY in .env›");
+    const told = (await box.perform(play(true, "q\n"))).join();
+    expect(told).toMatch(/tty API_KEY=‹secret: API_KEY in .env›\r\n.*exited with code 3/s);
+    expect(leaksIn(told, [key])).toEqual([]);
+  });
+
+  test("is reported where Codex's own sandbox keeps Vanta's out", async () => {
+    const { box, play } = await serving();
+    await box.perform(play(false), ["--sandbox", "workspace-write", ...codex.trust]);
+    expect((await box.log()).at(-1)?.event).toContain("the model has seen API_KEY in .env");
+  });
 });

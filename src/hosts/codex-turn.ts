@@ -1,6 +1,7 @@
 // What Codex's payloads leave out, read from its transcript: the sandbox, the mode and a call's arguments.
 import { closeSync, constants, fstatSync, readSync } from "node:fs";
 import { fieldsOf } from "../core/phrase.ts";
+import { orAbsent } from "../platform/errors.ts";
 import { openPlain } from "../platform/files.ts";
 import { RecentMap } from "../platform/recent.ts";
 import type { Report } from "./host.ts";
@@ -9,6 +10,8 @@ import { type JsonObject, unquoted } from "./tools.ts";
 const MAX_BYTES = 2 ** 24;
 const MAX_TRANSCRIPTS = 64;
 const MAX_OPEN_CALLS = 64;
+const MAX_STREAMED = 500;
+const STILL_RUNNING = "Process running with session ID";
 const ESCALATING_SCRIPT = /sandbox_permissions["']?\s*:\s*["']require_escalated/;
 
 export interface CodexTurn {
@@ -28,6 +31,8 @@ interface Progress {
   offset: number;
   context?: JsonObject;
   lastFailed?: boolean;
+  /** What the model was shown in this turn of commands that were still running. */
+  streamed: string[];
   open: RecentMap<unknown, Pick<CodexTurn, "namesShell" | "escalates">>;
 }
 
@@ -39,10 +44,14 @@ function take(progress: Progress, line: string): void {
   const record = fieldsOf(unquoted(line));
   const payload = fieldsOf(record.payload);
   if (record.type === "turn_context") {
-    if (payload.turn_id !== progress.context?.turn_id) progress.open.clear();
+    if (payload.turn_id !== progress.context?.turn_id) {
+      progress.open.clear();
+      progress.streamed = [];
+    }
     progress.context = payload;
   } else if (String(payload.type).endsWith("_output")) {
     progress.open.delete(payload.call_id);
+    if (line.includes(STILL_RUNNING) && progress.streamed.length < MAX_STREAMED) progress.streamed.push(line);
     // The first mention is Codex's own, and comes before the command's output.
     const code = /(?:exited with code |exit_code\\*":\s*)(-?\d+)/.exec(line)?.[1];
     progress.lastFailed = code !== undefined && code !== "0";
@@ -63,12 +72,12 @@ function catchUp(file: string, key: string): Progress {
     const { size } = fstatSync(fd);
     let progress = transcripts.get(key);
     if (!progress || size < progress.offset || size - progress.offset > MAX_BYTES) {
-      progress = { offset: Math.max(0, size - MAX_BYTES), open: new RecentMap(MAX_OPEN_CALLS) };
+      progress = { offset: Math.max(0, size - MAX_BYTES), streamed: [], open: new RecentMap(MAX_OPEN_CALLS) };
       transcripts.set(key, progress);
     }
     const added = Buffer.alloc(size - progress.offset);
     readSync(fd, added, 0, added.length, progress.offset);
-    for (const line of added.toString().split("\n")) take(progress, line);
+    for (const line of added.toString().split("\n").slice(0, -1)) take(progress, line);
     progress.offset += added.lastIndexOf("\n") + 1;
     return progress;
   } finally {
@@ -93,4 +102,10 @@ export function readTurn({ transcript, session, turnId, callId }: Report): Codex
   } catch {
     return undefined;
   }
+}
+
+/** Gives each once. */
+export function takeStreamedOutput({ transcript, session }: Report): string[] {
+  if (transcript === undefined) return [];
+  return orAbsent(() => catchUp(transcript, `${session} ${transcript}`).streamed.splice(0)) ?? [];
 }

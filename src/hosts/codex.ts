@@ -12,6 +12,7 @@ const attachments: Translator = ({ items }) =>
 export const codex: Host = {
   name: "codex",
   title: "Codex",
+  streamsOutput: true,
   events: {
     PreToolUse: "tool",
     PermissionRequest: "permission",

@@ -26,12 +26,15 @@ export function mayMatch({ start }: CommandRule, command: string): boolean {
   return matched === start.length;
 }
 
+const STRING = /"(?:[^"\\]|\\["\\nt])*"/g;
+const CODEX_PATTERN = new RegExp(`pattern\\s*=\\s*(\\[(?:${STRING.source}|[^[\\]"]|\\[[^[\\]]*\\])*\\])`);
+
 /** `prefix_rule(pattern = ["git", ["push", "pull"]], decision = "forbidden")`, in a folder's `rules/*.rules`. */
 export function codexRules(folder: string): CommandRule[] {
   const calls = childrenOf(join(folder, "rules")).flatMap((file) => textIn(file).split("prefix_rule(").slice(1));
   return calls.map((call) => {
-    const list = /pattern\s*=\s*(\[(?:[^[\]]|\[[^[\]]*\])*\])/.exec(call)?.[1] ?? "";
-    const isLiteral = /^(?:[\s,[\]]|"[^"\\]*")+$/.test(list);
+    const list = CODEX_PATTERN.exec(call)?.[1] ?? "";
+    const isLiteral = /^[\s,[\]]+$/.test(list.replace(STRING, ""));
     const start = isLiteral ? listOf(parseJsonc(list)).map((word) => listOf(word).map(String)) : [];
     return { start, allows: !/decision\s*=(?!\s*["']allow)/.test(call) };
   });

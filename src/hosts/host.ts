@@ -43,6 +43,8 @@ export interface Report {
   isFinal?: boolean;
   source?: string;
   prompt?: string;
+  /** The host made the prompt itself, so the person's turn goes on. */
+  isHostsPrompt?: boolean;
   response?: string;
   /** This turn was itself started by a Stop hook. */
   continued?: boolean;
@@ -92,6 +94,8 @@ export interface Host extends Toolbox {
   answers: Answers;
   /** Set where the result of a command that fails cannot be replaced. */
   keepsFailures?: true;
+  /** Set where the model is shown the output of a command that is still running, with no hook. */
+  streamsOutput?: true;
 }
 
 /** These hosts take a replacement only as a refusal's reason, which the model must not mistake for one. */

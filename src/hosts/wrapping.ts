@@ -103,3 +103,7 @@ const WRAPPINGS: Partial<Record<HostName, (view: CommandView) => Wrapping>> = {
 
 export const wrappingOf = (host: Host, view: Omit<CommandView, "own">): Wrapping =>
   WRAPPINGS[host.name]?.({ ...view, own: hostFolder(view, host) });
+
+/** Codex refuses `rm -f`, or asks about it, by a rule that is built in. It would not find one inside the wrapper's quotes. */
+export const mayHaveBuiltInRule = ({ name }: Host, command: string): boolean =>
+  name === "codex" && /\brm\s/.test(command);

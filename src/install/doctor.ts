@@ -9,8 +9,10 @@ import { findHomes } from "../platform/home.ts";
 import { MANAGED_HOME } from "../platform/managed.ts";
 import { fileOf, isOnMachine } from "./changes.ts";
 
-function maskingIn({ answers, keepsFailures }: Host, isContained: boolean): string {
+function maskingIn({ answers, keepsFailures, streamsOutput }: Host, isContained: boolean): string {
   if (!answers.replace) return "it cannot mask secrets in results, so printing one asks";
+  if (streamsOutput)
+    return "it masks secrets in results, except while a command is still running outside Vanta's sandbox";
   if (!keepsFailures) return "it masks secrets in results";
   return `it masks secrets in results, except in the error of ${isContained && canScreenFailures ? "an MCP tool" : "a command or an MCP tool"}`;
 }

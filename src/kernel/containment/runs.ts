@@ -2,10 +2,13 @@
 import { randomUUID } from "node:crypto";
 import type { AuditEvent } from "../../audit/event.ts";
 import type { ToolCall } from "../../core/action.ts";
+import { hostNamed } from "../../hosts/index.ts";
 import { messageOf, VantaError } from "../../platform/errors.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { World } from "../../platform/world.ts";
+import { readsSecret } from "../../secrets/revealed.ts";
 import type { Checkout } from "../project.ts";
+import { screenResult } from "../secrets-in-results.ts";
 import { Confinement } from "./confinement.ts";
 import { clearStep } from "./departures.ts";
 import { mayRunHooks, redirectHooks, verdictOfHook } from "./git-hooks.ts";
@@ -39,6 +42,7 @@ export class Runs implements Supervised {
   /** The latest commands, by ticket, for their output and for what they left in the background. */
   readonly #recent = new RecentMap<string, Confinement>(MAX_REMEMBERED);
   readonly #hookTickets = new RecentMap<string, Ticket>(MAX_REMEMBERED);
+  readonly #maskedOnce = new WeakSet<Confinement>();
 
   constructor(kernel: RunParts, tickets: Tickets, questions: Questions) {
     this.#kernel = kernel;
@@ -89,6 +93,19 @@ export class Runs implements Supervised {
   async end(confinement: Confinement, hasFailed: boolean): Promise<string | undefined> {
     await confinement.tidy();
     return this.#tell(confinement, hasFailed);
+  }
+
+  /** A step's output may go to a file of the user's. */
+  masksOutput({ ticket: { contain, isStep, agent = "", verdict } }: Confinement): boolean {
+    return contain === "unread" && !isStep && hostNamed(agent)?.streamsOutput === true && !readsSecret(verdict);
+  }
+
+  maskOutput(confinement: Confinement, output: string): string | undefined {
+    const { root, agent = "", session } = confinement.ticket;
+    const result = { output, canBeReplaced: true, agent, session, isLogged: this.#maskedOnce.has(confinement) };
+    const { masked } = screenResult(this.#kernel.projects.checkout(root), this.#kernel.home, result);
+    if (masked !== undefined) this.#maskedOnce.add(confinement);
+    return masked as string | undefined;
   }
 
   /** A supervisor with nothing to tell, or one that was killed, has not said that its command ended. */

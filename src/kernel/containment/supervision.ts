@@ -31,6 +31,10 @@ export interface Supervised {
   step(from: Confinement, words: string[], cwd: string, env: Variables): Promise<Departure | undefined>;
   /** Returns what to tell of its refusals. */
   end(confinement: Confinement, hasFailed: boolean): Promise<string | undefined>;
+  /** Whether its host shows the model its output while it runs. */
+  masksOutput?(confinement: Confinement): boolean;
+  /** Undefined when there is nothing to mask. */
+  maskOutput?(confinement: Confinement, output: string): string | undefined;
   /** Its last process has gone. */
   close(confinement: Confinement): Promise<void>;
 }
@@ -151,6 +155,10 @@ export class Supervision {
         const step = await this.#supervised.step(confinement, words, first, toVariables(env));
         return step ? [step.program, step.ticket ?? "", ...toChanges(step.variables)] : [];
       }
+      case "output": {
+        const masked = this.#supervised.maskOutput?.(confinement, Buffer.from(first, "hex").toString());
+        return masked === undefined ? [] : [Buffer.from(masked).toString("hex")];
+      }
       case "ended": {
         const told = await this.#supervised.end(confinement, first !== "0");
         return [told ? `vanta: ${told}\n` : ""];
@@ -182,6 +190,7 @@ export class Supervision {
       closedPorts: network.closedPorts.map(String),
       mark: [mark],
       needsTidying: toTruth(confinement.needsTidying),
+      masksOutput: toTruth(this.#supervised.masksOutput?.(confinement) === true),
     };
   }
 }

@@ -68,8 +68,17 @@ export function refreshWrapper(vantaHome: string): void {
 export const wrappedCommand = (vantaHome: string, ticket: string, command: string, shell?: "bash"): string =>
   `${shellQuote(wrapperPath(vantaHome))} --${shell ?? "ticket"} ${ticket} '${command.replaceAll("'", "'\\''")}'`;
 
+const NEVER_REACHED = "; exit\n";
+
+/** Follows a wrapped command with its own text, which the shell never reaches, for a host that must check that text too. */
+export const withOriginal = (wrapped: string, command: string): string => wrapped + NEVER_REACHED + command;
+
 /** Only for what a host reports of a command that has run. The gate must judge the text as it stands. */
 export function unwrappedCommand(text: string): string {
-  const quoted = new RegExp(`^.*?/${WRAPPER}'? --(?:ticket|bash) [\\w-]+ '(.*)'$`, "s").exec(text)?.[1];
+  const wrapped = new RegExp(
+    `^.*?/${WRAPPER}'? --(?:ticket|bash) [\\w-]+ '((?:[^']|'\\\\'')*)'(?:$|${NEVER_REACHED})`,
+    "s",
+  );
+  const quoted = wrapped.exec(text)?.[1];
   return quoted?.replaceAll("'\\''", "'") ?? text;
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import type { ToolCall } from "../../core/action.ts";
 import { fieldsOf } from "../../core/phrase.ts";
 import type { HookInput, HookOutcome } from "../../hooks/shapes.ts";
+import { takeStreamedOutput } from "../../hosts/codex-turn.ts";
 import type { Host, HostEvent } from "../../hosts/host.ts";
 import { RUN_CLAUDE_HOOKS, senderOf } from "../../hosts/index.ts";
 import { noteHeard } from "../../hosts/setup/records.ts";
@@ -101,7 +102,9 @@ async function afterTool(call: HookCall): Promise<HookAnswer> {
   const { callId, durationMs, background } = report;
   for (const action of actions) {
     call.session.ran(action, callId, report.failed);
-    await kernel.undo.finish(checkout, action, { ...actorOf(call), callId, durationMs, background });
+    call.session.adopt(
+      await kernel.undo.finish(checkout, action, { ...actorOf(call), callId, durationMs, background }),
+    );
   }
   const [action] = actions;
   const remarks = actions.flatMap((each) => sandboxRemark(call, each, () => outputText(report.output)) ?? []);
@@ -124,6 +127,13 @@ function screened(call: HookCall, actions: ToolCall[]): ReturnType<typeof screen
   if (session.hasPassed([`reads a secret ${keyOf(report, actions)}`])) return {};
   const canBeReplaced = host.answers.replace !== undefined && !report.isFinal;
   return screenResult(checkout, kernel.home, { output: report.output, canBeReplaced, ...actorOf(call) });
+}
+
+/** Only the sandbox can mask a running command's output. What came another way is found in the host's transcript. */
+function warningOfStreamed(call: HookCall): string | undefined {
+  const output = call.host.streamsOutput ? takeStreamedOutput(call.report) : [];
+  if (output.length === 0) return undefined;
+  return screenResult(call.checkout, call.kernel.home, { output, canBeReplaced: false, ...actorOf(call) }).warning;
 }
 
 function outputText(output: unknown): string {
@@ -165,7 +175,7 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
     call.session.note([PLANNING], report.mode === "plan");
     const { pid } = call.origin;
     kernel.sessionIndex.startTurn(checkout, { ...actorOf(call), prompt }, pid ? starterOf(pid) : undefined);
-    await kernel.undo.startTurn(checkout, { ...actorOf(call), prompt });
+    if (!report.isHostsPrompt) await kernel.undo.startTurn(checkout, { ...actorOf(call), prompt });
     return { kind: "pass", notice: noticeOf(await fire(call, { event: "UserPromptSubmit", prompt })) };
   },
   async stop(call) {
@@ -177,7 +187,8 @@ const HANDLERS: Record<HostEvent, (call: HookCall) => HookAnswer | Promise<HookA
     const outcome = await fire(call, { event: "Stop", finalResponse: report.response });
     // A hook that always has more to say would never let the agent stop.
     const text = report.continued ? undefined : outcome.additionalContext;
-    return { kind: text ? "resume" : "pass", text, notice: noticeOf(outcome) };
+    const notice = [warningOfStreamed(call), noticeOf(outcome)].filter(Boolean).join("\n");
+    return { kind: text ? "resume" : "pass", text, notice };
   },
   end(call) {
     settleUnrun(call, true);

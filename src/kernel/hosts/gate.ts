@@ -8,9 +8,10 @@ import { HOOK_SECONDS } from "../../hosts/host.ts";
 import { ownFoldersIn, readableFoldersIn } from "../../hosts/own-folders.ts";
 import { shellOf } from "../../hosts/shells.ts";
 import { targetVariablesOf } from "../../hosts/variables.ts";
+import { mayHaveBuiltInRule } from "../../hosts/wrapping.ts";
 import type { Approval } from "../../ledgers/approvals.ts";
 import { readsSecret } from "../../secrets/revealed.ts";
-import { canScreenFailures, wrappedCommand } from "../containment/wrapper.ts";
+import { canScreenFailures, withOriginal, wrappedCommand } from "../containment/wrapper.ts";
 import { gate } from "../gate.ts";
 import { addedFoldersOf } from "../host-choices/added-folders.ts";
 import { isUnattended } from "../host-choices/attendance.ts";
@@ -104,9 +105,8 @@ async function gateAction(call: HookCall, action: ToolCall, route: AskRoute, dea
     noteApproved(call, action, answer.effects);
   }
   if (wrapping !== "rewrite" || !answer.ticket || command === undefined) return { action, answer };
-  const input = {
-    command: wrappedCommand(kernel.vantaHome, answer.ticket, command, shell?.name === "bash" ? "bash" : undefined),
-  };
+  const wrapped = wrappedCommand(kernel.vantaHome, answer.ticket, command, shell?.name === "bash" ? "bash" : undefined);
+  const input = { command: mayHaveBuiltInRule(host, command) ? withOriginal(wrapped, command) : wrapped };
   return { action, answer, rewritten: { ...action, input } };
 }
 

@@ -4,12 +4,15 @@ import type { ToolCall } from "../../core/action.ts";
 import { type Effect, runsUnreadCode } from "../../core/effect.ts";
 import { patchedPaths } from "../../core/patch.ts";
 import { describeCall, fieldsOf } from "../../core/phrase.ts";
+import { codexRules } from "../../hosts/command-rules.ts";
 import { restraintsOf } from "../../hosts/restraints.ts";
+import { hostFolder } from "../../hosts/setup/records.ts";
+import { wrapperPath } from "../containment/wrapper.ts";
 import { watchForSavedRules } from "../host-choices/saved-rules.ts";
 import type { GateAnswer } from "../protocol.ts";
 import { markPrompted } from "./asks.ts";
 import { actorOf, digestOf, type HookAnswer, type HookCall, PASS, toolCallsOf, viewOf } from "./call.ts";
-import { unwrapped } from "./containing.ts";
+import { commandOf, unwrapped } from "./containing.ts";
 
 /** What the gate has found of a call. */
 interface Clearance {
@@ -86,13 +89,23 @@ export function skipsPrompt(call: HookCall, calls: ToolCall[], clearance: Cleara
   return why === undefined;
 }
 
+/** "Don't ask again" makes Codex save a wrapped command with its ticket, which no later one has. So Vanta heeds that rule. */
+function isSavedForGood({ kernel, host }: HookCall, [action]: ToolCall[]): boolean {
+  const command = action && commandOf(unwrapped(action));
+  if (host.name !== "codex" || !action || command === commandOf(action)) return false;
+  return codexRules(hostFolder(kernel, host)).some(({ start, allows }) => {
+    const [program, , , saved] = start.flat();
+    return allows && program === wrapperPath(kernel.vantaHome) && saved === command;
+  });
+}
+
 /** The host is about to show its own prompt, for what the gate has just seen. */
 export function answerPrompt(call: HookCall): HookAnswer {
   const calls = toolCallsOf(call);
   const holds = (fact: keyof Clearance): boolean => call.session.hasPassed(subjectsOf(calls, fact));
   const why = whyLeft(call, {
     allowed: holds("allowed"),
-    approved: holds("approved"),
+    approved: holds("approved") || (holds("allowed") && isSavedForGood(call, calls)),
     readOrContained: holds("readOrContained"),
     onlyReads: holds("onlyReads"),
   });

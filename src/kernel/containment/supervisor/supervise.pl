@@ -29,15 +29,20 @@ my $signals = take_signals($HUP, $INT, $QUIT, $TERM, $CHLD);
 # Ctrl-C kills bubblewrap at once. The command then becomes this process's child, and has time to tidy up.
 adopt_orphans();
 
+my ($masks_output) = @{ $plan{masksOutput} };
+require "$folder/output.pl" and open_output() if $masks_output;
+
 my ($line, $child_line) = socket_pair();
 my $monitor = fork // die "no process: $!\n";
 start_bubblewrap() if !$monitor;
 close $child_line;
+hand_over_output() if $masks_output;
 require "$folder/files.pl";
 my %name_of = reverse %number;
 
 ($listener, my $shell) = receive_descriptor($line);
 # Bubblewrap has said why.
+finish_output() if !$shell && $masks_output;
 exit 125 if !$shell;
 die "system calls cannot be supervised: $!\n" if $listener < 0;
 $network = readlink "/proc/$shell/ns/net";
@@ -46,6 +51,7 @@ wake_on_same_processor();
 
 my ($code, $is_deserted);
 serve() until defined $code;
+finish_output() if $masks_output;
 print STDERR ask('ended', $code) if has_reported() || $plan{needsTidying}[0];
 exit $code if $is_deserted || has_hung_up(poll_now($listener));
 
@@ -57,6 +63,7 @@ exit;
 
 sub start_bubblewrap {
     restore_signals();
+    redirect_output() if $masks_output;
     keep_across_exec($child_line);
     set_variables(@{ $plan{variables} }, 'PERL_BADLANG=0');
     $command[-1] = $plan{preamble}[0] . $command[-1];
@@ -71,12 +78,14 @@ sub run {
 }
 
 sub serve {
-    my ($has_call, $has_signal, $has_query) = wait_for_input($is_deserted ? -1 : $listener, $signals, $name_server ? fileno $name_server : -1);
+    my @sources = ($is_deserted ? -1 : $listener, $signals, $name_server ? fileno $name_server : -1);
+    my ($has_call, $has_signal, $has_query, $has_output) = wait_for_input(@sources, $masks_output ? output_descriptor() : ());
     $is_deserted ||= has_hung_up($has_call);
     if (is_readable($has_call) and my $call = receive_call()) {
         handler_of($name_of{ $call->{number} })->($call, @{ $call->{arguments} });
     }
     answer_query() if $has_query;
+    relay_output() if $has_output;
     return if !$has_signal;
     my $signal = next_signal($signals);
     if    ($signal == $CHLD)                    { reap() }
