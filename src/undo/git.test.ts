@@ -215,3 +215,14 @@ test("a merge that stopped at a conflict is taken back", async () => {
   await box.undo("redo");
   expect(box.git("status", "--porcelain")).toContain("UU a.txt");
 });
+
+test("what git add -N announced comes back as that, and a staged empty file as one", async () => {
+  await box.bash(
+    "mkdir new; echo 1 > 'new/é [1].txt'; echo 2 > z.cfg; touch empty; git add empty; git add -Nf new z.cfg",
+  );
+  const before = box.git("status", "--porcelain");
+  expect(before).toMatch(/^A {2}empty\n A "new.*\n A z\.cfg\n$/);
+  await agent.run("git commit -qam All");
+  await box.undo();
+  expect(box.git("status", "--porcelain")).toBe(before);
+});

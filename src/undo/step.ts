@@ -54,6 +54,8 @@ export interface Watch {
   does: "write" | "mode" | "delete" | "move";
   /** The path is only given to a program, which may or may not change it. */
   isGuess?: true;
+  /** When it was first looked at, and the inodes of the folders that were listed then. */
+  firstLook?: { at: number; listed: number[] };
 }
 
 /** What an action's effects say that it may change. */

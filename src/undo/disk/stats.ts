@@ -62,7 +62,7 @@ export function outlineOf(path: string, stats: Stats | undefined): State {
 }
 
 /** For some milliseconds, a file that is being truncated shows its new size with its old times. */
-const isBeingTruncated = ({ ino, size, mtimeMs }: Stats, before: State): boolean =>
+export const isBeingTruncated = ({ ino, size, mtimeMs }: Stats, before: State): boolean =>
   before?.kind === "file" &&
   before.size !== undefined &&
   size < before.size &&

@@ -8,6 +8,7 @@ import { unlessGone } from "../disk/gone.ts";
 import { decodeName, namesInAny } from "../disk/names.ts";
 import { settledStamp, statsOf } from "../disk/stats.ts";
 import type { GitState, StashState, State } from "../state.ts";
+import { listIndex } from "./intent-to-add.ts";
 import { git } from "./run.ts";
 
 export interface GitPath {
@@ -158,11 +159,7 @@ export class GitIndex {
 
 export function readIndex(gitFolder: string): Promise<Reading<GitIndex>> {
   const file = `${gitFolder}/index`;
-  return cached(
-    `index ${gitFolder}`,
-    [file],
-    async () => new GitIndex(statsOf(file) && (await git(gitFolder, ["ls-files", "--stage", "-v", "-z"]))),
-  );
+  return cached(`index ${gitFolder}`, [file], async () => new GitIndex(statsOf(file) && (await listIndex(gitFolder))));
 }
 
 /** Answers whether git tracks a path, or anything below it, for one pass over the disk. */

@@ -5,6 +5,7 @@ import { childOf, parentOf } from "../../core/scope/paths.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { namesInAny, raw } from "../disk/names.ts";
 import { statsOf } from "../disk/stats.ts";
+import { addIntents, INTENT_TAG } from "../git/intent-to-add.ts";
 import type { Pins } from "../git/pins.ts";
 import { isLinked, readStashes, STASH_REF, stashLogOf } from "../git/repository.ts";
 import { git } from "../git/run.ts";
@@ -69,9 +70,13 @@ async function putIndex(gitFolder: string, moves: Move[], oidLength: number): Pr
     items.length > 0 ? git(gitFolder, ["update-index", "-z", ...args], { input: `${items.join("\0")}\0` }) : undefined;
   const removals = moves.map(({ git: entry }) => `0 ${"0".repeat(oidLength)} 0\t${entry?.name}`);
   const additions = moves.flatMap(({ git: entry, to }) =>
-    entriesOf(to).map(([, ...fields]) => `${fields.join(" ")}\t${entry?.name}`),
+    entriesOf(to).flatMap(([tag, ...fields]) => (tag === INTENT_TAG ? [] : `${fields.join(" ")}\t${entry?.name}`)),
   );
   await update(["--index-info"], [...removals, ...additions]);
+  const intents = moves.flatMap(({ git: entry, to }) =>
+    entriesOf(to).flatMap(([tag, mode = ""]) => (entry && tag === INTENT_TAG ? { name: entry.name, mode } : [])),
+  );
+  await addIntents(gitFolder, intents);
   const tagged = (tag: RegExp): string[] =>
     moves.flatMap(({ git: entry, to }) => (entry && tag.test(entriesOf(to)[0]?.[0] ?? "") ? entry.name : []));
   await update(["--skip-worktree", "--stdin"], tagged(/s/i));

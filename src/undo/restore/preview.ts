@@ -4,6 +4,7 @@ import { sha256 } from "../../platform/hash.ts";
 import type { WorkTree } from "../context.ts";
 import { printable } from "../disk/names.ts";
 import { yieldToOthers } from "../disk/pace.ts";
+import { INTENT_TAG } from "../git/intent-to-add.ts";
 import { labelOf } from "../labels.ts";
 import { mayHaveRun } from "../ownership.ts";
 import type { UndoChange, UndoShortfall, UndoSide } from "../protocol.ts";
@@ -37,6 +38,7 @@ function describeGitState(state: GitState): string {
   if (state.kind === "ref") return state.oid.slice(0, 7);
   if (state.kind === "stash") return printable(state.record.slice(state.record.indexOf("\t") + 1));
   const [tag, , oid = "", stage] = state.entries.split(/\s/);
+  if (tag === INTENT_TAG) return "to be added";
   return stage === "0" ? `${oid.slice(0, 7)}${tag === "S" ? ", not checked out" : ""}` : "in conflict";
 }
 
