@@ -6,6 +6,7 @@ import type { Host } from "../../hosts/host.ts";
 import { HOSTS } from "../../hosts/index.ts";
 import { hostStatuses } from "../../hosts/setup/health.ts";
 import { LAYOUTS } from "../../hosts/setup/layouts.ts";
+import { isManaged, MANAGED_SCRIPT } from "../../hosts/setup/managed.ts";
 import { hookDir, timesOf } from "../../hosts/setup/records.ts";
 import { unquoted } from "../../hosts/tools.ts";
 import { fileOf, isOnMachine } from "../../install/changes.ts";
@@ -71,7 +72,8 @@ export class HostAgent {
     }).find(({ name }) => name === this.#name);
     if (!status?.live) throw refusal(`${status?.detail}`, status?.remedy ?? `vanta install ${this.#name}`);
     if (this.#name !== "codex") return;
-    const ours = (await listCodexHooks(root, env)).filter(({ command }) => command?.includes(hookDir(homes.vantaHome)));
+    const script = isManaged(this.#host) ? MANAGED_SCRIPT : hookDir(homes.vantaHome);
+    const ours = (await listCodexHooks(root, env)).filter(({ command }) => command?.includes(script));
     const runs = ours.every(({ enabled, trustStatus }) => enabled && ["trusted", "managed"].includes(trustStatus));
     if (ours.length === 0 || !runs) throw refusal("installed, but not trusted or not enabled", LAYOUTS.codex.nextStep);
   }
