@@ -8,6 +8,7 @@ import type { Checkout, Project } from "./project.ts";
 import type { ApprovalRequest, StreamEvent } from "./protocol.ts";
 import { QueueIndex } from "./queue-index.ts";
 import { answeredByPolicy } from "./queue-policy.ts";
+import { isSameCall, type Reading, wasAllAsked } from "./queue-upgrade.ts";
 import { type Held, keyOf, RequestFiles } from "./request-files.ts";
 
 const MAX_PENDING = 10_000;
@@ -75,6 +76,8 @@ export class Queue {
   readonly #waiters = new Map<string, Set<(ended: ApprovalRequest) => void>>();
   /** Answers whose rows the next `expireOverdue` writes, all at once. */
   readonly #unwritten: Held[] = [];
+  /** Records whose fingerprints are still those of release 0.1.0, by their keys. */
+  readonly #unadopted = new Map<string, Held>();
   #isReviewDue = false;
 
   constructor(kernel: Surroundings) {
@@ -83,6 +86,7 @@ export class Queue {
     for (const held of this.#files.load()) {
       this.#index.set(held);
       if (held.isRowLate) this.#unwritten.push(held);
+      if (held.isUpgraded) this.#unadopted.set(keyOf(held.projectId, held.request.id), held);
     }
     kernel.subscribe((event) => {
       if (event.type === "audit" && event.entry.kind === "policy") void this.#reviewAll();
@@ -123,6 +127,19 @@ export class Queue {
   overlay(project: Project, rows: Approval[]): Approval[] {
     const own = this.#index.all(project.id).map((held) => rowOf(held.request));
     return [...new Map([...rows, ...own].map((row) => [row.id, row])).values()].sort((a, b) => a.id - b.id);
+  }
+
+  /** Gives an action's fingerprint to the records that release 0.1.0 kept of it. One that asked too little expires. */
+  adopt(project: Project, reading: Reading, fingerprint: string): void {
+    for (const [key, { projectId, request }] of this.#unadopted) {
+      const held = this.#index.get(projectId, request.id);
+      if (held?.fingerprint) {
+        if (projectId !== project.id || !isSameCall(held, reading)) continue;
+        if (held.request.status === "denied" || wasAllAsked(held, reading)) this.#keep({ ...held, fingerprint });
+        else this.#expire([held]);
+      }
+      this.#unadopted.delete(key);
+    }
   }
 
   /** The request that waits for this very action, which is queued if there is none. */
@@ -206,7 +223,9 @@ export class Queue {
   /** Uses up an approval of this very action, if there is one. */
   takeGrant(project: Project, fingerprint: string): ApprovalRequest | undefined {
     const held = this.#matching(fingerprint, "approved");
-    return held?.projectId === project.id ? this.#keep({ ...held, fingerprint: undefined }) : undefined;
+    if (held?.projectId !== project.id) return undefined;
+    const request = this.#keep({ ...held, fingerprint: undefined });
+    return held.isUpgraded && request.answer ? { ...request, answer: { ...request.answer, once: true } } : request;
   }
 
   /** A denial of this very action that the session has not heard, as it was given after the session's wait had ended. */

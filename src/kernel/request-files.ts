@@ -17,12 +17,21 @@ export interface Held {
   heardBy?: string[];
   /** The answer was recorded before its row in the ledger was. */
   isRowLate?: boolean;
+  /** Release 0.1.0 put the question, which offered nothing for the rest of a session. */
+  isUpgraded?: boolean;
 }
 
 export const keyOf = (projectId: string, id: number): string => `${projectId}-${id}`;
 
 /** Fields that must read back exactly, and hold no text of the agent's. */
 const EXACT = new Set(["projectId", "fingerprint", "project", "root", "sessionKey"]);
+
+const UPGRADE_NOTE = "queued before an upgrade, so it is asked again if Vanta now finds more in it";
+
+function upgraded({ request, ...held }: Held): Held {
+  const reason = request.status === "pending" ? `${request.reason}; ${UPGRADE_NOTE}` : request.reason;
+  return { ...held, isUpgraded: true, request: { ...request, reason, isDetailLost: !TOLD_BY_TEXT.has(request.tool) } };
+}
 
 /** One file for each record, so that a restart loses no request and revives no used approval. */
 export class RequestFiles {
@@ -38,8 +47,7 @@ export class RequestFiles {
       try {
         const held: Held = JSON.parse(readText(path) ?? "");
         if (typeof held.request.expiresAt !== "number") throw new Error("it has no expiry");
-        held.request.isDetailLost ??= !TOLD_BY_TEXT.has(held.request.tool);
-        return held;
+        return held.request.isDetailLost === undefined ? upgraded(held) : held;
       } catch (error) {
         console.error(`${path} is damaged and releases nothing: ${messageOf(error)}`);
         return [];
