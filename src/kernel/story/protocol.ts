@@ -23,9 +23,11 @@ export interface SessionRecord extends SessionCounts {
   /** Its events lie between these numbers of the project's log. */
   firstSeq?: number;
   lastSeq?: number;
+  /** The latest requests that its calls have met in the queue. Sessions that make the same call share one. */
+  requests?: number[];
 }
 
-export interface SessionSummary extends Omit<SessionRecord, "phase" | "process" | "firstSeq" | "lastSeq"> {
+export interface SessionSummary extends Omit<SessionRecord, "phase" | "process" | "firstSeq" | "lastSeq" | "requests"> {
   /** The root of the project's main work tree. */
   project: string;
   /** `waiting` is for an answer where `questions` is above 0, and otherwise for the next prompt. */

@@ -1,6 +1,5 @@
 // Follows the log and the agents' turns, and keeps a short record of each session. No verdict depends on it.
 import type { AuditEntry } from "../../audit/event.ts";
-import { outcomeOf } from "../../audit/match.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { projectIdOf } from "../../platform/project-state.ts";
 import type { World } from "../../platform/world.ts";
@@ -8,6 +7,7 @@ import { redactedStart } from "../../secrets/redact.ts";
 import type { Actor } from "../../undo/protocol.ts";
 import type { Checkout, Project } from "../project.ts";
 import type { StreamEvent } from "../protocol.ts";
+import { noteCall } from "./outcome.ts";
 import type { SessionRecord } from "./protocol.ts";
 import { recordKeyOf, SessionFiles } from "./session-files.ts";
 
@@ -92,7 +92,7 @@ export class SessionIndex {
       if (entry.kind !== "gate") return;
       if (record.phase === "over") record.phase = undefined;
       if (entry.contained) record.contained++;
-      const outcome = outcomeOf(entry);
+      const outcome = noteCall(record, entry);
       if (outcome !== "repeated") record.calls++;
       if (outcome === "asked" || outcome === "refused") record[outcome]++;
     });

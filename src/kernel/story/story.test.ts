@@ -77,6 +77,20 @@ test("sessions of all projects are listed, with open questions first", async () 
   expect((await kernel.http("/api/sessions", undefined, kernel.tokens.project)).status).toBe(403);
 });
 
+test("a request that two sessions share is a call and a question of each", async () => {
+  const publish = (session) => kernel.agent.gate({ command: "npm publish" }, { agent: "codex", session });
+  for (const session of ["first", "second", "second"]) await publish(session);
+  const counts = { calls: 1, asked: 1, questions: 1 };
+  expect(await list()).toMatchObject([counts, counts]);
+
+  await kernel.operator.answer(1, "deny");
+  const { session, turns } = await story("second");
+  expect([session.questions, turns[0].calls]).toEqual([0, 1]);
+  expect(texts(turns[0].lines.asked)).toEqual(["not approved: npm publish"]);
+  await publish("third");
+  expect((await story("third")).session).toMatchObject({ calls: 1, asked: 0, refused: 1 });
+});
+
 test("a request says whether its agent waits, has gone on, or has gone", async () => {
   const send = (kind, call) => {
     const event = eventAt("codex", kind);

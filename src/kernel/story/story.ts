@@ -1,11 +1,12 @@
 // A session by turn, told from its events in the log.
 import type { AuditEntry } from "../../audit/event.ts";
 import { matchesIn } from "../../audit/filter.ts";
-import { outcomeOf } from "../../audit/match.ts";
 import { partsOf } from "../../audit/read.ts";
+import type { Approval } from "../../ledgers/approvals.ts";
 import type { UndoStep } from "../../undo/protocol.ts";
 import type { Undo } from "../undo.ts";
-import type { Story, StoryLine, StoryPart, Turn } from "./protocol.ts";
+import { noteCall } from "./outcome.ts";
+import type { SessionRecord, Story, StoryLine, StoryPart, Turn } from "./protocol.ts";
 import type { TurnStart } from "./session-files.ts";
 import { type FoundSession, type SummaryParts, summaryOf } from "./summaries.ts";
 
@@ -34,6 +35,7 @@ function isAfter({ ts, seq }: AuditEntry, start: TurnStart): boolean {
 class Teller {
   readonly turns: Turn[];
   readonly #starts: TurnStart[];
+  readonly #met: Pick<SessionRecord, "requests"> = {};
   #started = 0;
   /** Questions without an answer yet, by the request's id or, at a host's prompt, by the action's text. */
   readonly #open = new Map<number | string, { line: StoryLine; entry: AuditEntry; turn: Turn }>();
@@ -53,8 +55,16 @@ class Teller {
     else if (entry.kind !== "assess") add(turn, "notes", entry, entry.reason);
   }
 
+  /** The answer to a shared request is logged for the session that asked first, so the others look it up. */
+  settle(statusOf: (approval: number) => Approval["status"] | undefined): void {
+    for (const { line } of this.#open.values()) {
+      const status = (line.approval !== undefined && statusOf(line.approval)) || "pending";
+      if (status !== "pending") line.answer = status === "approved" ? status : "not approved";
+    }
+  }
+
   #gated(turn: Turn, entry: AuditEntry): void {
-    const outcome = outcomeOf(entry);
+    const outcome = noteCall(this.#met, entry);
     if (outcome !== "repeated") turn.calls++;
     if (entry.decision === "allow") ran(turn, entry);
     else if (outcome === "refused") add(turn, "refused", entry, entry.reason);
@@ -109,6 +119,7 @@ export async function storyOf(parts: StoryParts, found: FoundSession): Promise<S
     for await (const entries of matchesIn(log.place.dir, { ...part, first, last }, { session, agent }))
       for (const entry of entries) teller.tell(entry);
   }
+  teller.settle((id) => (parts.queue.request(project, id) ?? project.openLedgers().approvals.find(id))?.status);
   const steps = await (await parts.undo.steps({ project, root: project.root })).list({ top: true, limit: Infinity });
   const own = steps.filter((step) => step.kind === "turn" && step.session === session && step.agent === agent);
   withChanges(teller.turns, own);

@@ -55,8 +55,10 @@ export function summaryOf(
   { project, record }: FoundSession,
   requests: ApprovalRequest[] = parts.queue.pending(project),
 ): SessionSummary {
-  const { phase, process: _process, firstSeq: _first, lastSeq: _last, ...shown } = record;
-  const own = requests.filter(({ agent, session }) => agent === record.agent && session === record.id);
+  const { phase, process: _process, firstSeq: _first, lastSeq: _last, requests: met, ...shown } = record;
+  const own = requests.filter(
+    ({ id, agent, session }) => (agent === record.agent && session === record.id) || met?.includes(id),
+  );
   if (hasEnded(record)) return { ...shown, project: project.root, state: "ended", questions: own.length };
   const prompts = parts.sessions.promptsOpenIn(record.agent, record.id);
   const isHeldUp = prompts > 0 || own.some((request) => parts.queue.isAwaited(project, request.id));
@@ -70,9 +72,11 @@ export function listSessions(parts: SummaryParts, projects: Project[], since: nu
   const found = projects.flatMap((project) => {
     const requests = parts.queue.pending(project);
     const queued = queuedBySession(requests);
+    const ids = new Set(requests.map(({ id }) => id));
     return [...parts.sessionIndex.filesOf(project).records].flatMap(([key, record]) => {
-      if (record.lastAt < since && !queued.has(key)) return [];
-      const isAsking = queued.has(key) || (!hasEnded(record) && parts.sessions.promptsOpenIn(record.agent, record.id));
+      const isQueued = queued.has(key) || record.requests?.some((id) => ids.has(id));
+      if (record.lastAt < since && !isQueued) return [];
+      const isAsking = isQueued || (!hasEnded(record) && parts.sessions.promptsOpenIn(record.agent, record.id));
       return { project, record, requests, urgency: isAsking ? 1 : 0 };
     });
   });
