@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Keyboard } from "./keyboard.ts";
 
-test("a question that appears in the middle of a word is not answered by the rest of it", async () => {
+function terminal() {
   vi.useFakeTimers({ toFake: ["Date"] });
   const output = vi.spyOn(process.stdout, "write").mockReturnValue(true);
   const setRawMode = (isRaw: boolean) => Object.assign(process.stdin, { isRaw });
@@ -14,7 +14,11 @@ test("a question that appears in the middle of a word is not answered by the res
   });
   const type = (text: string) => process.stdin.emit("data", text);
   const mainPrompt = () => keyboard.readLine("› ", { completions: [] });
+  return { keyboard, type, mainPrompt };
+}
 
+test("a question that appears in the middle of a word is not answered by the rest of it", async () => {
+  const { keyboard, type, mainPrompt } = terminal();
   const task = mainPrompt();
   type("look\roka");
   expect(await task).toBe("look");
@@ -23,4 +27,13 @@ test("a question that appears in the middle of a word is not answered by the res
   type("n\r");
   expect(await answer).toBe("n");
   expect(await mainPrompt()).toBe("okay");
+});
+
+test("a prompt that has ended leaves no listener on the terminal", async () => {
+  const { type, mainPrompt } = terminal();
+  const before = process.stdout.listenerCount("resize");
+  const line = mainPrompt();
+  type("look\r");
+  await line;
+  expect(process.stdout.listenerCount("resize")).toBe(before);
 });

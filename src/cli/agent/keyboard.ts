@@ -63,14 +63,16 @@ export class Keyboard {
       const finish = (settle: () => void, newline: boolean): void => {
         signal?.removeEventListener("abort", withdraw);
         this.#editor = undefined;
-        lines.removeAllListeners("close").close();
+        // Readline listens for its own close too, to let go of the terminal.
+        lines.off("close", leave).close();
         if (newline) process.stdout.write("\n");
         settle();
       };
       const withdraw = (): void => finish(() => reject(signal?.reason), true);
+      const leave = (): void => finish(() => resolve(undefined), true);
       signal?.addEventListener("abort", withdraw);
       lines.on("line", (line) => finish(() => resolve(this.#withPastes(line)), false));
-      lines.on("close", () => finish(() => resolve(undefined), true));
+      lines.on("close", leave);
       lines.on("SIGINT", () => this.#cancel(lines)).on("SIGTSTP", () => this.#suspend(lines));
       lines.prompt();
       // What was typed before a question appeared must never answer it.
