@@ -69,11 +69,11 @@ export async function judgeFor({ mode: flag }: Request, showsRules = false): Pro
   if (flag === undefined && !showsRules) return (given, problem) => judge(given, problem)[1];
 
   const mode = requestedMode(flag, process.env);
-  const [{ decide }, { loadPolicy }] = await Promise.all([
+  const [{ decide }, { policyHere }] = await Promise.all([
     import("../core/permissions/decide.ts"),
-    import("../settings/policy.ts"),
+    import("../commands/policy-here.ts"),
   ]);
-  const policy = loadPolicy(place.world, place.world.root);
+  const policy = policyHere(place.world, place.world.root);
   if (policy.notice) warn(policy.notice);
   return (given, problem) => {
     const [call, verdict] = judge(given, problem);
