@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { serverNameOf } from "./server-name.ts";
+import { serverNameOf, warningAbout } from "./server-name.ts";
 
 test.each([
   ["npx -y @modelcontextprotocol/server-filesystem@latest /srv", "server-filesystem"],
@@ -10,4 +10,14 @@ test.each([
   ["node ../server.js", "server"],
 ])("%s is called %s", (command, name) => {
   expect(serverNameOf(command.split(" "))).toBe(name);
+});
+
+test.each([
+  ["files", "npx @modelcontextprotocol/server-filesystem", true],
+  ["github", "npx @modelcontextprotocol/server-filesystem", true],
+  ["notes-filesystem", "npx @modelcontextprotocol/server-filesystem", false],
+  ["fs", "npx @modelcontextprotocol/server-filesystem", false],
+  ["files", "node /opt/notes/index.js", false],
+])("the name %s for %s loses its table: %s", (name, command, isLost) => {
+  expect(warningAbout(name, command.split(" ")) !== undefined).toBe(isLost);
 });

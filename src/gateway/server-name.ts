@@ -1,5 +1,6 @@
 // The name under which a server's tools are judged, as in `mcp__NAME__TOOL`. It comes from the operator's command
 // line: the name that a server gives itself would let it choose its own rules, and shed what is remembered of it.
+import { BUILT_IN } from "../reader/programs/built-in.ts";
 
 const LAUNCHER = /^(?:npx|bunx|bun|pnpm|yarn|dlx|node|deno|tsx|uvx|uv|pipx|python[\d.]*|env|docker|podman|run|exec)$/;
 const GENERIC = /^(?:index|main|server|cli|app|dist|build|src|lib|bin|mcp|__main__|\.*)$/;
@@ -20,4 +21,13 @@ export function serverNameOf(command: string[]): string {
       .replace(/^-|-$/g, "")
       .slice(0, 100) || "server"
   );
+}
+
+const tableOf = (name: string): unknown => BUILT_IN.find("servers", name.toLowerCase())?.program;
+
+/** The name also selects the server's table. Says so where a given name misses the one that the command would get. */
+export function warningAbout(name: string, command: string[]): string | undefined {
+  const usual = serverNameOf(command);
+  if (tableOf(usual) === undefined || tableOf(usual) === tableOf(name)) return undefined;
+  return `under the name ${name}, this server's tools are guessed at: Vanta's table for it goes by the name ${usual}. Leave --name out, or keep that in it`;
 }
