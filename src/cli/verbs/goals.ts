@@ -30,8 +30,8 @@ export function run(args: string[]): Promise<undefined> {
   return asOperator(async (client) => {
     const [id, text] = verb === "edit" ? [rest.slice(0, 1), rest.slice(1)] : [rest, []];
     const goal = await (verb === "add"
-      ? client.addGoal(rest.join(" "))
-      : client.post<Goal>(`/api/goals/${verb}/${idIn(id)}`, text.join(" ")));
+      ? client.post<Goal>("/api/goals?via=cli", rest.join(" "))
+      : client.post<Goal>(`/api/goals/${verb}/${idIn(id)}?via=cli`, text.join(" ")));
     return printResult(goal, json, () => (verb === "remove" ? `Removed goal ${goal.id}.` : describeGoals([goal])));
   });
 }

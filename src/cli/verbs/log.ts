@@ -12,8 +12,9 @@ Appends a note to this project's audit log. Secrets in it are masked.`;
 export async function run(args: string[]): Promise<undefined> {
   const text = splitText(args, ["--json"]).words.join(" ").trim();
   if (text === "") throw usageError("vanta log TEXT");
-  // With the project's token, because an agent may run this too, and its note must not read as the operator's.
+  // With the project's token, because an agent may run this too.
   const client = await connect();
   secretsOf({ root: client.root, home: findHomes().home }).refresh();
-  printJson({ ...(await client.log(text).finally(() => client.close())), event: redact(text) });
+  const logged = await client.post<{ logged: true }>("/api/log?via=cli", text).finally(() => client.close());
+  printJson({ ...logged, event: redact(text) });
 }

@@ -9,6 +9,7 @@ import { type ExportParts, exportOf, variablesSchema } from "../export.ts";
 import type { Project } from "../project.ts";
 import type { Projects } from "../projects.ts";
 import { type ApiRequest, checked, type Route } from "../route.ts";
+import { authorOf } from "./author.ts";
 
 type Parts = ExportParts & RemedyParts & { projects: Pick<Projects, "all"> };
 
@@ -64,7 +65,7 @@ export const auditRoutes: Route<Parts>[] = [
     movesIn: true,
     async handle(call) {
       await call.project.openLedgers().audit.imported();
-      call.project.log({ kind: "note", event: call.text("event"), by: call.by });
+      call.project.log({ kind: "note", event: call.text("event"), by: authorOf(call) });
       return { logged: true };
     },
   },

@@ -2,12 +2,13 @@ import type { Goal } from "../../ledgers/goals.ts";
 import { VantaError } from "../../platform/errors.ts";
 import { redact } from "../../secrets/redact.ts";
 import { type ApiRequest, numericId, type Route } from "../route.ts";
+import { authorOf } from "./author.ts";
 
 function add(call: ApiRequest): Goal {
-  const { project, by } = call;
+  const { project } = call;
   const text = redact(call.text("goal"));
   const goal = project.openLedgers().goals.add((id) => ({ id, text, status: "active" }));
-  project.log({ kind: "goal", event: `added goal ${goal.id}: ${text}`, by });
+  project.log({ kind: "goal", event: `added goal ${goal.id}: ${text}`, by: authorOf(call) });
   return goal;
 }
 
@@ -21,13 +22,13 @@ function change(call: ApiRequest, verb: string, fields: Partial<Goal>): Goal {
   const before = goalOf(call);
   const goal = { ...before, ...fields };
   if (goal.text === before.text && goal.status === before.status) return goal;
-  call.project.log({ kind: "goal", event: `${verb} goal ${goal.id}: ${goal.text}`, by: call.by });
+  call.project.log({ kind: "goal", event: `${verb} goal ${goal.id}: ${goal.text}`, by: authorOf(call) });
   return call.project.openLedgers().goals.replace(goal);
 }
 
 function remove(call: ApiRequest): Goal {
   const goal = goalOf(call);
-  call.project.log({ kind: "goal", event: `removed goal ${goal.id}: ${goal.text}`, by: call.by });
+  call.project.log({ kind: "goal", event: `removed goal ${goal.id}: ${goal.text}`, by: authorOf(call) });
   call.project.openLedgers().goals.remove(goal.id);
   return goal;
 }
