@@ -93,7 +93,7 @@ function change(request: ApiRequest<Parts>): ProjectSwitches {
   if ("allow" in asked) return open(request, [asked.allow], []);
   if ("outside" in asked) return open(request, [], [asked.outside]);
   const before = show(request);
-  const allow = before.allow.filter(({ what }) => what !== asked.forget);
+  const allow = before.allow.filter(({ kind, what }) => what !== asked.forget && `${kind} ${what}` !== asked.forget);
   const outside = before.outside.filter((command) => command !== asked.forget);
   if (allow.length + outside.length === before.allow.length + before.outside.length) {
     throw new VantaError("missing", `the sandbox has no exception for ${asked.forget} in this project`);
