@@ -12,7 +12,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { claude, configure, sessionOf } from "../../test/hosts.ts";
+import { claude, codex, configure, sessionOf } from "../../test/hosts.ts";
 import { serve } from "../../test/kernel.ts";
 import { type Scratch, scratch, writeTree } from "../../test/scratch.ts";
 import { HOSTS } from "../hosts/index.ts";
@@ -114,6 +114,15 @@ describe("the commands", () => {
     expect((await box.vanta(["uninstall", "--dry-run"])).stdout).toMatch(/^-.*vanta-hook\.sh/m);
     expect((await box.vanta(["uninstall", "--yes"])).stdout).not.toMatch(/^-/m);
     expect(Object.values(HOSTS).filter((host) => existsSync(fileOf(host, box.env)))).toEqual([]);
+  });
+
+  test("a repeat says how to make a hook live only until the host has called it", async () => {
+    const install = async () => (await box.vanta(["install", "claude", "codex", "--yes", "--no-sandbox"])).stdout;
+    await install();
+    await sessionOf(box, codex).send("prompt", undefined, { prompt: "Hello" });
+    expect(await install()).toMatch(
+      /Claude Code: already installed. To make it live.*Codex: already installed, and live/s,
+    );
   });
 
   test("undo's copies go only with --purge and a yes", async () => {

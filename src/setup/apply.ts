@@ -1,8 +1,9 @@
 // Makes the changes that set-up has settled on, and says what is in force afterwards.
 import { asOperator } from "../commands/operator.ts";
-import { obstacleTo } from "../hosts/setup/health.ts";
+import { hostStatuses, obstacleTo } from "../hosts/setup/health.ts";
 import { LAYOUTS } from "../hosts/setup/layouts.ts";
 import { changesAnything } from "../hosts/setup/plan.ts";
+import type { HostStatus } from "../hosts/status.ts";
 import { type Installation, install } from "../install/changes.ts";
 import { visibleLine } from "../platform/visible.ts";
 import { loadSettings } from "../settings/policy.ts";
@@ -13,11 +14,14 @@ import { AUTO_MODE, describeOffer, leftOutLines, shownPath } from "./wording.ts"
 
 type Say = (...lines: string[]) => void;
 
-function hostLines({ host, file, edits, uncontained }: Installation, { root, noSandbox }: Survey): string[] {
+function hostLines({ host, file, edits, uncontained }: Installation, found: Survey, status?: HostStatus): string[] {
+  const { root, noSandbox } = found;
   const state = edits.some(changesAnything) ? "installed" : "already installed";
   const obstacle = obstacleTo(host, file, [root]);
   return [
-    `✓ ${host.title}: ${state}. To make it live, ${LAYOUTS[host.name].nextStep}.`,
+    status?.live
+      ? `✓ ${host.title}: ${state}, and live.`
+      : `✓ ${host.title}: ${state}. To make it live, ${LAYOUTS[host.name].nextStep}.`,
     ...(uncontained && !noSandbox ? [`  Its commands are not contained: ${visibleLine(uncontained)}.`] : []),
     ...(obstacle ? [`✗ Not guarded yet: ${visibleLine(obstacle.cause)}; ${obstacle.remedy}.`] : []),
   ];
@@ -58,7 +62,8 @@ function modeLines({ homes, root }: Survey, choices: Choices): string[] {
 export async function apply(found: Survey, choices: Choices, say: Say): Promise<void> {
   const { installations, env, homes } = found;
   install(installations, env);
-  say(...installations.flatMap((each) => hostLines(each, found)), ...sandboxLines(found));
+  const statuses = new Map(hostStatuses(homes, [found.root]).map((status) => [status.name, status]));
+  say(...installations.flatMap((each) => hostLines(each, found, statuses.get(each.host.name))), ...sandboxLines(found));
   if (found.startsInAutoMode) turnAutoModeOn(homes);
   const taken = await saveChoices(choices);
   say(
