@@ -103,7 +103,7 @@ test("d shows the change; after a no, or Ctrl-C, nothing has changed", async () 
   await declined.reply("Install", "d");
   await declined.until(/^\+.*vanta-hook\.sh/m);
   await declined.reply("Install", "n");
-  expect((await declined.ended(0)).text).toContain("Nothing was changed");
+  expect((await declined.ended(1)).text).toContain("nothing was changed");
 
   const interrupted = install("claude");
   await interrupted.reply("Use the preset", "y");
@@ -112,6 +112,16 @@ test("d shows the change; after a no, or Ctrl-C, nothing has changed", async () 
   expect((await interrupted.ended(1)).text).toContain("nothing was changed");
   expect(existsSync(box.vantaHome)).toBe(false);
   expect(readFileSync(join(box.home, ".claude/settings.json"), "utf8")).not.toContain("vanta");
+});
+
+test("a no to uninstall is a failure, so that a script does not go on to remove the package", async () => {
+  const { box } = newcomer();
+  await box.vanta(["install", "claude", "--yes", "--no-sandbox"]);
+  const terminal = openTerminal({ box, env: {} }, ["uninstall"]);
+  onTestFinished(() => void terminal.tmux("kill-server"));
+  await terminal.until(/Make these changes/);
+  terminal.type("n");
+  expect(await terminal.until(/exited with \d/)).toMatch(/nothing was changed\nexited with 1/);
 });
 
 test("whoever left auto mode off is offered it, and keeps it off with Enter", async () => {

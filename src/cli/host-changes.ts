@@ -34,15 +34,16 @@ export const showEdits = (edits: HostEdit[]): void => edits.filter(changesAnythi
 
 type ChangeFlags = { yes?: boolean; "dry-run"?: boolean };
 
-/** Whether to make the change that has just been shown. */
-export async function confirmed(flags: ChangeFlags): Promise<boolean> {
-  if (!flags["dry-run"]) {
-    if (flags.yes) return true;
-    if (!canAsk()) throw new VantaError("invalid", "nothing was changed: there is no terminal to ask at, so add --yes");
-    if (await agrees("Make these changes?", true)) return true;
+/** Whether to make the change that has just been shown. A no is a failure, so that `vanta uninstall && …` stops there. */
+export async function confirmed(flags: ChangeFlags, otherwise = "nothing was changed"): Promise<boolean> {
+  if (flags["dry-run"]) {
+    print("Nothing was changed.");
+    return false;
   }
-  print("Nothing was changed.");
-  return false;
+  if (flags.yes) return true;
+  if (!canAsk()) throw new VantaError("invalid", `${otherwise}: there is no terminal to ask at, so add --yes`);
+  if (await agrees("Make these changes?", true)) return true;
+  throw new VantaError("invalid", otherwise);
 }
 
 /** Names the files that would change, or in a dry run shows their lines, and says whether to change them. */

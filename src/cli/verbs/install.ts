@@ -69,7 +69,7 @@ export async function run(args: string[]): Promise<undefined> {
 
   if (person) {
     const choices = await converse(found, given, person, (sofar) => showChanges(found, sofar));
-    if (!choices) return void say("Nothing was changed.");
+    if (!choices) throw new VantaError("invalid", "nothing was changed");
     say("");
     await apply(found, choices, say);
     say("", ...HOW_TO_TRY);

@@ -23,7 +23,7 @@ Takes Vanta's hook out of each HOST, or out of all. Your other settings stay, an
 async function purge(flags: { yes?: boolean; "dry-run"?: boolean }): Promise<void> {
   const { vantaHome } = findHomes();
   print(`Undo: delete ${visible(undoFolderIn(vantaHome))}, after which no earlier step can be taken back.`);
-  if (!(await confirmed(flags))) return;
+  if (!(await confirmed(flags, "undo's copies were kept"))) return;
   await stopRunningKernel(vantaHome);
   purgeUndo(vantaHome);
   print("Undo's copies are deleted.");
