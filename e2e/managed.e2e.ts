@@ -1,5 +1,5 @@
 // The built program reads /etc/vanta. It is shown one in a private mount namespace, so the real /etc stays as it is.
-import { chmodSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { checkout, cli, copyBuild, run, scratch, writeTree } from "../test/scratch.ts";
@@ -95,4 +95,22 @@ test("a loop drives Codex under the managed hook", async () => {
   ]);
   const { code, stderr } = await box.exec([...VANTA, "loops", "run", "make"], env);
   expect(code, stderr).toBe(0);
+});
+
+test("uninstall deletes the settings that the install made, and puts Gemini CLI's switch back as it was", async () => {
+  const box = await machine();
+  const installAndUninstall = async (...hosts: string[]) => {
+    expect(await box.sudo(["install", "--managed", "--yes", ...hosts])).toMatchObject({ code: 0 });
+    return (await box.sudo(["uninstall", "--managed", "--yes"])).stdout;
+  };
+  expect(await installAndUninstall()).toContain("/etc/vanta/hook");
+  const folders = ["claude-code", "codex", "gemini-cli", "github-copilot/policy.d", "cursor"];
+  expect(folders.flatMap((folder) => readdirSync(join(box.etc, folder)))).toEqual([]);
+
+  for (const enabled of [false, true]) {
+    const own = `${JSON.stringify({ hooksConfig: { enabled } }, null, 2)}\n`;
+    writeTree(box.etc, { "gemini-cli/settings.json": own });
+    await installAndUninstall("gemini");
+    expect(readFileSync(join(box.etc, "gemini-cli/settings.json"), "utf8")).toBe(own);
+  }
 });

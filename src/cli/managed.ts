@@ -1,11 +1,13 @@
 // `vanta install --managed` and `vanta uninstall --managed`.
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
-import { canBeManaged, managedObstacle, planManaged, planUnmanaged } from "../hosts/setup/managed.ts";
+import { canBeManaged, isManaged, managedObstacle, planManaged, planUnmanaged } from "../hosts/setup/managed.ts";
 import { changesAnything } from "../hosts/setup/plan.ts";
+import { hookDir } from "../hosts/setup/records.ts";
 import { hostsNamed } from "../install/changes.ts";
-import { applyManaged, installManaged, pathOpenToUsers, refuseIfUnreachable } from "../install/managed.ts";
+import { installManaged, pathOpenToUsers, refuseIfUnreachable, uninstallManaged } from "../install/managed.ts";
 import { VantaError } from "../platform/errors.ts";
+import { MANAGED_HOME } from "../platform/managed.ts";
 import { visibleLine } from "../platform/visible.ts";
 import { review } from "./host-changes.ts";
 import { print, warn } from "./output.ts";
@@ -49,7 +51,11 @@ export async function uninstallForAll(names: string[], flags: Flags): Promise<un
   if (edits.length === 0) return void print("Vanta's hook is not in the managed settings.");
   requireRoot(flags);
   if (!(await review(edits, flags))) return;
-  applyManaged(edits);
+  uninstallManaged(edits);
   const titles = edits.map(({ host }) => host.title).join(", ");
   print(`Took the hook out of the managed settings of ${titles}. A user who wants to stay guarded runs vanta install.`);
+  if (Object.values(HOSTS).some(isManaged)) return;
+  print(
+    `Sessions that are running still call the scripts in ${hookDir(MANAGED_HOME)}. Delete it once they have ended.`,
+  );
 }

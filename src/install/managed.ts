@@ -1,7 +1,7 @@
 // Puts Vanta into the hosts' managed settings, for every user of the machine, and takes it out.
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { MANAGED_SCRIPT, MANAGED_WRAPPER } from "../hosts/setup/managed.ts";
+import { GEMINI_SWITCH_FOUND, geminiSwitchIn, MANAGED_SCRIPT, MANAGED_WRAPPER } from "../hosts/setup/managed.ts";
 import { applyEdit, changesAnything, type HostEdit } from "../hosts/setup/plan.ts";
 import { SCRIPT } from "../hosts/setup/script.ts";
 import { findProgram, SYSTEM_PATH } from "../kernel/containment/programs.ts";
@@ -49,7 +49,7 @@ function writeScript(template: string, file: string): void {
   writeAtomic(file, text, 0o755);
 }
 
-export function applyManaged(edits: HostEdit[]): void {
+function applyManaged(edits: HostEdit[]): void {
   for (const edit of edits.filter(changesAnything)) applyEdit(edit, 0o644);
 }
 
@@ -60,5 +60,14 @@ export function installManaged(edits: HostEdit[]): void {
   // The scripts come first: a running host may take up the new settings at once.
   writeScript("managed-hook.sh", MANAGED_SCRIPT);
   writeScript("managed-shell.sh", MANAGED_WRAPPER);
+  const gemini = edits.find(({ host }) => host.name === "gemini");
+  const found = gemini && geminiSwitchIn(gemini.file);
+  if (found && found !== "on") writeAtomic(GEMINI_SWITCH_FOUND, found, 0o644);
   applyManaged(edits);
+}
+
+/** The scripts stay, so that sessions which are still running are not refused every call. */
+export function uninstallManaged(edits: HostEdit[]): void {
+  applyManaged(edits);
+  if (edits.some(({ host }) => host.name === "gemini")) rmSync(GEMINI_SWITCH_FOUND, { force: true });
 }

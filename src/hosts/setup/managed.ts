@@ -11,8 +11,9 @@ import { CLAUDE_MANAGED, isPlainJson, settingsIn, textIn } from "../settings-fil
 import type { HostName, Obstacle } from "../status.ts";
 import { hookCommand } from "./command.ts";
 import { withEntries } from "./entries.ts";
+import { nodeAt, parseJson, remove } from "./json-text.ts";
 import { LAYOUTS } from "./layouts.ts";
-import { changesAnything, type HostEdit, planInstall, planned, planUninstall } from "./plan.ts";
+import { changesAnything, type HostEdit, isLeftEmpty, planInstall, planned, planUninstall } from "./plan.ts";
 import { hookDir } from "./records.ts";
 import { SCRIPT, scriptPath } from "./script.ts";
 import { withWrapper } from "./wrapper-setting.ts";
@@ -67,6 +68,15 @@ function withCodexHooks(before: string, host: Host, file: string): string {
   throw new VantaError("conflict", "features.hooks must be true");
 }
 
+const GEMINI_SWITCH = ["hooksConfig", "enabled"];
+/** Present where the install has switched Gemini CLI's hooks on. It holds what the switch was before. */
+export const GEMINI_SWITCH_FOUND: string = join(hookDir(MANAGED_HOME), "gemini.switch");
+
+export function geminiSwitchIn(file: string): "on" | "off" | "unset" {
+  const { enabled } = fieldsOf(settingsIn(file).hooksConfig);
+  return enabled === undefined ? "unset" : enabled === true ? "on" : "off";
+}
+
 export function planManaged(host: Host): HostEdit {
   const file = managedFileOf(host);
   if (host.name === "codex") return planned(host, file, (before = "") => withCodexHooks(before, host, file));
@@ -74,16 +84,30 @@ export function planManaged(host: Host): HostEdit {
   const { after = "" } = edit;
   if (host.name === "claude") return { ...edit, after: withWrapper(after, host, MANAGED_WRAPPER) };
   // This beats a project's `false`.
-  const needsSwitch = host.name === "gemini" && fieldsOf(settingsIn(file).hooksConfig).enabled !== true;
-  return needsSwitch ? { ...edit, after: editJsonc(after, ["hooksConfig", "enabled"], true) } : edit;
+  const needsSwitch = host.name === "gemini" && geminiSwitchIn(file) !== "on";
+  return needsSwitch ? { ...edit, after: editJsonc(after, GEMINI_SWITCH, true) } : edit;
+}
+
+/** Puts Gemini CLI's switch back as the install found it, unless somebody has changed it since. */
+function withGeminiSwitchBack(text: string): string {
+  const found = readText(GEMINI_SWITCH_FOUND);
+  const value = nodeAt(parseJson(text), GEMINI_SWITCH);
+  if (found === undefined || value?.value !== true) return text;
+  if (found === "off") return editJsonc(text, GEMINI_SWITCH, false);
+  const holder = value.parent?.parent;
+  return remove(text, holder?.children?.length === 1 ? holder : value);
 }
 
 export function planUnmanaged(host: Host): HostEdit {
   const file = managedFileOf(host);
   if (!isManaged(host)) return { host, file };
   if (host.name === "codex") return planned(host, file, (before = "") => withoutCodexHooks(before) || undefined);
-  if (host.name !== "claude") return planUninstall(host, file);
-  return planned(host, file, (before = "") => withWrapper(withEntries(before, {}, {}), host, undefined));
+  if (host.name !== "claude" && host.name !== "gemini") return planUninstall(host, file);
+  return planned(host, file, (before = "") => {
+    const unhooked = withEntries(before, {}, {});
+    const after = host.name === "claude" ? withWrapper(unhooked, host, undefined) : withGeminiSwitchBack(unhooked);
+    return isLeftEmpty(file, after, {}) ? undefined : after;
+  });
 }
 
 /** What keeps the managed hook from being called. `ownFolder` is the host's folder in the user's home. */

@@ -81,7 +81,7 @@ export function planWrapper(hook: HostEdit, wrapper: string | undefined): HostEd
   return isSameFile ? [edit] : [hook, edit];
 }
 
-const isLeftEmpty = (file: string, text: string, header: object): boolean =>
+export const isLeftEmpty = (file: string, text: string, header: object): boolean =>
   text.replace(/\s/g, "") === JSON.stringify(header) && !lstatSync(file).isSymbolicLink();
 
 export function planned(host: Host, file: string, edit: (before?: string) => string | undefined): HostEdit {
