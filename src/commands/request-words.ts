@@ -38,7 +38,8 @@ const RESUME: Record<string, string> = {
 
 /** What a yes does, given whether the agent is still there to take it. */
 export function describeAsker({ asker, agent = "", session = "", root }: ApprovalRequest): string | undefined {
-  if (asker === "waits") return "Its agent is waiting for the answer.";
+  if (asker === "waits")
+    return "Its agent is waiting for now. If it gives up, a yes holds for when it makes the same call again.";
   if (asker === "goes-on") return "Its agent is not waiting: a yes holds for when it makes the same call again.";
   if (asker === undefined) return undefined;
   const how = Object.hasOwn(RESUME, agent)

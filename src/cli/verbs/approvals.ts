@@ -38,9 +38,9 @@ const describe = ({ id, status, text, reason }: Approval): string =>
   `${String(id).padStart(4)}  ${paint(COLOURS[status], status.padEnd(8))}  ${visibleLine(text)}\n` +
   paint("dim", `${" ".repeat(16)}${visibleLine(reason)}`);
 
-function describeWaiting(request: ApprovalRequest): string {
+export function describeWaiting(request: ApprovalRequest): string {
   const minutes = Math.ceil((request.expiresAt - Date.now()) / 60_000);
-  const facts = `${request.agent ?? "someone"} in ${request.cwd}, ${minutes} min left: ${answerCommand("approve", request)}`;
+  const facts = `${request.agent ?? "someone"} in ${request.cwd}; the request expires in ${minutes} min: ${answerCommand("approve", request)}`;
   return [
     describe(request),
     ...(request.detail ? detailLines(request.detail).map((line) => `│ ${line}`) : []),
