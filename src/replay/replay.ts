@@ -11,7 +11,7 @@ import { type Found, findFiles, type HistoryFile, logPaths, transcriptFolders } 
 import { History, type HistorySetting } from "./history.ts";
 import { propose } from "./proposals.ts";
 import { byScenario, type Cause, type Scenario, type ScenarioChoice, scenarioOf } from "./scenarios.ts";
-import { type Change, changeOf, MAX_EXAMPLES, riskiestOf, type Shown } from "./shown.ts";
+import { type Change, changeOf, MAX_EXAMPLES, type Risky, riskiestIn } from "./shown.ts";
 import type { Site } from "./sites.ts";
 import type { Tally } from "./tally.ts";
 import { weighRules } from "./trial.ts";
@@ -68,7 +68,7 @@ export interface Replay
   chosen: Scenario;
   /** The prompts in each scenario by their cause, the commonest in the chosen one first. */
   causes: { cause: Cause; asked: Record<Scenario, number> }[];
-  riskiest: Shown[];
+  riskiest: Risky[];
   proposals: Proposal[];
   /** By all the proposals together. */
   spared: number;
@@ -156,7 +156,8 @@ export async function replay(options: ReplayOptions): Promise<Replay> {
     proposals: rules.map((rule): Proposal => ({ rule, command: commandFor(rule), ...nothing })),
     spared: 0,
   };
-  const riskiest = riskiestOf(history, limits.riskiest);
+  const chosen = scenarioIn(loadSettings(homes, root));
+  const riskiest = riskiestIn(history, chosen, limits.riskiest);
   let counted = history;
   if (!history.stops.isWhole && rules.length > 0) {
     // Rare prompts were dropped to make room. Now that the rules are known, they are counted a batch at a time.
@@ -169,7 +170,6 @@ export async function replay(options: ReplayOptions): Promise<Replay> {
 
   const { tally, refusals, leftOut } = history;
   const { actions, sources, from, to, hours } = tally;
-  const chosen = scenarioIn(loadSettings(homes, root));
   return {
     ...{ actions, sources, files: history.files, from, to, hours, refusals },
     projects: tally.projects.size,

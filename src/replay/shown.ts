@@ -23,6 +23,11 @@ export interface Shown extends Pick<Stop, "risk" | "rule" | "reason" | "times"> 
   file: string;
 }
 
+/** `risk` is the verdict, and `decision` what the report's mode makes of it. */
+export interface Risky extends Shown {
+  decision: "ask" | "deny";
+}
+
 /** What rules would have changed. */
 export interface Change {
   spared: number;
@@ -67,8 +72,8 @@ export const changeOf = (history: History, { spared, refused }: Outcome): Change
   refusedExamples: shown(history, [...refused]).slice(0, MAX_EXAMPLES),
 });
 
-/** Blocks, then Asks. In each, the rules take turns, so that many actions of one kind hide no other kind. */
-export function riskiestOf(history: History, limit: number, stops: Stop[] = history.stops.all()): Shown[] {
+/** Of these stops, the rules take turns, so that many actions of one kind hide no other kind. Blocks come first. */
+function gravestOf(history: History, limit: number, stops: Stop[]): Shown[] {
   const worthy = stops.filter(({ gravity, times }) => gravity > 0 && times > 0);
   worthy.sort((a, b) => b.gravity - a.gravity || b.times - a.times);
   const ranked = [...groupBy(worthy, ({ rule }) => rule).values()].flatMap((stops) =>
@@ -79,7 +84,16 @@ export function riskiestOf(history: History, limit: number, stops: Stop[] = hist
   return ranked.slice(0, limit).map(({ action }) => action);
 }
 
-export function refusedIn(history: History, scenario: Scenario, limit: number): Shown[] {
-  const refused = history.stops.all().filter(({ rulings }) => rulings[scenario].decision === "deny");
-  return riskiestOf(history, limit, refused);
-}
+const decidedAs = (history: History, scenario: Scenario, decision: Risky["decision"]): Stop[] =>
+  history.stops.all().filter(({ rulings }) => rulings[scenario].decision === decision);
+
+export const refusedIn = (history: History, scenario: Scenario, limit: number): Shown[] =>
+  gravestOf(history, limit, decidedAs(history, scenario, "deny"));
+
+/** What the scenario refuses, then what it asks about. */
+export const riskiestIn = (history: History, scenario: Scenario, limit: number): Risky[] =>
+  (["deny", "ask"] as const)
+    .flatMap((decision) =>
+      gravestOf(history, limit, decidedAs(history, scenario, decision)).map((action) => ({ ...action, decision })),
+    )
+    .slice(0, limit);

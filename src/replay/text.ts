@@ -5,7 +5,7 @@ import { formatCount, plural } from "../commands/wording.ts";
 import { isRuleId, RULES } from "../core/policy/index.ts";
 import type { Proposal, Replay } from "./replay.ts";
 import { byScenario, type Cause, SCENARIOS, type Scenario } from "./scenarios.ts";
-import type { Change, Shown } from "./shown.ts";
+import type { Change, Risky, Shown } from "./shown.ts";
 import { LONGEST_LINE_MIB } from "./transcripts/transcript.ts";
 
 const SOURCES: Record<keyof Replay["sources"], string> = { claude: "Claude Code", codex: "Codex", log: "Vanta's log" };
@@ -75,8 +75,8 @@ function whereAndWhen({ times, agent, project, at }: Shown): string {
   return [times > 1 && plural(times, "time"), agent, project, dayOf(at)].filter(Boolean).join(", ");
 }
 
-const risky = (action: Shown): string[] => [
-  `  ${action.risk.padEnd(7)}${action.text}`,
+const risky = (action: Risky): string[] => [
+  `  ${(action.decision === "deny" ? "block" : "ask").padEnd(7)}${action.text}`,
   `         ${action.reason} [${action.rule}]`,
   `         ${whereAndWhen(action)}${action.refused ? "; you refused it" : ""}`,
 ];
