@@ -95,7 +95,13 @@ function attemptOf(parts: GateParts, judged: Judged, given: GateRequest): Attemp
   subject.isContained = () => containment.holdsTightly(judged, request);
   let isRetry = false;
   let known: string | undefined;
-  const fingerprint = (): string => (known ??= fingerprintOf(judged));
+  const fingerprint = (): string => {
+    if (known === undefined) {
+      known = fingerprintOf(judged);
+      queue.adopt(project, judged, known);
+    }
+    return known;
+  };
   return {
     subject,
     policy,
