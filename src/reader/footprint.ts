@@ -42,6 +42,9 @@ const REROUTING_VARIABLE = /proxy$|^(?:CURL_HOME|WGETRC|HOME|XDG_CONFIG_HOME|NET
 const PACKAGE =
   /\/(?:Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|go\.mod|package\.json|pyproject\.toml|setup\.py|Gemfile|requirements[^/]*\.txt)$|\.(?:whl|tgz|tar\.gz|gem|crate|csproj)$/;
 
+/** What is merely unknown in a committed script raises no question, but it has not been read either. */
+const NOT_FOLLOWED: Effect = { kind: "opaque", what: "a part of a committed script" };
+
 /** What one program does to files and hosts, and what flows through it meanwhile. */
 export class Footprint {
   readonly analysis: Analysis;
@@ -88,18 +91,23 @@ export class Footprint {
   }
 
   unreadable(what: string): void {
-    if (!this.frame.isCommitted?.()) this.add({ kind: "unreadable", what });
+    this.add(this.frame.isCommitted?.() ? { ...NOT_FOLLOWED } : { kind: "unreadable", what });
   }
 
   /** As `unreadable`, for code that runs on this machine and takes no commands from its input. */
   unreadableCode(what: string): void {
-    if (this.frame.elsewhere) this.unreadable(what);
-    else if (!this.frame.isCommitted?.()) this.add({ kind: "unreadable", what, containable: true });
+    if (this.frame.elsewhere || this.frame.isCommitted?.()) this.unreadable(what);
+    else this.add({ kind: "unreadable", what, containable: true });
   }
 
   /** Code runs that is not read. It is taken to change nothing but the folder that it runs in. */
   opaque(what: string): void {
     this.isOpaque = true;
+    this.loadsUnread(what);
+  }
+
+  /** As `opaque`, for a module that code which is read loads. What that code writes does not become a build's output. */
+  loadsUnread(what: string): void {
     const { cwd, elsewhere, cdFailed } = this.frame;
     const folder = elsewhere || cdFailed || cwd === this.world.root ? undefined : this.locate(".");
     const isOutside =

@@ -161,13 +161,18 @@ function translate(node: Child): Code {
       return block(...statements(node.body));
     case "BlockStatement":
       return scoped(...statements(node.body));
+    case "ExportAllDeclaration":
+      return load(node.source);
+    case "ExportNamedDeclaration":
+      return node.source ? load(node.source) : block(...all(childrenOf(node)));
     case "ExpressionStatement":
     case "SequenceExpression":
     case "AwaitExpression":
     case "ChainExpression":
-    case "ExportNamedDeclaration":
       return block(...all(childrenOf(node)));
     default:
+      // TypeScript's `import a = require("a")`.
+      if (/^TSExternalModuleReference/.test(node.type)) return load(childrenOf(node)[0]);
       // TypeScript's `as`, `!` and `satisfies` leave a value as it is.
       if (/^TS(As|NonNull|Satisfies)/.test(node.type)) return translate(childrenOf(node)[0]);
       return (/Statement|Case|Default/.test(node.type) ? test : other)(...all(childrenOf(node)));

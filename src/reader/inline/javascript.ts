@@ -18,6 +18,7 @@ import * as act from "./actions.ts";
 import { parseJavaScript } from "./javascript-syntax.ts";
 import type { Behaviour, Language, Library } from "./language.ts";
 import { callBack } from "./library.ts";
+import { loadJavaScriptModule } from "./modules.ts";
 import * as compute from "./values.ts";
 
 const canonical = (name: string): string =>
@@ -36,11 +37,13 @@ const loadsModule: Behaviour = (use) => {
   if (!/^[./]/.test(path.text)) {
     if (/^(https?|data):/.test(path.text)) context.act("execute download", "runs a module from another host");
     else if (known(path) === undefined) act.cannotBeFollowed(use);
+    else if (!/\w\/.+\.json$/.test(path.text)) loadJavaScriptModule(context, path.text);
     return named(canonical(known(path) ?? "?"));
   }
   const file = compute.joinPaths([scriptFolder(use) ?? UNKNOWN, data(path)]).value;
   const content = act.readFile(context, file);
   if (file.text.endsWith(".json")) return content;
+  loadJavaScriptModule(context, path.text);
   for (const ending of ["", ".js", ".ts"]) act.readIfWritten(evaluator, derive(file, file.text + ending));
   return named("a module");
 };

@@ -6,6 +6,7 @@ import type { Context } from "../context.ts";
 import { printsVariable } from "../programs/environment.ts";
 import { lookUp } from "../programs/program.ts";
 import { ANY, literal, show, type Value } from "../value.ts";
+import { findLoads } from "./modules.ts";
 
 type Act = (context: Context, first: Value, ...rest: Value[]) => void;
 
@@ -82,6 +83,7 @@ export function readOtherLanguage(context: Context, source: string, language: st
     )
     .replace(/\bdo shell script\b/g, "shell_script");
 
+  findLoads(context, language, code, strings);
   if (/%ENV|\$_ENV\b(?!\[)|\bENV\b(?!\s*[[{]|\.fetch)|getenv\(\)/.test(code)) printsVariable(context);
   for (const [statement] of code.matchAll(PRINTS)) {
     for (const [, bare, index] of statement.matchAll(VARIABLE))

@@ -20,13 +20,17 @@ import {
 import * as act from "./actions.ts";
 import type { Behaviour, Language, Library, Use } from "./language.ts";
 import { callBack } from "./library.ts";
+import { loadPythonModule } from "./modules.ts";
 import { parsePython } from "./python-syntax.ts";
 import * as compute from "./values.ts";
 
 const importModule: Behaviour = (use) => {
   const module = known(textOf(use.args[0]));
   if (module === undefined) act.cannotBeFollowed(use);
-  else act.readIfWritten(use.evaluator, literal(`${module.replaceAll(".", "/")}.py`));
+  else {
+    loadPythonModule(use.context, module);
+    act.readIfWritten(use.evaluator, literal(`${module.replaceAll(".", "/")}.py`));
+  }
   return named(module ?? "?");
 };
 
@@ -125,7 +129,12 @@ const PROCESSES: Library = {
   "os.kill os.killpg": act.kills,
   "psutil.kill psutil.terminate": ({ context }) => context.act("change processes", "ends processes that it looks up"),
   "git.push": act.pushes,
-  "exec eval timeit.timeit cProfile.run pdb.run": act.evaluates,
+  "exec eval cProfile.run pdb.run": act.evaluates,
+  "timeit.timeit"(use) {
+    const setup = argument(use.args, 1, "setup");
+    if (setup) act.evaluates({ ...use, args: [setup] });
+    return act.evaluates(use);
+  },
   "importlib.util.spec_from_file_location importlib.machinery.SourceFileLoader"(use) {
     act.evaluateText(use.evaluator, use.context.read(textOf(use.args[1])));
     return named("a module");
@@ -133,6 +142,9 @@ const PROCESSES: Library = {
   "runpy.run_path execfile": (use) => act.evaluateText(use.evaluator, use.context.read(act.pathAt(use))),
   "pickle.loads marshal.loads globals .__subclasses__ os.fork os.setuid code.interact": act.cannotBeFollowed,
   "import __import__ importlib.import_module": importModule,
+  "sys.path.insert": ({ context }) => context.loadsUnread("modules from a folder that it puts before Python's own"),
+  // Given a name, it imports the module.
+  help: (use) => void (use.args[0]?.kind === "data" && loadPythonModule(use.context, textOf(use.args[0]).text)),
   "import*": ({ evaluator, args: [module] }) => void (module?.kind === "named" && evaluator.opened.push(module.name)),
   getattr: ({ evaluator, args }) => evaluator.member(args[0] ?? UNKNOWN, textOf(args[1]).text),
   "os.getenv": ({ context, args: [name, ...fallback] }) =>
@@ -166,7 +178,7 @@ const VALUES: Library = {
     compute.same,
   "list tuple set sorted reversed iter .slice": compute.someItems,
   "len int float round abs sum hash id ord time.time os.getpid uuid.uuid4 random.randint": compute.number,
-  "bool isinstance type any all hasattr dir help inspect.signature inspect.getsource inspect.getdoc": compute.fact,
+  "bool isinstance type any all hasattr dir inspect.signature inspect.getsource inspect.getdoc": compute.fact,
   range: () => listOf(NUMBER),
   next: ({ args }) => itemOf(args[0] ?? UNKNOWN),
   enumerate: ({ args }) => listOf(tuple(NUMBER, itemOf(args[0] ?? UNKNOWN))),

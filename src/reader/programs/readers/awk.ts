@@ -1,5 +1,5 @@
 // awk, whose programs can write files and run commands.
-import { ANY, literal, unknown, type Value } from "../../value.ts";
+import { ANY, literal, show, unknown, type Value } from "../../value.ts";
 import type { Call } from "../call.ts";
 import { printsVariable } from "../environment.ts";
 import { editInPlace } from "./editors.ts";
@@ -55,5 +55,7 @@ export function awk(call: Call): void {
   takeScripts(call, operands, "awk", readAwk);
   const files = operands.filter(({ text }) => !/^\w+=/.test(text));
   inputOf(call, files);
+  for (const library of call.values("-i", "-l"))
+    if (library.text !== "inplace") call.loadsUnread(`the library ${show(library)}`);
   if (call.text("-i") === "inplace") editInPlace(call, files);
 }

@@ -2,6 +2,7 @@
 
 import { UNKNOWN } from "../../inline/abstract-value.ts";
 import { print } from "../../inline/actions.ts";
+import { loadJavaScriptModule, loadOtherModule, loadPythonModule } from "../../inline/modules.ts";
 import { readOtherLanguage } from "../../inline/other-languages.ts";
 import { type Reader, readJavaScript, readPython } from "../../inline/read.ts";
 import { concat, derive, literal, show, type Value } from "../../value.ts";
@@ -36,6 +37,12 @@ function runFile(call: Call, read: Reader, argv: Value[]): void {
   for (const arg of args) guess(call, optionValue(arg));
 }
 
+/** Variables and options by which an interpreter loads more code, or finds its library somewhere else. */
+function loadsBy(call: Call, ...names: string[]): void {
+  const given = names.find((name) => (name[0] === "-" ? call.has(name) : call.env(name)?.text));
+  if (given) call.loadsUnread(`what ${given} makes ${call.name} load`);
+}
+
 /** Runs the code given with `option`, or else the script that is the first operand, or else the input. */
 function interpret(call: Call, read: Reader, option: string): ReturnType<Reader> | undefined {
   const inline = call.values(option);
@@ -57,7 +64,10 @@ const MODULES = new Map([
 function runModule(call: Call, module: Value): void {
   const file = derive(module, `${module.text.replaceAll(".", "/")}.py`);
   if (call.entry(file) === "file") runFile(call, readPython, [file, ...call.operands]);
-  else call.print(call.run([MODULES.get(module.text) ?? module, ...call.operands]));
+  else {
+    loadPythonModule(call, module.text);
+    call.print(call.run([MODULES.get(module.text) ?? module, ...call.operands]));
+  }
 }
 
 export function python(call: Call): void {
@@ -67,6 +77,7 @@ export function python(call: Call): void {
     call.options.splice(call.options.indexOf(taker) + 1);
     call.operands.splice(0, Infinity, ...call.args.slice(call.args.indexOf(taker.word) + 1));
   }
+  loadsBy(call, "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE");
   const module = call.value("-m");
   if (module) runModule(call, module);
   else if (/(^|\/)manage\.py$/.test(call.words[0] ?? "")) call.run(["django-admin", ...call.operands.slice(1)]);
@@ -79,7 +90,10 @@ export function javascript(call: Call): void {
   for (const module of call.values("--require")) {
     if (/^[./]/.test(module.text)) runFile(call, readJavaScript, [module]);
     else if (/^(data|https?):/.test(module.text)) state(call, "execute download");
+    else loadJavaScriptModule(call, module.text);
   }
+  if (call.program === "bun" && call.peek("bunfig.toml")?.includes("preload"))
+    call.loadsUnread("what bunfig.toml preloads");
   const task = call.value("--run");
   const tool = /(?:^|\/)node_modules\/(?:\.bin\/|(?=[^@]))([^/]+)/.exec(call.words[0] ?? "")?.[1];
   if (task) call.run(["npm", "run", task, "--", ...call.operands]);
@@ -100,34 +114,54 @@ const otherReader =
     const value = typeof source === "string" ? literal(source) : source;
     const text = context.code(value, language);
     // Without a parser, a word in a long script says too little. The project's own scripts are left unread.
-    if (text !== undefined && !(value.file && context.frame.isCommitted?.()))
-      readOtherLanguage(context, text, language);
+    if (value.file && context.frame.isCommitted?.()) context.loadsUnread(context.analysis.scope.show(value.file));
+    else if (text !== undefined) readOtherLanguage(context, text, language);
     return UNKNOWN;
   };
 
 /** Perl and Ruby also go through the files that they are given, and with `-i` rewrite them. */
-const lineEditor =
-  (language: string) =>
-  (call: Call): void => {
-    if (call.has("-c")) for (const file of call.operands) call.read(file);
-    else if (call.has("-S")) call.run(call.operands);
-    else interpret(call, otherReader(language), "-e");
-    const files = call.operands.slice(call.has("-e") ? 0 : 1);
-    for (const file of call.has("-e") ? files : []) call.read(file);
-    if (call.has("-i")) editInPlace(call, files, call.text("-i"));
-  };
+function runLineEditor(call: Call, language: string): void {
+  if (call.has("-c")) for (const file of call.operands) call.read(file);
+  else if (call.has("-S")) call.run(call.operands);
+  else interpret(call, otherReader(language), "-e");
+  const files = call.operands.slice(call.has("-e") ? 0 : 1);
+  for (const file of call.has("-e") ? files : []) call.read(file);
+  if (call.has("-i")) editInPlace(call, files, call.text("-i"));
+}
 
-const interpreter =
-  (language: string) =>
-  (call: Call): void =>
-    void interpret(call, otherReader(language), "-e");
+export function perl(call: Call): void {
+  // Even to check a script's syntax, Perl runs its `use` lines and BEGIN blocks.
+  loadsBy(call, "-I", "-c", "-d", "PERL5LIB", "PERLLIB", "PERL5OPT", "PERL_USE_UNSAFE_INC");
+  // The option's text is pasted after `use`, so it can hold any statement.
+  for (const { text } of call.values("-M")) loadOtherModule(call, "Perl", /^-?([\w:.]+)(?:=[^;]*)?$/.exec(text)?.[1]);
+  runLineEditor(call, "Perl");
+}
 
-export const perl = lineEditor("Perl");
-export const ruby = lineEditor("Ruby");
-export const lua = interpreter("Lua");
-export const r = interpreter("R");
-export const applescript = interpreter("AppleScript");
-export const otherLanguage = interpreter("script");
+export function ruby(call: Call): void {
+  loadsBy(call, "-I", "RUBYLIB", "RUBYOPT");
+  for (const { text } of call.values("-r")) loadOtherModule(call, "Ruby", text);
+  runLineEditor(call, "Ruby");
+}
+
+export function lua(call: Call): void {
+  loadsBy(call, "LUA_INIT");
+  for (const { text } of call.values("-l")) loadOtherModule(call, "Lua", text);
+  interpret(call, otherReader("Lua"), "-e");
+}
+
+export function r(call: Call): void {
+  loadsBy(call, "--default-packages", "R_DEFAULT_PACKAGES", "R_PROFILE", "R_PROFILE_USER");
+  if (!call.has("--vanilla", "--no-init-file") && call.entry(".Rprofile")) call.loadsUnread(".Rprofile");
+  interpret(call, otherReader("R"), "-e");
+}
+
+export const applescript = (call: Call): void => void interpret(call, otherReader("AppleScript"), "-e");
+
+export function otherLanguage(call: Call): void {
+  // Each of these languages has options of its own for loading code.
+  if (call.has("-e") && call.options.some(({ role }) => !role)) call.loadsUnread(`what ${call.name}'s options load`);
+  interpret(call, otherReader("script"), "-e");
+}
 
 export function denoRun(call: Call): void {
   const [script] = call.operands;
@@ -149,6 +183,9 @@ export function denoEval(call: Call): void {
 
 export function php(call: Call): void {
   const [script = ""] = call.words;
+  loadsBy(call, "-S", "-c", "PHPRC", "PHP_INI_SCAN_DIR");
+  if (call.values("-d").some(({ text }) => /^(?:auto_\w+_file|\w*extension|opcache\.preload)\b/.test(text)))
+    loadsBy(call, "-d");
   if (/(^|\/)artisan$/.test(script)) call.run(["artisan", ...call.operands.slice(1)]);
   else if (/(^|\/)bin\/console$/.test(script)) call.run(["symfony", "console", ...call.operands.slice(1)]);
   else if (call.has("-l", "-S", "-m", "-i", "--ini")) for (const file of call.operands) call.read(file);

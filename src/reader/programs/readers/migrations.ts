@@ -12,6 +12,7 @@ const CHANGES_RECORDS = /(?<![a-z])(delete|destroy|update|create|save|truncate|d
 
 /** A console has the application's database at hand, through calls that are not followed. */
 function inConsole(call: Call, code: string | undefined): void {
+  call.loadsUnread("the application");
   if (code === undefined) state(call, "unreadable");
   else if (CHANGES_RECORDS.test(code)) state(call, "change database");
 }
