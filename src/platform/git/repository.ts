@@ -28,6 +28,8 @@ export interface ChangedFile {
   /** The ids of what HEAD and the index hold for it. */
   committed?: string;
   staged?: string;
+  /** For a file with a conflict, the ids of "ours" and "theirs". A side that deleted it has none. */
+  sides?: string[];
   /** Git names a folder as a whole when it is ignored, or is a repository of its own. */
   isFolder: boolean;
 }
@@ -62,7 +64,11 @@ export interface Stash {
 /** More commits than this are not listed. */
 const MAX_COMMITS = 100;
 const MAX_KEPT_RECORD = 64 << 10;
+const MAX_STASHES = 8;
 const SUBMODULE_MODE = "160000";
+
+/** The commits from which the sides of a conflict come, besides a stash. */
+const MERGED = ["HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD^"];
 
 /** A word that starts with a dash must not become an option. */
 const NO_REVISION = { failure: "a revision starts with a dash" };
@@ -97,7 +103,8 @@ function changedFileOf(line: string, root: string): ChangedFile {
   const [kind, code = ""] = fields;
   const name = fields.slice(kind === "1" ? 8 : kind === "u" ? 10 : 1).join(" ");
   const file = { path: `${root}/${name.replace(/\/$/, "")}`, isFolder: name.endsWith("/") };
-  if (kind !== "1") return { ...file, state: kind === "?" ? "untracked" : kind === "!" ? "ignored" : "edited" };
+  if (kind === "u") return { ...file, state: "edited", sides: fields.slice(8, 10).flatMap((id) => idOf(id) ?? []) };
+  if (kind !== "1") return { ...file, state: kind === "?" ? "untracked" : "ignored" };
   const state = code.includes("D") ? "deleted" : code[1] === "." ? "staged" : "edited";
   return { ...file, state, committed: idOf(fields[6]), staged: idOf(fields[7]) };
 }
@@ -273,6 +280,33 @@ export class Repository {
         .filter(isEntry)
         .map((line) => changedFileOf(line, this.root)),
     );
+  }
+
+  /**
+   * For each file with a conflict, the ids of the contents that git can make again: either side, and the text with
+   * markers that its merge wrote. None where a side is in no commit, as after `checkout -m` or once a stash is dropped.
+   */
+  remakableContents(files: readonly ChangedFile[]): Fact<Map<string, string[]>> {
+    const conflicts = files.filter(({ path, sides }) => sides && !/[\r\n]/.test(path));
+    if (conflicts.length === 0) return { value: new Map() };
+    const stashes = this.stashes();
+    if (stashes.failure !== undefined) return stashes;
+    const revisions = [
+      "AUTO_MERGE",
+      ...MERGED,
+      ...stashes.value.slice(0, MAX_STASHES).map((_, at) => `refs/stash@{${at}}`),
+    ];
+    const input = conflicts.flatMap(({ path }) => revisions.map((each) => `${each}:${relative(this.root, path)}\n`));
+    return mapFact(this.#git(["cat-file", "--batch-check=%(objectname)"], { input: input.join("") }), (output) => {
+      const lines = output.split("\n");
+      return new Map(
+        conflicts.map(({ path, sides = [] }, at) => {
+          const [merged = "", ...kept] = lines.slice(at * revisions.length, (at + 1) * revisions.length);
+          const written = /^\w+$/.test(merged) ? [merged] : [];
+          return [path, sides.every((id) => kept.includes(id)) ? [...sides, ...written] : []];
+        }),
+      );
+    });
   }
 
   /** The files that a revision has and HEAD has not. A revision that does not exist has none, as git will refuse it. */

@@ -11,6 +11,8 @@ import type { Fact } from "../../platform/git/run.ts";
 /** Past this many files on disk, or this much unsaved work, the search ends. */
 const MAX_LOOKS = 10_000;
 export const MAX_FOUND = 100;
+/** Lock files conflict often, and are large. */
+const MAX_CONFLICT_BYTES = 8 << 20;
 
 /** People also keep files of their own in folders with these names. */
 const PLAIN_WORD = /\/(?:dist|_?build|out|target|obj|coverage|test-results|_site)(?=\/|$)/gi;
@@ -87,10 +89,12 @@ export class UnsavedSearch {
     const parts = sought.parts.filter((part) => !stashed?.includes(part));
     const takesUntracked = parts.includes("untracked") || parts.includes("ignored");
     const untracked = takesUntracked ? (sparesFolders ? "normal" : "all") : "no";
-    for (const file of this.answer(repository.changedFiles(paths, untracked)) ?? []) {
+    const files = this.answer(repository.changedFiles(paths, untracked)) ?? [];
+    const remakable = this.answer(repository.remakableContents(files));
+    for (const file of files) {
       if (!this.#mayLook()) return;
       if (file.state === "untracked" || file.state === "ignored") this.#untracked(file, paths, { ...sought, parts });
-      else this.#tracked(repository, file, parts);
+      else if (!this.#holdsOnlyConflict(file.path, remakable?.get(file.path))) this.#tracked(repository, file, parts);
     }
     // What git does not see, it does not stash either.
     if (sought.parts.includes("edits")) this.#hiddenFromStatus(repository, paths, sought.parts);
@@ -116,6 +120,15 @@ export class UnsavedSearch {
     const own = this.#ownWork(path);
     if (own === undefined || !this.#beganClean(repository, path, own, losesStaged ? [committed] : [committed, staged]))
       this.#add(path);
+  }
+
+  /** Whether a file holds what a merge left in it, and at most the session's changes to that. */
+  #holdsOnlyConflict(path: string, remakable: readonly string[] = []): boolean {
+    if (remakable.length === 0) return false;
+    const { world } = this.#facts;
+    if (!world.entry(path) || remakable.includes(world.blobId(path, MAX_CONFLICT_BYTES) ?? "")) return true;
+    const own = this.#ownWork(path);
+    return typeof own === "object" && remakable.includes(own.since);
   }
 
   /** Whether git keeps all that a file held before the session changed it. */

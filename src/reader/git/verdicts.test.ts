@@ -117,6 +117,47 @@ describe("reset --hard and clean -f", () =>
     ["", "ssh host git reset --hard", BLOCK, "cannot be looked into"],
   ]));
 
+describe("a file with a conflict", () => {
+  const DIVERGED = `put() { echo $1 > src/a.ts; git commit -qam $1; }; git switch -qc side; put theirs; git switch -q main; put ours`;
+  const STASHED = "echo stashed > src/a.ts; git stash -q";
+  const MERGE = `${DIVERGED}; git merge side || true`;
+  const POP = `${STASHED}; ${DIVERGED}; git stash pop || true`;
+  const [OURS, THEIRS] = ["git checkout --ours src/a.ts", "git checkout --theirs src/a.ts"];
+  const GOES = "would go: src/a.ts";
+  const conflicts = [
+    MERGE,
+    POP,
+    `${DIVERGED}; git rebase side || true`,
+    `${DIVERGED}; git cherry-pick side || true`,
+    `${DIVERGED}; put later; git revert --no-edit HEAD~ || true`,
+  ];
+  verdicts([
+    ...conflicts.flatMap((conflict) => [
+      [conflict, THEIRS, ASK, NONE],
+      [`${conflict}; ${EDIT}`, THEIRS, ASK, GOES],
+    ]),
+    [MERGE, "git restore --ours .", ASK, NONE],
+    [MERGE, "git checkout HEAD -- src", ASK, NONE],
+    [MERGE, "git reset --hard", ASK, NONE],
+    [`${MERGE}; ${EDIT}`, "git reset --hard", BLOCK, GOES],
+    [`${MERGE}; ${OURS}`, THEIRS, ASK, NONE],
+    [`${MERGE}; git update-ref -d AUTO_MERGE`, THEIRS, ASK, GOES],
+    [POP, OURS, ASK, NONE],
+    [`${POP}; git stash drop`, OURS, ASK, GOES],
+    [`${STASHED}; echo staged > src/a.ts; git add .; git stash pop || true`, THEIRS, ASK, GOES],
+    [`${DIVERGED}; echo mine > src/a.ts; git checkout -m side`, OURS, ASK, GOES],
+  ]);
+
+  test.each([
+    [MERGE, NONE],
+    [`${MERGE}; ${EDIT}`, GOES],
+  ])("that the session has begun to resolve: %s", (setup, words) => {
+    const { session, judge } = project(setup);
+    session("echo resolved > src/a.ts");
+    expect(judge(THEIRS).reason).toContain(words);
+  });
+});
+
 describe("a reason names what goes", () =>
   verdicts([
     [EDIT, "git checkout -- .", ASK, "would go: src/a.ts"],
