@@ -30,6 +30,8 @@ export interface FileEffect {
    * a host agent's settings that leaves its hooks as they were. `sign-in` is the read of a key by the program that uses it.
    */
   how?: "create" | "attributes" | "move" | "maybe" | "settings" | "sign-in";
+  /** The action does not name the file. A search or a glob reaches it. */
+  unnamed?: true;
 }
 
 /** One parsed command, without leading assignments. A wrapper and the command it wraps each get one. */

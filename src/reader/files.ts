@@ -39,11 +39,12 @@ export function touch(analysis: Analysis, frame: Frame, word: Value, how: Touch)
       : undefined;
   const link = target.kind === "path" && unfollowed !== target.path ? unfollowed : undefined;
   const targets: Target[] = [];
-  const add = (reached: Target, manner = how.how): void => {
+  const add = (reached: Target, manner = how.how, unnamed = how.unnamed): void => {
     if (reached.kind === "unknown" && !word.taint?.given && frame.isCommitted?.()) return;
     const effect: FileEffect = { kind: how.kind, target: reached };
     if (how.recursive && (reached.kind !== "path" || mayBeFolder(analysis, reached.path))) effect.recursive = true;
     if (manner) effect.how = manner;
+    if (unnamed) effect.unnamed = true;
     if (reached === target && link !== undefined && how.kind === "write") effect.link = link;
     analysis.add(Object.assign(effect, { span: frame.span, by: frame.by }));
     targets.push(reached);
@@ -67,11 +68,13 @@ export function touch(analysis: Analysis, frame: Frame, word: Value, how: Touch)
     if (word.pattern === undefined && isLiteralUnlessMatched(path))
       add({ kind: "path", path: analysis.disk.resolve(unmarkWildcards(path), follows) });
     if (how.kind === "write") for (const reached of throughLinkedFolders(analysis, target)) add(reached);
-    for (const match of notableMatches(analysis, target, how, follows)) add({ kind: "path", path: match });
+    for (const match of notableMatches(analysis, target, how, follows))
+      add({ kind: "path", path: match }, how.how, true);
     for (const match of deepMatches(analysis, target, how)) {
       add(
         { kind: "path", path: match },
         how.kind !== "read" && /[*?]/.test(nameOf(target.glob ?? "")) ? "maybe" : how.how,
+        true,
       );
     }
   } else if (target.kind === "unknown") {

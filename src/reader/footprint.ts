@@ -179,6 +179,11 @@ export class Footprint {
     return makeValue(word.text === "/dev/null" ? "" : ANY, `$(< ${show(word)})`, taint, file);
   }
 
+  /** Reads a file that a search comes upon. */
+  reach(path: string): void {
+    this.absorb(taintOf(this.analysis, this.touch(path, { kind: "read", unnamed: true }), false));
+  }
+
   /** Reads a file only to sign in with it, so that its content does not count as sent. */
   signInWith(path: Word): void {
     this.touch(path, { kind: "read", how: "sign-in" });

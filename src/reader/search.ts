@@ -41,7 +41,7 @@ export function searchTree(context: Context, path: Word, search: Search): void {
   if (!aimsAtSecrets && !search.patterns.some(seeksSecrets)) return;
   const target = context.locate(path);
   const secret = target.kind === "path" ? secretBelow(context, target.path, search) : undefined;
-  if (secret !== undefined) context.read(secret);
+  if (secret !== undefined) context.reach(secret);
 }
 
 /** `**\/*.{ts,tsx}` as globs for a file's name. */
