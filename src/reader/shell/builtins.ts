@@ -7,6 +7,7 @@ import { changeFolder } from "./cd.ts";
 import { testWords } from "./conditions.ts";
 import { splitFlags } from "./flags.ts";
 import type { Builtin, Invocation } from "./interpreter.ts";
+import { withOption } from "./options.ts";
 import { formatted } from "./printf.ts";
 import { type Exits, either, joined, union, withVariable } from "./state.ts";
 
@@ -108,6 +109,11 @@ export function set(invocation: Invocation): undefined {
   const turnsOff = args.some(({ text }) => text.startsWith("+"));
   if (flags.includes("e") || values.o?.text === "errexit")
     expander.state = { ...expander.state, stopsOnError: !turnsOff };
+  for (const [at, { text }] of args.entries()) {
+    if (text === "--" || text === "-") break;
+    if (/^[-+]\w*a/.test(text) || (/^[-+]\w*o$/.test(text) && args[at + 1]?.text === "allexport"))
+      expander.state = withOption(expander.analysis, expander.state, "allexport", text[0] === "-");
+  }
   if (rest.length > 0 || flags.endsWith("-")) expander.assign("@", rest);
 }
 

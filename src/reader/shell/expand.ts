@@ -147,7 +147,7 @@ export class WordExpander implements Expander {
     const isInDoubt = before && this.shell.fixed.has(name) && concat(before.values).text !== concat(stored).text;
     const variable = {
       values: isInDoubt ? [unknown(`$${name}`, concat([...before.values, ...stored]).taint)] : stored,
-      exported: exported ?? before?.exported,
+      exported: exported ?? ((variables.has("-allexport") && name !== "@") || before?.exported),
       isArray,
     };
     this.state = withVariable(this.state, name, variable);

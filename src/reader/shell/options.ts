@@ -6,7 +6,7 @@ import { type State, withVariable } from "./state.ts";
 /** Those that the walker follows, by zsh's names. */
 const FOLLOWED = new Set([
   ...["shwordsplit", "globsubst", "rcexpandparam", "extendedglob"],
-  ...["autopushd", "cdablevars", "chaselinks", "chasedots"],
+  ...["autopushd", "cdablevars", "chaselinks", "chasedots", "allexport"],
 ]);
 
 /** zsh ignores case and underscores in an option's name. */

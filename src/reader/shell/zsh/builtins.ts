@@ -10,7 +10,7 @@ import { type Exits, either } from "../state.ts";
 
 /** Options under which text means something that is not followed. Those of the second kind do so when they are off. */
 const NOT_FOLLOWED_ON =
-  /^(?:autocd|allexport|braceccl|cshjunkie\w+|cshnullglob|globassign|globstarshort|histsubstpattern|ignore(?:close)?braces|ksh(?:arrays|glob|zerosubscript)|magicequalsubst|markdirs|pathdirs|physical|posix\w+|promptsubst|promptvars|pushdtohome|rcquotes|sh(?:fileexpansion|glob|instdin|nullcmd)|stdin)$/;
+  /^(?:autocd|braceccl|cshjunkie\w+|cshnullglob|globassign|globstarshort|histsubstpattern|ignore(?:close)?braces|ksh(?:arrays|glob|zerosubscript)|magicequalsubst|markdirs|pathdirs|physical|posix\w+|promptsubst|promptvars|pushdtohome|rcquotes|sh(?:fileexpansion|glob|instdin|nullcmd)|stdin)$/;
 const NOT_FOLLOWED_OFF = /^(?:glob|braceexpand|multios|shortloops|equals|interactivecomments)$/;
 /** These are put back when a function returns, if it says so, and that is not followed. */
 const CHANGES_WORDS = /^(?:no)?(?:shwordsplit|globsubst|rcexpandparam|chase\w+)$/;
@@ -21,7 +21,7 @@ const ZSH_ARGUMENTS: Record<string, RegExp> = {
   cd: /^-\w*[qs]|\0/,
   pushd: /^-\w*[qs]|\0/,
   read: /(?:^|\0)-\w*[AkqeEnpz]|\?/,
-  set: /^(?!(?:[-+][euxv]*(?:o\0(?:pipefail|errexit|nounset|xtrace))?(?:\0|$))*(?:--|[^-+]|$))/,
+  set: /^(?!(?:[-+][aeuxv]*(?:o\0(?:allexport|pipefail|errexit|nounset|xtrace))?(?:\0|$))*(?:--|[^-+]|$))/,
   unset: /^-\w*m/,
   alias: /^-\w*[gs]/,
   hash: /=/,
@@ -38,7 +38,7 @@ const asInBash = (invocation: Invocation, name = invocation.name): Exits | undef
   BUILTINS.get(name)?.({ ...invocation, name });
 
 function notFollowed({ context, name, args, expander }: Invocation): Exits {
-  context.unreadable(`uses zsh's ${show(concat([literal(name), ...args], " "))}, which is not followed`);
+  context.unreadable(`uses ${show(concat([literal(name), ...args], " "))}, whose meaning in zsh is not followed`);
   return either([expander.state]);
 }
 
@@ -69,7 +69,8 @@ function setOptions(invocation: Invocation): undefined {
 function setInZsh(invocation: Invocation): Exits | undefined {
   const { args, expander } = invocation;
   const [flags, rest, values] = splitFlags(args, "oA");
-  if (/[^-euxvoAfCn]/.test(flags) || args[0]?.text === "+A") return notFollowed(invocation);
+  // In zsh, -E, -H, -h and -m only concern messages, a prompt, the history and job control.
+  if (/[^-aeuxvoAfCnEHhm]/.test(flags) || args[0]?.text === "+A") return notFollowed(invocation);
   if (values.A) return void expander.assignArray(values.A.text, rest);
   for (const [at, { text }] of args.slice(0, args.length - rest.length).entries())
     if (/^[-+]\w*o$/.test(text)) setOption(invocation, args[at + 1], text[0] === "-");

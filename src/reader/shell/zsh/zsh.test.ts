@@ -133,6 +133,14 @@ const EITHER_SHELL: Record<string, Row[]> = {
     ["setopt ksh_arrays", "unreadable"],
     ["set -o autocd", "unreadable"],
     ["set -euo pipefail; ls", "allow"],
+    ["set -Eeuo pipefail; set +H -m; ls", "allow"],
+    ["set -J; ls", "unreadable"],
+    ["set -a; d=dist; set +a; sh -c 'rm -rf $d'", "allow"],
+    ["set -a; d=~; set +a; sh -c 'rm -rf $d'", "mass-deletion"],
+    ["set -e -o allexport; d=~; sh -c 'rm -rf $d'", "mass-deletion"],
+    ["setopt all_export; d=~; sh -c 'rm -rf $d'", "mass-deletion"],
+    ["set -a; set +o allexport; d=dist; sh -c 'rm -rf $d'", "unreadable"],
+    ["set -- -a; d=dist; sh -c 'rm -rf $d'", "unreadable"],
     ["emulate -L zsh", "allow"],
     ["emulate sh -c 'ls'", "unreadable"],
     ["zmodload zsh/net/tcp", "unreadable"],
@@ -156,6 +164,8 @@ test.each<[string, ...Row]>([
   ["zsh", "chpwd() { rm -rf dist }", "unreadable"],
   ["zsh", "a=(); echo ${a#$(rm -rf /)}", "mass-deletion"],
   ["zsh", "touch dist/$RANDOM; rm dist/*.md(N)", ["delete dist/*.md", "write dist/?*"]],
+  ["bash", "set -ea; d=~; sh -c 'rm -rf $d'", "mass-deletion"],
+  ["zsh", "set -a; . ./.env; set +a", ["opaque", "read .env"]],
   ["pwsh", "ls", "unreadable"],
 ])("told that the shell is %s: %s", (name, command, expected) => {
   expect(outcomeOf(project, { command, shell: { name } }, expected)).toEqual(expected);
