@@ -18,8 +18,10 @@ for (const rule of RULE_IDS) {
   }
 }
 
-function findingOf(rule: RuleId, reason: string, effect: number, span?: Span): Finding {
+function findingOf(rule: RuleId, words: string, effect: number, span?: Span): Finding {
   const { stage } = RULES[rule];
+  // A reason quotes names and code, which can hold line breaks.
+  const reason = words.replaceAll("\n", "\\n").replaceAll("\r", "\\r");
   return { stage, rule, risk: stage === "block-floor" ? "block" : "ask", reason, span, effect };
 }
 

@@ -1,7 +1,7 @@
 import type { Frame, Variable } from "./analysis.ts";
 import { Footprint, toValue, type Word } from "./footprint.ts";
 import { downloadedFrom } from "./lesson.ts";
-import { ANY, show, unknown, type Value } from "./value.ts";
+import { ANY, derive, show, unknown, type Value } from "./value.ts";
 
 export { toValue, type Word };
 
@@ -40,7 +40,8 @@ export class Context extends Footprint {
    * The text of a value that is about to run as code, or undefined when there is none to read. Code that is downloaded
    * or unknown is reported here. Partly known text is returned with its marks.
    */
-  code(value: Value, language: string): string | undefined {
+  code(given: Value, language: string): string | undefined {
+    const value = this.withEarlierText(given);
     if (value.taint?.given) this.frame = { ...this.frame, isCommitted: undefined };
     if (value.taint?.fetched) this.act("execute download", `runs ${value.taint.fetched} as ${language} code`);
     if (value.file !== undefined) return this.codeInFile(value.file);
@@ -75,6 +76,17 @@ export class Context extends Footprint {
       return committed;
     };
     this.frame = { ...this.frame, isCommitted };
+  }
+
+  /**
+   * The whole of a script that the action has appended to. One outside the project stays unknown, and so does one whose
+   * last line the appended text would continue.
+   */
+  withEarlierText(value: Value): Value {
+    const { appendedTo: file, text } = value;
+    if (file === undefined || !text.startsWith(`${ANY}\n`) || this.analysis.scope.isForeign(file)) return value;
+    const earlier = this.fileText(file);
+    return earlier === "" || earlier?.endsWith("\n") ? derive(value, earlier + text.slice(2)) : value;
   }
 
   private taken(output: Value): Value {

@@ -198,11 +198,12 @@ export class Footprint {
     const key = keyOf(target);
     const { revision } = (content ?? this).taint ?? {};
     if (revision?.paths?.some(({ path }) => path === key) && !append && disk.entry(key)) this.add({ ...revision });
-    const before =
-      written.get(key) ?? (target.kind === "path" && !disk.entry(target.path) ? undefined : literal(`${ANY}\n`));
+    const before = written.get(key) ?? this.contentOnDisk(target);
     let after = content ?? unknown(`what is written to ${show(toValue(path))}`);
-    if (before && append) after = concat([before.text.length < MAX_TEXT ? before : derive(before, ANY), after]);
-    else if (before && this.analysis.isConditional) {
+    if (before && append) {
+      const kept = before.text.length < MAX_TEXT ? before : derive(before, ANY);
+      after = { ...concat([kept, after]), appendedTo: kept.appendedTo };
+    } else if (before && this.analysis.isConditional) {
       // A folder that may have been copied over this one leaves every file in it in doubt.
       if (recursive && after.file !== undefined) written.set(`${key}/**/*`, derive(after, ANY));
       after = concat([derive(before, ANY), after], "\n");
@@ -214,6 +215,16 @@ export class Footprint {
     }
     if (!content) this.filled = [...(this.filled ?? []), key];
     if (target.kind === "path" && !how) disk.expect(target.path, recursive ? "folder" : "file");
+  }
+
+  /** What a file holds before the action first writes it by name. */
+  private contentOnDisk(target: Target): Value | undefined {
+    const { analysis } = this;
+    if (target.kind === "path" && !analysis.disk.entry(target.path)) return undefined;
+    const isUntouched =
+      target.kind === "path" && !analysis.contentOf(target.path) && !analysis.disk.mayBeGone(target.path);
+    const content = makeValue(`${ANY}\n`, `‹the text of ${analysis.scope.show(target)}›`);
+    return isUntouched ? { ...content, appendedTo: target.path } : content;
   }
 
   delete(path: Word, recursive?: boolean): void {

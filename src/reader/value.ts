@@ -16,6 +16,8 @@ export interface Value {
   /** Set when the value is the whole content of this file, which is read only if it turns out to be code. */
   readonly file?: string;
   readonly taint?: Taint;
+  /** Set when text was appended to this file. Its earlier content is the unknown first line, and is read only as code. */
+  readonly appendedTo?: string;
 }
 
 /** Where a value came from, each in words for the reason. It follows the value through pipes, variables and files. */
@@ -51,6 +53,7 @@ export const makeValue = (text: string, source?: string, taint?: Taint, file?: s
   taint,
   file,
   pattern,
+  appendedTo: undefined,
 });
 
 export const literal = (text: string): Value => makeValue(text);

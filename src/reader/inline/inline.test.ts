@@ -231,3 +231,37 @@ test("a block after a semicolon, which Python refuses, is read as it was meant",
   expect(project.judge('python3 -c "x = [1]; for i in x: print(i)"').risk).toBe("allow");
   expect(project.judge(`python3 -c "import shutil; for d in ['/']: shutil.rmtree(d)"`).risk).toBe("block");
 });
+
+describe("a script that the command first appends to", () => {
+  project.write({
+    "sum.js": "const dir = '/';\n",
+    "open.sh": "echo",
+    "hello.sh": "echo hello\n",
+    "../away.sh": "echo\n",
+  });
+  project.write({ tidy: "#!/usr/bin/env python3\nimport shutil\n" });
+  rows("", [
+    ["echo 'print(1)' >> tidy && ./tidy", "allow"],
+    ["echo 'shutil.rmtree(\"/\")' >> tidy && ./tidy", "mass-deletion"],
+    ["echo '// note' >> sum.js && node sum.js", "allow"],
+    ["echo '// note' >> sum.js; echo 'fs.rmSync(dir, { recursive: true })' >> sum.js; node sum.js", "mass-deletion"],
+    ["echo '# note' >> tools/wipe.py && python3 tools/wipe.py", "mass-deletion"],
+    ["echo '# note' >> tools/clean.py && python3 tools/clean.py", "unreadable"],
+    ["echo ls | tee -a hello.sh; sh hello.sh", "allow"],
+    ['echo "$MORE" >> hello.sh; sh hello.sh', "unreadable"],
+    ["sed -i s/a/b/ hello.sh; echo ls >> hello.sh; sh hello.sh", "unreadable"],
+    ["sed -i s/a/b/ *.sh; echo ls >> hello.sh; sh hello.sh", "unreadable"],
+    ["test -e a && echo ls > hello.sh; sh hello.sh", "unreadable"],
+    ["echo ls >> open.sh; sh open.sh", "unreadable"],
+  ]);
+  test("is not vouched for when it is outside the project", () =>
+    expect(project.judge("echo ls >> ../away.sh; sh ../away.sh").findings.map(({ rule }) => rule)).toContain(
+      "unreadable",
+    ));
+});
+
+test.each([
+  ["printf '%s\\n' \"$A\" b | node", "runs JavaScript code that is only known at run time: $A"],
+  ["echo ls >> open.sh; sh open.sh", "runs shell code that is only known at run time: ‹the text of open.sh›"],
+  ["touch $'../a\\nb'", "creates ~/work/a\\nb, outside the project"],
+])("a reason is one line: %s", (command, reason) => expect(project.judge(command).reason).toBe(reason));

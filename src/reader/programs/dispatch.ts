@@ -100,7 +100,7 @@ function runFile(context: Context, word: Value, args: readonly Value[]): Value {
   if (frame.elsewhere || (isInstalled && !written && !downloadedFrom(analysis, target)))
     return applyTables(analysis, frame, name, args, tables);
 
-  const content = context.read(word);
+  const content = context.withEarlierText(context.read(word));
   const text = content.file === undefined ? content.text : context.peek(content.file);
   const interpreter = text === undefined || text === ANY ? undefined : interpreterOf(text);
   if (interpreter) {
