@@ -35,6 +35,7 @@ const CONSEQUENCES: Partial<Record<Statable, string>> = {
   "change forge": "changes something on the forge",
   "change remote-branch": "pushes to a remote",
   "change history": "rewrites history",
+  "change secret": "hands a secret to a service that keeps it",
   "change work": "discards work",
   "destroy disk": "wipes a disk",
   "destroy cloud": FOR_GOOD,
@@ -48,6 +49,7 @@ const CONSEQUENCES: Partial<Record<Statable, string>> = {
 const NAMES_QUOTED: Partial<Record<Statable, number>> = {
   "use credentials": 0,
   "use secret": 0,
+  "change secret": 0,
   "change cloud": 2,
   "change dependencies": 6,
   "change global-packages": 6,

@@ -34,12 +34,13 @@ export function readSecrets(analysis: Analysis, { tool, input, unmaskedOutput }:
       ? new SecretReading(analysis, line, "")
       : new SecretReading(analysis, "", givenText(input));
   excuseNamesOnly(reading);
+  // Before the readers below, whose own `change secret` effects store nothing.
+  readStoredMarkers(reading);
   if (typeof line !== "string" || analysis.sends.length > 0 || !analysis.effects.every(putsNothingAnywhere)) {
     readSends(reading, tool);
     readWrites(reading);
     readCommits(reading);
   }
-  readStoredMarkers(reading);
   if (unmaskedOutput) readPrints(reading, tool, input, unmaskedOutput !== true);
   if (analysis.secretArguments.length > 0) noteSecretArguments(reading.command, analysis.secretArguments);
 }

@@ -167,3 +167,19 @@ describe("git", () => {
     expect(leak("git push origin main")).toContain("github token");
   });
 });
+
+// Auto mode refuses `credential-store`, and asks about the others.
+test.each([
+  ["gh secret set KEY", "secret-leak", "gh auth token"],
+  ["gh secret delete KEY", "forge-write", "gh auth status --show-token"],
+  ["fly secrets set KEY=a", "secret-leak", "fly auth token"],
+  ["fly secrets unset KEY", "cloud-change", "fly tokens create"],
+  ["wrangler secret put KEY", "secret-leak", "wrangler login"],
+  ["kubectl create secret generic db", "secret-leak", "kubectl get secret db -o yaml"],
+  ["docker secret create db -", "secret-leak", "docker login"],
+  ["aws secretsmanager put-secret-value", "secret-leak", "aws secretsmanager get-secret-value"],
+  ["vault kv put secret/shop a=b", "secret-leak", "vault kv get secret/shop"],
+])("%s reads no credential store", (command, rule, twin) => {
+  const rulesOf = (each) => place.judge(each).findings.map((finding) => finding.rule);
+  expect([rulesOf(command), rulesOf(twin)]).toEqual([[rule], ["credential-store"]]);
+});

@@ -55,7 +55,7 @@ export function readStoredMarkers(reading: SecretReading): void {
   const storesWords = (effect: Effect): boolean =>
     (effect.kind === "git" && effect.git === "remote") ||
     (effect.kind === "use" && effect.resource === "credentials") ||
-    (effect.kind === "change" && effect.resource !== "forge" && effect.resource !== "secret");
+    (effect.kind === "change" && effect.resource !== "forge");
   for (const effect of reading.analysis.effects.filter(storesWords)) {
     const [marker] = markersIn(reading.wordsOf(effect));
     if (marker)
