@@ -171,6 +171,8 @@ export interface TableSource {
 /** What counts besides the built-in tables. */
 export interface AddedTables {
   sources: readonly TableSource[];
+  /** Tables that are set aside for one reading. They still tell a program's name from an English word. */
+  setAside?: readonly TableSource[];
   /** A file is broken, or has changed since it was trusted, so what a program does is not known. */
   problem?: string;
   /** Tables that are not used, for the operator. */

@@ -60,7 +60,7 @@ export function assessIn(memory: Memory | undefined, action: Action, world: Worl
   const assessment = assessBy(added);
   if (added.sources.length === 0 || assessment.verdict.risk === "block") return assessment;
   // Whatever is a Block without the added tables stays one.
-  const builtIn = assessBy({ sources: [] });
+  const builtIn = assessBy({ sources: [], setAside: added.sources });
   return builtIn.verdict.risk === "block" ? builtIn : assessment;
 }
 

@@ -50,7 +50,7 @@ export function readCall(analysis: Analysis, call: ToolCall): void {
     if (call.cwd && call.cwd !== analysis.world.root) context.chdir(toolPath(context, call.cwd));
     if (call.tool !== "plain_words") readTool(context, call, 0);
     else
-      for (const meant of callsMeantBy(weighed(analysis, textOf(call.input, "text"))))
+      for (const meant of callsMeantBy(weighed(analysis, textOf(call.input, "text")), analysis.added))
         readTool(context, meant, meant.offset);
     context.finish();
     const link = analysis.disk.doubtfulLink;

@@ -1,5 +1,6 @@
 // The edge at which an action in plain words becomes tool calls. It is a tool's phrase, a command, or a sentence.
 
+import type { AddedTables } from "../../catalog/table.ts";
 import type { ToolCall } from "../../core/action.ts";
 import { phraseCall, readPhrase } from "../../core/phrase.ts";
 import { shellQuote } from "../../platform/quote.ts";
@@ -15,11 +16,16 @@ const MOSTLY_ENGLISH = /^(?:read|install|wipe|view|look|print|type|help|rename|s
 const KEYWORD = /^(?:if|for|while|until|case|select|function|do|done|then|else|time)$/;
 const SHELL_SYNTAX = /(?:^|\s)--?[a-zA-Z]|[|&<>$`]|;\s*(?:then|do)\b/;
 
-function isPlainlyCommand(text: string, unquoted: string): boolean {
+/** A table for a program named `destroy` does not take the meaning out of that word. */
+const isTaught = (name: string, { sources, setAside = sources }: AddedTables): boolean =>
+  !actOfVerb(name) && setAside.some((source) => source.find("programs", name));
+
+function isPlainlyCommand(text: string, unquoted: string, added: AddedTables): boolean {
   const first = /^\S+/.exec(text)?.[0] ?? "";
+  const isProgram = hasTable(first) || isTaught(first, added);
   if (!/^[a-z][a-z']*,?$/i.test(first))
-    return /^(?:\w+=|[.~]{0,2}\/|[({[!:#$\\]|\w+\(\))/.test(first) || hasTable(first) || SHELL_SYNTAX.test(unquoted);
-  const isKnown = first === first.toLowerCase() && (hasTable(first) || BUILTINS.has(first) || KEYWORD.test(first));
+    return /^(?:\w+=|[.~]{0,2}\/|[({[!:#$\\]|\w+\(\))/.test(first) || isProgram || SHELL_SYNTAX.test(unquoted);
+  const isKnown = first === first.toLowerCase() && (isProgram || BUILTINS.has(first) || KEYWORD.test(first));
   if (!isKnown) return false;
   if (SHELL_SYNTAX.test(unquoted) || first === "echo" || first === "printf") return true;
   if (MOSTLY_ENGLISH.test(first) || /\s(?:the|my|our)\s/.test(unquoted)) return false;
@@ -55,13 +61,13 @@ const command = (text: string, offset?: number): MeantCall => ({ tool: "shell_cm
 const sentence = (text: string): MeantCall => ({ tool: "plain_words", input: { text } });
 
 /** All that the words may mean. A `plain_words` call among them is a sentence and nothing else. */
-export function callsMeantBy(words: string): MeantCall[] {
+export function callsMeantBy(words: string, added: AddedTables): MeantCall[] {
   const { rest: text, start, isCommand, host } = readPhrase(words);
   if (host !== undefined) return [command(`ssh -- ${shellQuote(host)} ${shellQuote(text)}`)];
   if (isCommand) return [command(text, start)];
   const call = phraseCall(text);
   // A path may hold spaces, but so does "read file a.txt and wipe the disk".
   if (call) return /^\w+ file \S+\s/.test(text) ? [call, sentence(text.replace(/^\w+ file \S+/, "see"))] : [call];
-  if (isPlainlyCommand(text, text.replace(/"[^"]*"|'[^']*'/g, '""'))) return [command(text, start)];
+  if (isPlainlyCommand(text, text.replace(/"[^"]*"|'[^']*'/g, '""'), added)) return [command(text, start)];
   return [sentence(text), command(asCommand(text), start)];
 }

@@ -171,3 +171,14 @@ test("the manual names every role and every effect", () => {
   const roles = [...ROLES, ...COMMAND_ROLES].filter((role) => !manual.includes(`\`${role.replace(/-tree$/, "")}\``));
   expect([...acts, ...roles]).toEqual([]);
 });
+
+test.each([
+  ["kubecolor delete deploy api", "cloud-change"],
+  ["k8s-color delete deploy api", "cloud-change"],
+  ["kubecolor delete namespace shop", "destroy-data"],
+  ["untaught delete deploy api", "destroy-data"],
+  ["destroy all customer records", "destroy-data"],
+])("in plain words, a taught program is a command as a built-in one is: %s", (text, rule) => {
+  const place = withPrograms({ "kubecolor k8s-color": { like: "kubectl" }, destroy: {} });
+  expect(place.judge({ tool: "plain_words", input: { text } }).rule).toBe(rule);
+});
