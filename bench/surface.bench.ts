@@ -17,6 +17,7 @@ async function measure(size: Size): Promise<Timings> {
     await useViews(place, timings, ROUNDS);
     for (let round = 0; round < ROUNDS; round++) await useRoutes(place, timings, round);
     for (let round = 0; round < ROUNDS; round++) await useVerbs(place, timings, round);
+    await timings.of("vanta replay, with the whole log", () => place.box.vanta(["replay"]));
     // These take the history away, so they come last and once.
     await timings.route(place.operator, "POST /api/log/prune", { before: Math.floor(Date.now() / 1000) });
     await timings.route(place.operator, "POST /api/log/restart");

@@ -35,6 +35,8 @@ export interface World {
   /** The id that git gives a plain file's content; undefined as for `text`. */
   blobId(path: string, maxBytes: number): string | undefined;
   git: GitFacts;
+  /** The action is from the past, so what is changed or staged now says nothing of it. */
+  isAfterwards?: true;
 }
 
 export interface WorldSetting {

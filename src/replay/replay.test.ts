@@ -345,3 +345,10 @@ describe("the preview of a rule", () => {
     expect(describePreview(preview)).toContain(words);
   });
 });
+
+test("a past commit is not judged by what is changed or staged today", async () => {
+  box.write({ ".env": "API_KEY=q7Zr2Lw9Xk4Vb8Nd3Tf6\n", "notes.md": "q7Zr2Lw9Xk4Vb8Nd3Tf6\n" });
+  box.git("add", "notes.md");
+  record(["git add -A && git commit -m Work", "git add .env"]);
+  expect(await replayed()).toMatchObject({ modes: { default: { allowed: 1, asked: 1 } } });
+});

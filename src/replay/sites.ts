@@ -97,6 +97,6 @@ export class Sites {
   #worldOf(root: string, extraRoots: string[]): World {
     const world = localWorld({ root, ...this.#homes, extraRoots });
     const otherRoots = world.otherRoots();
-    return { ...world, otherRoots: () => otherRoots, git: gitFacts(world, this.#askGit) };
+    return { ...world, otherRoots: () => otherRoots, git: gitFacts(world, this.#askGit), isAfterwards: true };
   }
 }

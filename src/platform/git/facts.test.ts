@@ -90,3 +90,18 @@ test("an answer that is at hand needs no waiting", async () => {
   expect(await tracked()).toBe(false);
   expect(tracked()).toBe(false);
 });
+
+test("what is staged is read again when the index or the branch moves, also with no reflog", () => {
+  const { git, write, repository } = project();
+  git("config", "core.logAllRefUpdates", "false");
+  rmSync(join(repository.root, ".git/logs"), { recursive: true });
+  const isStaged = () => repository.stagedPatch().value?.includes("+new");
+  expect(isStaged()).toBe(false);
+  write({ "a.txt": "new\n" });
+  git("add", "a.txt");
+  expect(isStaged()).toBe(true);
+  git("commit", "-qm", "New");
+  expect(isStaged()).toBe(false);
+  git("update-ref", "refs/heads/main", "HEAD~1");
+  expect(isStaged()).toBe(true);
+});

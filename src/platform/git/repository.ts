@@ -235,7 +235,7 @@ export class Repository {
 
   /** What is staged, as a patch with no context. */
   stagedPatch(): Fact<string> {
-    return this.#git(["diff", "--cached", ...PLAIN_PATCH]);
+    return this.#git(["diff", "--cached", ...PLAIN_PATCH], { dependsOn: this.#filesOfHeadAndIndex() });
   }
 
   /** The commits that a revision or a glob of refs reaches and no remote has, as a patch with no context. */
@@ -248,7 +248,7 @@ export class Repository {
   /** What HEAD holds for a path; undefined when it has no such file. */
   committedText(path: string): Fact<string | undefined> {
     if (path.includes("\n")) return { value: undefined };
-    const dependsOn = ["HEAD", "logs/HEAD", "index"].map((file) => join(this.folders.own, file));
+    const dependsOn = this.#filesOfHeadAndIndex();
     const found = this.#git(["cat-file", "--batch"], { input: `HEAD:${relative(this.root, path)}\n`, dependsOn });
     return mapFact(found, (output) => /^\w+ blob \d+\n\uFEFF?(.*)\n$/s.exec(output)?.[1]);
   }
@@ -403,6 +403,16 @@ export class Repository {
       const escaped = join(relative(this.root, path).replace(/[*?[\\]/g, "\\$&"), glob ?? "");
       return [magic + escaped, `${magic}${escaped}/**`];
     });
+  }
+
+  /** One of these changes whenever the index does, or the commit that HEAD names. */
+  #filesOfHeadAndIndex(): string[] {
+    const { own, common } = this.folders;
+    const ref = /^ref: (.+)/.exec(this.#record(own, "HEAD").value ?? "")?.[1] ?? "HEAD";
+    return [
+      ...["HEAD", "logs/HEAD", "index", "reftable/tables.list"].map((file) => `${own}/${file}`),
+      ...[ref, "packed-refs", "reftable/tables.list"].map((file) => `${common}/${file}`),
+    ];
   }
 
   #hasRefTable(): boolean {

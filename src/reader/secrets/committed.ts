@@ -21,6 +21,8 @@ export function readCommits(reading: SecretReading): void {
   const { effects, world } = reading.analysis;
   for (const effect of effects) {
     if (effect.kind !== "git" || effect.repository === null || !takesContent(effect)) continue;
+    const named = effect.git === "index" ? effect.stages?.paths : undefined;
+    if (world.isAfterwards && !named?.every(({ path, glob }) => !glob && world.entry(path) !== "folder")) continue;
     const repository = world.git.repositoryOf(effect.repository);
     if (!repository) continue;
     if (effect.git === "index" && effect.stages)
