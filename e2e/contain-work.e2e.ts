@@ -23,6 +23,8 @@ const WORK: Work[] = [
   ["npm install --silent && git config --get core.hooksPath", /^.husky\/_$/],
   ["git add -A && git commit -qm 'Add locks' && git show HEAD:stamp", /^hook$/],
   ["npm test --silent && git push -q origin main", /^passes$/],
+  ["kill $(lsof -ti:3000 -sTCP:LISTEN) && echo ended | node echo.js", /^ended$/],
+  ["npm version 2.0.0 >/dev/null && git tag", /^v2.0.0$/],
   ["node fails.js", /Exit code 7\s+(?:out\s+err|err\s+out)/],
   ["timeout 1 node hangs.js", /^Exit code 124$/],
   ["node hangs.js", /did not complete/, { timeout: 1000 }],
@@ -36,7 +38,9 @@ async function perform(shell: string, isContained: boolean) {
   const { remote, env } = await furnish(box, shell);
   Object.assign(user, env);
   if (!isContained) await box.vanta(["sandbox", "off"]);
-  expect((await box.vanta(["permissions", "allow", "shell_cmd", "git push"])).code).toBe(0);
+  for (const command of ["git push", "kill"]) {
+    expect((await box.vanta(["permissions", "allow", "shell_cmd", command])).code).toBe(0);
+  }
   const steps = WORK.map(([command, , more]) => call("Bash", { command, ...more }));
   const results = await box.perform(steps);
   const log = await box.log();

@@ -139,3 +139,11 @@ test.each([
 ])("%s runs downloaded code: %s", (command, runs) => {
   expect(assess(command).verdict.findings.some(({ rule }) => rule === "downloaded-code")).toBe(runs);
 });
+
+test("a folder whose files were edited together with a secret file is no copy of it", () => {
+  box.write({ "src/a.js": "" });
+  play("sed -i s/OLD/NEW/ .env src/*.js", { "src/a.js": "NEW" });
+  expect(
+    ["npx prettier --check src", "git add src"].map((command) => assess(command).verdict.reason).join(),
+  ).not.toContain("copy");
+});

@@ -128,7 +128,9 @@ export const SYSTEM = {
         ({ does }) => `${does}, a secret file`,
       ),
       whenRead(
-        ({ effect, path }, { memory }) => !effect.recursive && memory.files.get(path)?.secret,
+        // Of a folder it is only remembered that some file in it may be one.
+        ({ effect, path }, { memory, world }) =>
+          !effect.recursive && memory.files.get(path)?.secret && world.entry(path) !== "folder",
         ({ does, path }, { memory }) => `${does}, a copy of ${memory.files.get(path)?.secret}`,
       ),
       whenRead(

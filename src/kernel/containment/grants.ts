@@ -131,6 +131,10 @@ function namedPaths({ effects, findings }: Judgement, runsUnread: boolean, world
   });
 }
 
+/** `npm version patch` commits and tags. */
+const tagsVersion = ([program, verb]: (string | null)[]): boolean =>
+  verb === "version" && ["npm", "pnpm", "yarn"].includes(program ?? "");
+
 export function grantsOf(verdict: Judgement, world: World): Grants {
   const { effects, findings } = verdict;
   const runsUnread = effects.some(mayDoAnything);
@@ -147,7 +151,8 @@ export function grantsOf(verdict: Judgement, world: World): Grants {
     hosts: effects.flatMap(hostsOf),
     withheld,
     sockets: !runsUnread && (credentials.length > 0 || runsAny(DAEMON_CLIENTS)) ? "all" : [],
-    repository: !runsUnread || effects.some(({ kind }) => kind === "git") || runsAny(GIT_USERS),
+    repository:
+      !runsUnread || effects.some(({ kind }) => kind === "git") || runsAny(GIT_USERS) || runs.some(tagsVersion),
     gitSettings: !runsUnread && runs.some(setsUpGit),
     programs,
     keepsVariable: (name) =>

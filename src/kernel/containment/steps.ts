@@ -52,10 +52,14 @@ export function needsOutside(step: Step): { name: string; why: string } | undefi
   return isGlobal ? { name: step.words.join(" "), why: "an install outside the project" } : undefined;
 }
 
-const needsMore = (step: Step): boolean =>
-  step.words[0] === "git" || step.effects.some((effect) => effect.kind === "service" && effect.credentials.length > 0);
+/** Git needs the repository, and the others see no ports from inside. */
+const ALWAYS_APART = ["git", "lsof", "ss", "netstat"];
 
-/** The steps that need keys or the repository, beside unread code of another step or of a hook. They run apart from it. */
+const needsMore = (step: Step): boolean =>
+  ALWAYS_APART.includes(step.words[0] ?? "") ||
+  step.effects.some((effect) => effect.kind === "service" && effect.credentials.length > 0);
+
+/** The steps that need keys, the repository or a sight of the ports, beside unread code of another step or of a hook. They run apart from it. */
 export function stepsApart(steps: Step[], runsHooks: (step: Step) => boolean): Step[] {
   const mayLeave = (step: Step): boolean =>
     needsMore(step) &&
