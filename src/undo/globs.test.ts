@@ -30,3 +30,15 @@ test.each([
   await box.undo();
   expect(everything()).toEqual(before);
 });
+
+test.each(["rm ~/out/notes/*", "rm -r ~/out/notes", "rm build/notes/*"])(
+  "a folder is kept though one above it has a build's name: %s",
+  async (command) => {
+    writeTree(box.home, { "out/notes/a.txt": "mine" });
+    box.write({ "build/notes/a.txt": "mine" });
+    const before = [box.tree(), snapshot(join(box.home, "out"))];
+    await box.act(command);
+    await box.undo();
+    expect([box.tree(), snapshot(join(box.home, "out"))]).toEqual(before);
+  },
+);

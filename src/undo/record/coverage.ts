@@ -26,12 +26,18 @@ export const hasBuildName = ({ root, scope }: WorkTree, path: string): boolean =
     : scope.isRegenerable(path) && !scope.isRegenerable(parentOf(path));
 
 /** These are ordinary words too, and a folder of source or of results may have one for its name. */
-const AMBIGUOUS_NAME = /^(?:build|dist|out|target|obj|coverage)$/i;
+const AMBIGUOUS_NAME = /\/(?:build|dist|out|target|obj|coverage)(?=\/|$)/gi;
 
-/** For a path that has the name of build output: whether it holds work all the same. */
-export async function isWorthKeeping({ home }: WorkTree, path: string, tracked: TrackedPaths): Promise<boolean> {
+/** For a path that has the name of build output, or is in such a folder: whether it holds work all the same. */
+export async function isWorthKeeping(
+  { home, root, scope }: WorkTree,
+  path: string,
+  tracked: TrackedPaths,
+): Promise<boolean> {
   if (await tracked.has(path)) return true;
-  if (!AMBIGUOUS_NAME.test(nameOf(path))) return false;
+  const top = isBelow(path, root) ? root.length : 0;
+  const renamed = path.slice(0, top) + path.slice(top).replace(AMBIGUOUS_NAME, "/_");
+  if (renamed === path || scope.isRegenerable(renamed)) return false;
   const folder = await tracked.rootOf(path);
   return !folder || (await askGitLater({ folder, home, args: ["check-ignore", "--", path] })).failure !== undefined;
 }
