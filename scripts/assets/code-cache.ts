@@ -29,3 +29,6 @@ const nowhere = resolve("dist/nowhere");
 await cache<typeof Resident>("resident.cjs", ({ assess, localWorld }, command) =>
   assess({ command }, localWorld({ root: resolve("."), home: nowhere, vantaHome: nowhere })),
 );
+
+// These are as large, and used less. For them the cache holds only what loading compiles.
+for (const verb of ["explain", "scope", "permissions", "policy"]) await cache(`verbs/${verb}.cjs`, () => {});

@@ -107,10 +107,11 @@ export class Judge {
   #judge(past: PastCall, session: FollowedSession | undefined): Judgement {
     const { call, folder, agent, recorded } = past;
     const text = describeCall(call);
-    if (recorded || session?.isWary || text.length > REUSED.longest || !REUSED.tools.includes(call.tool)) {
+    const wasStopped = recorded !== undefined && recorded.risk !== "allow";
+    if (wasStopped || session?.isWary || text.length > REUSED.longest || !REUSED.tools.includes(call.tool)) {
       return this.#judgeAfresh(past, text, session?.memory);
     }
-    const key = [folder, past.addedFolders, call.cwd, agent, call.tool, text].join("\0");
+    const key = [folder, past.addedFolders, call.cwd, agent, recorded?.risk, call.tool, text].join("\0");
     const judgement = this.#harmless.get(key) ?? this.#judgeAfresh(past, text, session?.memory);
     if (isHarmless(judgement)) this.#harmless.set(key, judgement);
     return judgement;
