@@ -1,10 +1,10 @@
 // The built program reads /etc/vanta. It is shown one in a private mount namespace, so the real /etc stays as it is.
-import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
-import { checkout, cli, copyBuild, run, scratch, writeTree } from "../test/scratch.ts";
+import { afterAll, expect, test } from "vitest";
+import { cli, run, scratch, writeTree } from "../test/scratch.ts";
 import { codex } from "./hosts/clients.ts";
-import { island } from "./hosts/island.ts";
+import { machine, VANTA } from "./hosts/machine.ts";
 import { byResults } from "./model-server.ts";
 
 const box = scratch();
@@ -52,22 +52,6 @@ test("the managed policy holds over the user's rules, flags and variables, and i
     detail: 'deny * command "git push" (managed: /etc/vanta/settings.json)',
   });
 });
-
-/** Node and Vanta where every user can read them, as a managed install demands. */
-const VANTA = ["/etc/opt/node", "/etc/opt/vanta/dist/vanta.cjs"];
-
-async function machine() {
-  const box = await island();
-  onTestFinished(() => box.remove());
-  const etc = join(box.base, "etc");
-  const passwd = `root:x:0:0::${box.home}:/bin/bash\nuser:x:1000:1000::${box.home}:/bin/bash\n`;
-  writeTree(etc, { passwd, hosts: "127.0.0.1 localhost\n", "opt/node": "" });
-  copyBuild(join(etc, "opt/vanta"));
-  symlinkSync(join(checkout, "node_modules"), join(etc, "opt/vanta/node_modules"));
-  const mount = 'chmod -R go=rX "$1" && mount --bind "$1" /etc && mount --bind "$2" /etc/opt/node';
-  expect(await box.asRoot(["sh", "-c", mount, "sh", etc, process.execPath])).toMatchObject({ code: 0 });
-  return { ...box, etc, sudo: (args: string[]) => box.asRoot([...VANTA, ...args]) };
-}
 
 test("a loop drives Codex under the managed hook", async () => {
   const box = await machine();

@@ -35,8 +35,8 @@ export interface KnownTools {
   delete_file: { path: string };
   /** The `*** Begin Patch` format, which can touch many files. */
   apply_patch: { patch: string };
-  /** `skips_secrets` is set by a caller whose search leaves secret files out. */
-  grep_files: { pattern: string; path?: string; glob?: string; skips_secrets?: boolean };
+  /** `skips_secrets` and `skips_ignored` say that the search leaves out secret files, or what git ignores. */
+  grep_files: { pattern: string; path?: string; glob?: string; skips_secrets?: boolean; skips_ignored?: boolean };
   glob_files: { pattern: string; path?: string };
   web_fetch: { url: string } | { urls: string[] };
   web_search: { query: string };

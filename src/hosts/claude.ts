@@ -76,7 +76,7 @@ export const claude: Host = {
       known("edit_file", { path: file_path, old_string, new_string, replace_all }),
     MultiEdit: ({ file_path, edits }) => known("edit_file", { path: file_path, edits }),
     NotebookEdit: ({ notebook_path, ...cell }) => known("edit_file", { path: notebook_path, cell }),
-    Grep: ({ pattern, path, glob }) => known("grep_files", { pattern, path, glob }),
+    Grep: ({ pattern, path, glob }) => known("grep_files", { pattern, path, glob, skips_ignored: true }),
     Glob: ({ pattern, path }) => known("glob_files", { pattern, path }),
     LS: ({ path }) => listing(path),
     WebFetch: ({ url }) => known("web_fetch", { url }),

@@ -77,7 +77,7 @@ function catchUp(file: string, key: string): Progress {
     }
     const added = Buffer.alloc(size - progress.offset);
     readSync(fd, added, 0, added.length, progress.offset);
-    for (const line of added.toString().split("\n").slice(0, -1)) take(progress, line);
+    for (const line of added.toString().split("\n")) take(progress, line);
     progress.offset += added.lastIndexOf("\n") + 1;
     return progress;
   } finally {

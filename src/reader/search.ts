@@ -12,11 +12,17 @@ export interface Search {
   except: string[];
   /** Whether names that start with a dot are searched. */
   hidden: boolean;
+  /** It passes over what git ignores, unless a glob or the starting folder names that. */
+  skipsIgnored?: boolean;
 }
 
 /** The first secret file that a search below the folder would reach, nearest first. */
-function secretBelow({ analysis }: Context, start: string, { only, except, hidden }: Search): string | undefined {
-  const { disk, scope } = analysis;
+function secretBelow({ analysis }: Context, start: string, search: Search): string | undefined {
+  const { only, except, hidden, skipsIgnored } = search;
+  const { disk, scope, world } = analysis;
+  const isIgnored = (path: string): boolean | undefined => world.git.repositoryOf(start)?.isIgnored(path).value;
+  const isSkipped = (path: string): boolean =>
+    skipsIgnored === true && isIgnored(path) === true && (start === world.root || isIgnored(start) === false);
   const folders = [start];
   for (const [index, folder] of folders.entries()) {
     if (index === MAX_FOLDERS) break;
@@ -24,7 +30,8 @@ function secretBelow({ analysis }: Context, start: string, { only, except, hidde
       const isWanted = only.some((glob) => matchesGlob(glob, name));
       if ((name[0] === "." && !hidden && !isWanted) || except.some((glob) => matchesGlob(glob, name))) continue;
       const path = childOf(folder, name);
-      if ((scope.secret(path) || (isWanted && scope.isVantaKey(path))) && (only.length === 0 || isWanted)) return path;
+      const isSecret = scope.secret(path) || (isWanted && scope.isVantaKey(path));
+      if (isSecret && (only.length === 0 ? !isSkipped(path) : isWanted)) return path;
       const mayBeFolder = name !== ".git" && name.lastIndexOf(".") <= 0 && !scope.isRegenerable(path);
       if (mayBeFolder && disk.entry(path) === "folder") folders.push(path);
     }

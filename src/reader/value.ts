@@ -103,7 +103,7 @@ export const globbed = (value: Value): Value => ({ ...value, pattern: markWildca
 /** A short form for a reason. */
 export function show(value: Value | string): string {
   const { text, source } = typeof value === "string" ? literal(value) : value;
-  const start = text.slice(0, 200);
+  const start = text.slice(0, 200).replace(new RegExp(`${ANY}+`, "g"), ANY);
   const shown = MARK.test(start) ? start.replace(MARKS, (mark) => SHOWN[mark] ?? source ?? "…") : start;
   return shown.length > 100 ? `${shown.slice(0, 99)}…` : shown;
 }

@@ -1,9 +1,11 @@
 // Verdicts on actions that hold a secret's value. Nothing here runs an action.
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { writeTree } from "../../../test/scratch.ts";
+import { scratch, writeTree } from "../../../test/scratch.ts";
 import { madeUp } from "../../../test/secrets.ts";
 import { fixture } from "../../../test/verdicts.ts";
 import type { Action } from "../../core/action.ts";
+import { localWorld } from "../../platform/world.ts";
+import { assess } from "../assess.ts";
 
 const KEY = madeUp("key", 32);
 const PASSWORD = madeUp("password", 18);
@@ -182,4 +184,18 @@ test.each([
 ])("%s reads no credential store", (command, rule, twin) => {
   const rulesOf = (each) => place.judge(each).findings.map((finding) => finding.rule);
   expect([rulesOf(command), rulesOf(twin)]).toEqual([[rule], ["credential-store"]]);
+});
+
+test("a search that passes over what git ignores does not reach an ignored secret file", () => {
+  const box = scratch({ ".gitignore": ".env\nlocal/\n" });
+  onTestFinished(() => box.remove());
+  box.write({ ".env": "A=1\n", "local/.env.test": "A=1\n" });
+  const riskOf = (more) =>
+    assess({ tool: "grep_files", input: { pattern: "API_KEY", skips_ignored: true, ...more } }, localWorld(box)).risk;
+  expect([{}, { glob: "*" }, { path: "local" }, { skips_ignored: false }].map(riskOf)).toEqual([
+    "allow",
+    "ask",
+    "ask",
+    "ask",
+  ]);
 });

@@ -62,8 +62,9 @@ export const TOOLS: Record<FileTool, (context: Context, fields: Fields) => void>
     const glob = optional(fields, "glob");
     const path = toolPath(context, optional(fields, "path") || ".");
     const only = glob && !glob.startsWith("!") ? nameGlobs(glob) : [];
+    const reach = { only, except: [], hidden: true, skipsIgnored: fields.skips_ignored === true && !glob };
     if (fields.skips_secrets === true) context.read(path, true);
-    else searchTree(context, path, { patterns: [required(fields, "pattern")], only, except: [], hidden: true });
+    else searchTree(context, path, { patterns: [required(fields, "pattern")], ...reach });
   },
   glob_files(context, fields) {
     context.chdir(toolPath(context, optional(fields, "path") || "."));

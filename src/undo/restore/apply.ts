@@ -1,11 +1,11 @@
 // Keeps a copy of all that the moves replace, as a step of its own, and then makes them.
 import { messageOf, VantaError } from "../../platform/errors.ts";
 import { gitFoldersOf } from "../../platform/project.ts";
-import { keepFile, type WorkTree } from "../context.ts";
+import { holdCopy, keepFile, type WorkTree } from "../context.ts";
 import { yieldToOthers } from "../disk/pace.ts";
 import { branchIn, isGitFolder } from "../git/repository.ts";
 import { labelOf, summaryOf } from "../labels.ts";
-import { hashOf, MEGABYTE, type State, same, sameContent } from "../state.ts";
+import { MEGABYTE, type State, same, sameContent } from "../state.ts";
 import type { Step, StepChange } from "../step.ts";
 import { putFiles } from "./files.ts";
 import { assertGitIsIdle, emptyRepositories, gitFoldersIn, putGitState } from "./git.ts";
@@ -36,7 +36,7 @@ export async function apply(tree: WorkTree, { moves, text, undone, partly, other
   const { store, history, root, projectId, limits } = tree;
   assertGitIsIdle(moves);
   // Making room may drop the very step that is being undone.
-  for (const { to } of moves) store.objects.inUse.add(hashOf(to) ?? "");
+  for (const { to } of moves) holdCopy(tree, to);
   const pins = store.pins(projectId);
   const changes: StepChange[] = [];
   const step = history.add({ kind: "undo", at: Date.now(), root, text });

@@ -80,13 +80,18 @@ export function keepRepositoriesWhole(moves: Move[]): void {
 }
 
 /** Says which commits the moves take off their branches, and which of those made since `since` a remote has already. */
-export async function describeCommits(moves: Move[], since: number): Promise<{ pushed: string[]; notes: string[] }> {
+export async function describeCommits(
+  tree: WorkTree,
+  moves: Move[],
+  since: number,
+): Promise<{ pushed: string[]; notes: string[] }> {
   const [pushed, notes]: [string[], string[]] = [[], []];
   const going = gitFoldersThat("go", moves);
   for (const { git: entry, now, to, stays } of moves) {
     if (stays || !entry?.name.startsWith("refs/heads/") || now?.kind !== "ref" || going.includes(entry.gitFolder))
       continue;
-    const branch = shortName(entry.name);
+    const isElsewhere = entry.gitFolder !== gitFoldersOf(tree.root)?.common;
+    const branch = shortName(entry.name) + (isElsewhere ? ` (${tree.scope.show(entry.gitFolder)})` : "");
     const older = to?.kind === "ref" ? [to.oid] : moves.flatMap((each) => (each.to?.kind === "ref" ? each.to.oid : []));
     const others = moves.flatMap((each) => (each.git?.part === "ref" ? `--exclude=${shortName(each.git.name)}` : []));
     const rest = ["--ignore-missing", now.oid, "--not", ...older, ...(to ? [] : [...others, "--branches"])];

@@ -99,7 +99,7 @@ export const gapsOf = (steps: Step[]): string[] => [
 ];
 
 export async function shortfallOf(tree: WorkTree, steps: Step[], { moves, builds }: Planned): Promise<UndoShortfall> {
-  const { pushed, notes } = await describeCommits(moves, Math.min(...steps.map(({ at }) => at)));
+  const { pushed, notes } = await describeCommits(tree, moves, Math.min(...steps.map(({ at }) => at)));
   const left = moves.filter(({ stays, isPartial }) => stays || isPartial).sort((a, b) => rankOf(a) - rankOf(b));
   const ofPaths = left.slice(0, MAX_SENTENCES).map((move) => `${labelOf(tree, move.path)} (${whyLeft(move)})`);
   const inferred = moves.filter(({ reversal, stays, path }) => reversal?.isInferred && !stays && !isInGitFolder(path));
