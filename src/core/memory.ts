@@ -109,7 +109,7 @@ export function learn(memory: Memory, lesson: Lesson, { at, failed }: { at: numb
   if (lesson.page !== undefined) memory.page = lesson.page;
 }
 
-/** A file that the session's unread code was seen to write. */
+/** A file that one of the session's commands was seen to write. */
 export interface SeenWrite {
   path: string;
   since: number;
@@ -118,13 +118,17 @@ export interface SeenWrite {
   replaced?: { id: string; changedAt: number };
 }
 
-/** What a formatter or a generator wrote is the session's own, though no effect named it. */
+/** What a formatter or a generator wrote is the session's own, though no effect named each file. */
 export function adopt(memory: Memory, { path, since, until, replaced }: SeenWrite): void {
-  if ([...recall(memory, path)].some(([, file]) => isWarning(file) || file.how === "moved")) return;
+  const known = memory.files.get(path);
+  const isMarked = ([each, file]: [string, FileMemory]): boolean =>
+    file.how === "moved" || (each !== path && isWarning(file));
+  // An effect that named the very file has taught more than can be seen here.
+  if ((known && isDuring(known, until - 1)) || [...recall(memory, path)].some(isMarked)) return;
   const own = replaced ? ownWork(memory, path, replaced.changedAt) : "made";
   const history =
     own === "made" ? { how: "made" as const } : { how: "edited" as const, original: own?.since ?? replaced?.id };
-  keep(memory, path, { ...history, since, until });
+  keep(memory, path, withBoth(known, { ...history, since, until }));
 }
 
 export function grant(memory: Memory, grants: Grant[]): void {

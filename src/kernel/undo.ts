@@ -138,7 +138,7 @@ export class Undo {
     this.#recorders.get(checkout.project.id)?.notePrompt(originOf(checkout, actor));
   }
 
-  /** Called when an action that the gate let through has run or failed. Gives what its unread code surely wrote. */
+  /** Called when an action that the gate let through has run or failed. Gives what it surely wrote. */
   async finish(checkout: Checkout, action: Action, report: CallReport): Promise<SeenWrite[]> {
     const { durationMs, background } = report;
     const ran = { at: Date.now(), durationMs, background };

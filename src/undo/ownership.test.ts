@@ -286,3 +286,16 @@ test("the notice of a background task's end does not start a turn", async () => 
   await agent.write("b.txt", "2\n");
   expect(await agent.undoTurn()).toMatchObject({ restored: 2 });
 });
+
+test("files that the session wrote stay its own through an edit by glob, and a manifest through its tool", async () => {
+  await box.vanta(["auto-mode", "config", "on"]);
+  await box.bash("echo {} > package.json; git add package.json; git commit -qm Manifest");
+  await agent.write("src/new.txt", "one\n");
+  await agent.write("package.json", '{"version": "1"}');
+  await sleep(30);
+  await agent.run("sed -i s/one/two/ src/*.txt *.txt");
+  await agent.run("generator", "sed -i s/1/2/ package.json");
+  for (const command of ["git clean -fd src", "git restore a.txt", "git restore package.json"]) {
+    expect((await agent.gate(claude.shell(command))).decision, command).toBe("allow");
+  }
+});

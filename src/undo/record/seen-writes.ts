@@ -1,4 +1,4 @@
-// Which files an action's unread code has written, where that is sure enough for them not to count as a person's work.
+// Which files an action has written, where that is sure enough for them not to count as a person's work.
 import type { SeenWrite } from "../../core/memory.ts";
 import { gitBlobId } from "../../platform/world.ts";
 import { yieldToOthers } from "../disk/pace.ts";
@@ -24,7 +24,7 @@ export async function seenWritesOf({ tree, step, changes }: OpenAction): Promise
 
   const replacedContents = new Set(ends.map(({ before = null }) => hashOf(before)));
   const isOwn = (change: StepChange): boolean =>
-    change.claim === "unread" && ownershipOf(change, step, tree.history.stepById).is === "own";
+    change.claim !== "git" && ownershipOf(change, step, tree.history.stepById).is === "own";
   const writes: SeenWrite[] = [];
   for (const { path, all, before, after = null } of ends) {
     const written = hashOf(after);
