@@ -19,6 +19,8 @@ import { seenWritesOf } from "../undo/record/seen-writes.ts";
 import { Steps } from "../undo/steps.ts";
 import { moveProject, type ProjectPlace } from "../undo/store/project-move.ts";
 import { type Limits, Store } from "../undo/store/store.ts";
+import { mayRunHooks } from "./containment/git-hooks.ts";
+import { stepsOf } from "./containment/steps.ts";
 import type { Checkout } from "./project.ts";
 
 export type { WayBack };
@@ -113,7 +115,7 @@ export class Undo {
   /** Keeps a copy of what an action can destroy, and says whether that is the whole way back. Never throws. */
   async prepare(assessed: AssessedCall, caller: Caller): Promise<WayBack> {
     const { call, text } = assessed;
-    const { effects } = assessed.verdict;
+    const effects = [...assessed.verdict.effects, ...this.#effectsOfHooks(assessed)];
     if (!effects.some((effect) => isChange(effect) || hasUnnamedChanges(effect))) return NOTHING_AT_STAKE;
     const explained = (why?: string): string | undefined => why && `no copy can be kept for undo: ${why}`;
     try {
@@ -166,6 +168,15 @@ export class Undo {
   followMove(from: ProjectPlace, to: ProjectPlace): void {
     for (const { id } of [from, to]) this.#unload(id);
     moveProject(this.#store.folder, from, to);
+  }
+
+  /** A hook of git is unread code, and often a formatter. */
+  #effectsOfHooks(assessed: AssessedCall): Effect[] {
+    const { effects } = assessed.verdict;
+    if (!effects.some(({ kind }) => kind === "git")) return [];
+    const world = this.#parts.assessor.worldOf(assessed);
+    const runsHooks = stepsOf({ effects, findings: [] }).some((step) => mayRunHooks(step, world));
+    return runsHooks ? [{ kind: "opaque", what: "git's hooks" }] : [];
   }
 
   #recorder({ project }: Checkout): Recorder {

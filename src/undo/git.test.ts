@@ -226,3 +226,13 @@ test("what git add -N announced comes back as that, and a staged empty file as o
   await box.undo();
   expect(box.git("status", "--porcelain")).toBe(before);
 });
+
+test("what a commit's hook changes in the work tree is undone with the commit", async () => {
+  box.write({ ".git/hooks/pre-commit": "#!/bin/sh\necho formatted > b.txt; git add b.txt\n" });
+  await box.bash("chmod +x .git/hooks/pre-commit");
+  const before = box.state();
+  await agent.run("git commit -q --allow-empty -m Third");
+  expect(box.read("b.txt")).toBe("formatted\n");
+  expect((await agent.undoTurn()).uncovered).toEqual([]);
+  expect(box.state()).toEqual(before);
+});
