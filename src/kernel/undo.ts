@@ -19,8 +19,7 @@ import { seenWritesOf } from "../undo/record/seen-writes.ts";
 import { Steps } from "../undo/steps.ts";
 import { moveProject, type ProjectPlace } from "../undo/store/project-move.ts";
 import { type Limits, Store } from "../undo/store/store.ts";
-import { mayRunHooks } from "./containment/git-hooks.ts";
-import { stepsOf } from "./containment/steps.ts";
+import { startsHooks } from "./containment/git-hooks.ts";
 import type { Checkout } from "./project.ts";
 
 export type { WayBack };
@@ -172,10 +171,8 @@ export class Undo {
 
   /** A hook of git is unread code, and often a formatter. */
   #effectsOfHooks(assessed: AssessedCall): Effect[] {
-    const { effects } = assessed.verdict;
-    if (!effects.some(({ kind }) => kind === "git")) return [];
     const world = this.#parts.assessor.worldOf(assessed);
-    const runsHooks = stepsOf({ effects, findings: [] }).some((step) => mayRunHooks(step, world));
+    const runsHooks = assessed.verdict.effects.some((effect) => startsHooks(effect, world));
     return runsHooks ? [{ kind: "opaque", what: "git's hooks" }] : [];
   }
 

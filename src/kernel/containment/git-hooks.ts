@@ -33,12 +33,13 @@ function hasHooks(workTree: string, { home, names, text }: World): boolean {
   return settings.some((file) => /hookspath/i.test(text(file, MAX_SETTINGS) ?? ""));
 }
 
-/** Staging files is left out: it comes before every commit, and next to no repository has a hook for it. Only Linux contains hooks. */
+/** Staging files is left out: it comes before every commit, and next to no repository has a hook for it. */
+export const startsHooks = (effect: Effect, world: World): boolean =>
+  effect.kind === "git" && effect.git !== "index" && hasHooks(effect.repository ?? world.root, world);
+
+/** Only Linux contains hooks. */
 export const mayRunHooks = ({ effects }: Step, world: World): boolean =>
-  process.platform === "linux" &&
-  effects.some(
-    (effect) => effect.kind === "git" && effect.git !== "index" && hasHooks(effect.repository ?? world.root, world),
-  );
+  process.platform === "linux" && effects.some((effect) => startsHooks(effect, world));
 
 /** Git's setting, added to those that are in the environment already. */
 export const withGitSettings = (env: Variables, ...settings: string[]): Variables => ({

@@ -13,7 +13,7 @@ import type { OpenAction } from "./open-action.ts";
 const LONGEST_RUN_MS = 10_000;
 const MAX_FILES = 200;
 
-export async function seenWritesOf({ tree, step, changes }: OpenAction): Promise<SeenWrite[]> {
+export async function seenWritesOf({ tree, step, record, changes }: OpenAction): Promise<SeenWrite[]> {
   const [since = 0, until = Number.POSITIVE_INFINITY] = step.timing?.sure ?? [];
   if (until - since > LONGEST_RUN_MS) return [];
   const byPath = new Map<string, StepChange[]>();
@@ -25,9 +25,12 @@ export async function seenWritesOf({ tree, step, changes }: OpenAction): Promise
   const replacedContents = new Set(ends.map(({ before = null }) => hashOf(before)));
   const isOwn = (change: StepChange): boolean =>
     change.claim !== "git" && ownershipOf(change, step, tree.history.stepById).is === "own";
+  // The session knows these from the action's effects.
+  const named = new Set(record.prediction.watches.flatMap(({ path, isGuess }) => (isGuess ? [] : path)));
   const writes: SeenWrite[] = [];
   for (const { path, all, before, after = null } of ends) {
     const written = hashOf(after);
+    if (named.has(path)) continue;
     if (!written || replacedContents.has(written) || isInGitFolder(path) || !all.every(isOwn)) continue;
     const write = { path, since, until: until + 1 };
     if (!before) writes.push(write);
