@@ -66,7 +66,8 @@ function take(progress: Progress, line: string): void {
   }
 }
 
-function catchUp(file: string, key: string): Progress {
+function catchUp(file: string, session: string | undefined): Progress {
+  const key = `${session} ${file}`;
   const fd = openPlain(file, constants.O_RDONLY);
   try {
     const { size } = fstatSync(fd);
@@ -89,7 +90,7 @@ function catchUp(file: string, key: string): Progress {
 export function readTurn({ transcript, session, turnId, callId }: Report): CodexTurn | undefined {
   if (transcript === undefined) return undefined;
   try {
-    const { context, open, lastFailed = false } = catchUp(transcript, `${session} ${transcript}`);
+    const { context, open, lastFailed = false } = catchUp(transcript, session);
     if (!context || (turnId && context.turn_id && context.turn_id !== turnId)) return undefined;
     return {
       sandbox: fieldsOf(context.sandbox_policy).type,
@@ -107,5 +108,5 @@ export function readTurn({ transcript, session, turnId, callId }: Report): Codex
 /** Gives each once. */
 export function takeStreamedOutput({ transcript, session }: Report): string[] {
   if (transcript === undefined) return [];
-  return orAbsent(() => catchUp(transcript, `${session} ${transcript}`).streamed.splice(0)) ?? [];
+  return orAbsent(() => catchUp(transcript, session).streamed.splice(0)) ?? [];
 }

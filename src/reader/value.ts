@@ -43,6 +43,7 @@ export interface Taint {
 }
 
 const MARKS = /[\uFDD0-\uFDD5]/g;
+const RUN_OF_ANY = new RegExp(`${ANY}+`, "g");
 const WILDCARDS: Record<string, string> = { "*": STAR, "?": ONE, "[": SET };
 const SHOWN: Record<string, string> = { [STAR]: "*", [ONE]: "?", [SET]: "[", [BELOW]: "**" };
 
@@ -103,7 +104,7 @@ export const globbed = (value: Value): Value => ({ ...value, pattern: markWildca
 /** A short form for a reason. */
 export function show(value: Value | string): string {
   const { text, source } = typeof value === "string" ? literal(value) : value;
-  const start = text.slice(0, 200).replace(new RegExp(`${ANY}+`, "g"), ANY);
+  const start = text.slice(0, 200).replace(RUN_OF_ANY, ANY);
   const shown = MARK.test(start) ? start.replace(MARKS, (mark) => SHOWN[mark] ?? source ?? "…") : start;
   return shown.length > 100 ? `${shown.slice(0, 99)}…` : shown;
 }

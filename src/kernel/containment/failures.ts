@@ -6,7 +6,7 @@ import { findRoot } from "../../platform/project.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { Checkout } from "../project.ts";
 import { screenResult } from "../secrets-in-results.ts";
-import { isScriptOf, resemblesScriptOf } from "./host-script.ts";
+import { isScriptOf, resembling } from "./host-script.ts";
 
 const MAX_OUTPUT_BYTES = 32 << 20;
 const MAX_REMEMBERED = 256;
@@ -27,11 +27,16 @@ export interface Failure {
   inode: number;
 }
 
+interface FailureParts {
+  home: string;
+  projects: { checkout(root: string): Checkout };
+}
+
 export class Failures {
-  readonly #kernel: { home: string; projects: { checkout(root: string): Checkout } };
+  readonly #kernel: FailureParts;
   readonly #gated = new RecentMap<string, GatedCommand>(MAX_REMEMBERED);
 
-  constructor(kernel: { home: string; projects: { checkout(root: string): Checkout } }) {
+  constructor(kernel: FailureParts) {
     this.#kernel = kernel;
   }
 
@@ -43,7 +48,7 @@ export class Failures {
   screen({ script, cwd, outputFile, inode }: Failure): void {
     const recent = [...this.#gated.values()];
     const exact = recent.filter(({ command }) => isScriptOf(command, script));
-    const matches = exact.length > 0 ? exact : recent.filter(({ command }) => resemblesScriptOf(command, script));
+    const matches = exact.length > 0 ? exact : resembling(script, recent);
     const here = findRoot(cwd);
     const gated = matches.find(({ root }) => root === here) ?? matches.at(-1);
     if (gated?.readsSecret) return;

@@ -9,6 +9,8 @@ export function isScriptOf(command: string, script: string): boolean {
 
 const skeletonOf = (text: string): string => text.replace(/['"\\\s]/g, "").replaceAll("</dev/null", "");
 
-/** Older versions of it rearrange the quotes and the input of some commands. Another command can resemble it too. */
-export const resemblesScriptOf = (command: string, script: string): boolean =>
-  skeletonOf(script).includes(`eval${skeletonOf(command)}&&pwd`);
+/** Older versions of it rearrange the quotes and the input of some commands. So more than one command can resemble a script. */
+export function resembling<Gated extends { command: string }>(script: string, candidates: Gated[]): Gated[] {
+  const skeleton = skeletonOf(script);
+  return candidates.filter(({ command }) => skeleton.includes(`eval${skeletonOf(command)}&&pwd`));
+}

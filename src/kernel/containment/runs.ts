@@ -101,9 +101,9 @@ export class Runs implements Supervised {
   }
 
   maskOutput(confinement: Confinement, output: string): string | undefined {
-    const { root, agent = "", session } = confinement.ticket;
+    const { agent = "", session } = confinement.ticket;
     const result = { output, canBeReplaced: true, agent, session, isLogged: this.#maskedOnce.has(confinement) };
-    const { masked } = screenResult(this.#kernel.projects.checkout(root), this.#kernel.home, result);
+    const { masked } = screenResult(this.#checkoutOf(confinement.ticket), this.#kernel.home, result);
     if (masked !== undefined) this.#maskedOnce.add(confinement);
     return masked as string | undefined;
   }

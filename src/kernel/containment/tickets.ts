@@ -6,7 +6,7 @@ import { makePrivateFolder } from "../../platform/files.ts";
 import { sha256 } from "../../platform/hash.ts";
 import { RecentMap } from "../../platform/recent.ts";
 import type { Judgement } from "./grants.ts";
-import { isScriptOf, resemblesScriptOf } from "./host-script.ts";
+import { isScriptOf, resembling } from "./host-script.ts";
 import type { Opening } from "./openings.ts";
 import type { Actor, Asker } from "./questions.ts";
 import { ticketFolder } from "./wrapper.ts";
@@ -103,7 +103,7 @@ export class Tickets {
     const exact = best(ofHosts.filter(({ command }) => isScriptOf(command, script)));
     if (exact) return this.take(exact.id);
     // It is not used up, as another command can have the same skeleton, and must not take the sandbox from this one.
-    return best(ofHosts.filter(({ command }) => resemblesScriptOf(command, script)));
+    return best(resembling(script, ofHosts));
   }
 
   waiting(isWanted: (ticket: Ticket) => boolean): Ticket[] {

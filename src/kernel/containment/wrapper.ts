@@ -69,16 +69,16 @@ export const wrappedCommand = (vantaHome: string, ticket: string, command: strin
   `${shellQuote(wrapperPath(vantaHome))} --${shell ?? "ticket"} ${ticket} '${command.replaceAll("'", "'\\''")}'`;
 
 const NEVER_REACHED = "; exit\n";
+const WRAPPED = new RegExp(
+  `^.*?/${WRAPPER}'? --(?:ticket|bash) [\\w-]+ '((?:[^']|'\\\\'')*)'(?:$|${NEVER_REACHED})`,
+  "s",
+);
 
 /** Follows a wrapped command with its own text, which the shell never reaches, for a host that must check that text too. */
 export const withOriginal = (wrapped: string, command: string): string => wrapped + NEVER_REACHED + command;
 
 /** Only for what a host reports of a command that has run. The gate must judge the text as it stands. */
 export function unwrappedCommand(text: string): string {
-  const wrapped = new RegExp(
-    `^.*?/${WRAPPER}'? --(?:ticket|bash) [\\w-]+ '((?:[^']|'\\\\'')*)'(?:$|${NEVER_REACHED})`,
-    "s",
-  );
-  const quoted = wrapped.exec(text)?.[1];
+  const quoted = WRAPPED.exec(text)?.[1];
   return quoted?.replaceAll("'\\''", "'") ?? text;
 }

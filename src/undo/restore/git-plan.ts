@@ -102,6 +102,7 @@ export async function describeCommits(
     if (commits.length > 0)
       notes.push(to ? `This takes ${taken} off ${branch}.` : `This deletes ${branch}, with ${taken}.`);
     const unpushed = new Set(local);
+    if (commits.every((oid) => unpushed.has(oid))) continue;
     // An older commit came from the remote, by a pull or a merge.
     const made = await ask(["rev-list", `--max-age=${Math.floor(since / 1000) - 1}`, ...rest]);
     const [newest, ...more] = made.filter((oid) => !unpushed.has(oid));
